@@ -1,0 +1,134 @@
+//! The value that `include_pak!` expands to.
+
+use core::fmt;
+
+use crate::format::index::Probe;
+use crate::read::Pak;
+
+/// A folder compiled into the executable by `include_pak!`.
+///
+/// It takes no work at start-up, and the bytes of a file are not paged in until they are read.
+#[derive(Clone, Copy)]
+pub struct EmbeddedPak(Parts);
+
+/// What generated code supplies. The functions keep statics out of reach of constant evaluation,
+/// which may not refer to an extern or a mutable one.
+#[derive(Clone, Copy, Debug)]
+pub struct Parts {
+    /// The folder as the user wrote it, for messages.
+    pub label: &'static str,
+    /// The archive, unless `debug = "loose"` left it out.
+    pub archive: Option<fn() -> &'static [u8]>,
+    /// The hash index of the archive's names.
+    pub index: &'static [u8],
+    /// The alignment of its files.
+    pub align: usize,
+    /// The folder to read first, in a debug build.
+    pub source: Option<&'static SourceFolder>,
+    /// A static of this archive's own.
+    pub cache: fn() -> &'static Cache,
+}
+
+/// The folder that was packed, and the patterns that it was packed with.
+#[derive(Debug)]
+pub struct SourceFolder {
+    /// Its absolute path on the build machine.
+    pub path: &'static str,
+    /// The `include` patterns.
+    pub include: &'static [&'static str],
+    /// The `exclude` patterns.
+    pub exclude: &'static [&'static str],
+    /// The `keep` patterns.
+    pub keep: &'static [&'static str],
+}
+
+/// What an [`EmbeddedPak`] works out on first use.
+#[derive(Debug, Default)]
+pub struct Cache {
+    #[cfg(feature = "std")]
+    pub(crate) resolver: std::sync::OnceLock<crate::Resolver>,
+}
+
+impl Cache {
+    /// An empty cache.
+    pub const fn new() -> Self {
+        Self {
+            #[cfg(feature = "std")]
+            resolver: std::sync::OnceLock::new(),
+        }
+    }
+}
+
+/// Wraps what generated code supplies.
+pub const fn embedded(parts: Parts) -> EmbeddedPak {
+    EmbeddedPak(parts)
+}
+
+/// What a mistaken `include_pak!` expands to, beside its error.
+pub const STAND_IN: EmbeddedPak = EmbeddedPak(Parts {
+    label: "",
+    archive: None,
+    index: &[],
+    align: 1,
+    source: None,
+    cache: only_checked,
+});
+
+/// Stands for the archive in code that is type-checked and never run.
+pub fn only_checked<T>() -> T {
+    unreachable!("`include_pak!` was expanded for type checking only")
+}
+
+/// Fails constant evaluation with `message`, unless the index has a file with this hash.
+/// A wrong name passes about once in 2<sup>32</sup>.
+#[track_caller]
+pub const fn require_file(pak: &EmbeddedPak, hash: u64, message: &str) {
+    // The stand-in has had its error already.
+    if pak.0.index.is_empty() {
+        return;
+    }
+    let mut probe = Probe::new(pak.0.index, hash);
+    while let Some(candidate) = probe.next_candidate() {
+        if !candidate.is_dir {
+            return;
+        }
+    }
+    panic!("{}", message)
+}
+
+impl EmbeddedPak {
+    /// Exactly what was compiled in, whatever is on disk now.
+    ///
+    /// # Panics
+    ///
+    /// In a debug build of an archive with `debug = "loose"`, where nothing was compiled in.
+    #[inline]
+    #[track_caller]
+    pub fn pak(&self) -> Pak<'static> {
+        let Some(pak) = self.compiled_in() else {
+            panic!(
+                "`{}` is not embedded in this build, because of `debug = \"loose\"`; use `read` \
+                 or `resolver`, or remove that option",
+                self.0.label
+            )
+        };
+        pak
+    }
+
+    #[inline]
+    pub(crate) fn compiled_in(&self) -> Option<Pak<'static>> {
+        self.0.archive.map(|archive| Pak::embedded(archive(), self.0.index))
+    }
+
+    #[cfg(feature = "std")]
+    #[inline]
+    pub(crate) fn parts(&self) -> &Parts {
+        &self.0
+    }
+}
+
+impl fmt::Debug for EmbeddedPak {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_tuple("EmbeddedPak").field(&self.0.label).finish()
+    }
+}

@@ -1,0 +1,153 @@
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fmt, io};
+
+use super::{ErrorKind, quoted, quoted_path};
+
+/// A result whose error is [`Error`] unless stated.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Any failure. The message names the file, the cause and, where there is one, the fix.
+///
+/// `Debug` prints the message too, so `unwrap` and `?` in `main` explain themselves.
+pub struct Error(Repr);
+
+enum Repr {
+    /// Kept apart because programs probe for optional assets in hot loops: the message, with its
+    /// search for a near name, is only worked out when it is shown.
+    Missing(Box<str>, Arc<dyn Searched>),
+    Described(Box<Described>),
+}
+
+struct Described {
+    kind: ErrorKind,
+    message: String,
+    path: Option<PathBuf>,
+    io_kind: Option<io::ErrorKind>,
+}
+
+/// The places in which a name was not found.
+pub(crate) trait Searched: Send + Sync + UnwindSafe + RefUnwindSafe {
+    /// Continues the sentence "`name` was not found".
+    fn explain(&self, name: &str, out: &mut fmt::Formatter<'_>) -> fmt::Result;
+}
+
+impl Error {
+    /// The cause.
+    pub fn kind(&self) -> ErrorKind {
+        match &self.0 {
+            Repr::Missing(..) => ErrorKind::NotFound,
+            Repr::Described(described) => described.kind,
+        }
+    }
+
+    /// The file or folder on disk that the error is about, if there is one.
+    pub fn path(&self) -> Option<&Path> {
+        match &self.0 {
+            Repr::Missing(..) => None,
+            Repr::Described(described) => described.path.as_deref(),
+        }
+    }
+
+    #[cold]
+    pub(crate) fn new(kind: ErrorKind, message: String) -> Self {
+        Self(Repr::Described(Box::new(Described { kind, message, path: None, io_kind: None })))
+    }
+
+    /// An error that reads "`path` `predicate`".
+    #[cold]
+    pub(crate) fn about(kind: ErrorKind, path: &Path, predicate: &str) -> Self {
+        Self::new(kind, format!("{} {predicate}", quoted_path(path))).at(path)
+    }
+
+    /// An error that reads "cannot `action` `path`: `cause`".
+    #[cold]
+    pub(crate) fn io(action: &str, path: &Path, cause: &io::Error) -> Self {
+        let kind = match cause.kind() {
+            io::ErrorKind::NotFound => ErrorKind::NotFound,
+            _ => ErrorKind::Io,
+        };
+        Self(Repr::Described(Box::new(Described {
+            kind,
+            message: format!("cannot {action} {}: {cause}", quoted_path(path)),
+            path: Some(path.to_owned()),
+            io_kind: Some(cause.kind()),
+        })))
+    }
+
+    pub(crate) fn missing(name: &str, searched: Arc<dyn Searched>) -> Self {
+        Self(Repr::Missing(name.into(), searched))
+    }
+
+    pub(crate) fn at(mut self, path: &Path) -> Self {
+        if let Repr::Described(described) = &mut self.0 {
+            described.path = Some(path.to_owned());
+        }
+        self
+    }
+
+    fn io_kind(&self) -> io::ErrorKind {
+        if let Repr::Described(described) = &self.0 {
+            if let Some(kind) = described.io_kind {
+                return kind;
+            }
+        }
+        match self.kind() {
+            ErrorKind::NotFound => io::ErrorKind::NotFound,
+            ErrorKind::IsADirectory => io::ErrorKind::IsADirectory,
+            ErrorKind::NotADirectory => io::ErrorKind::NotADirectory,
+            ErrorKind::AlreadyExists => io::ErrorKind::AlreadyExists,
+            ErrorKind::Escape => io::ErrorKind::PermissionDenied,
+            ErrorKind::TooLarge => io::ErrorKind::FileTooLarge,
+            ErrorKind::InvalidName | ErrorKind::InvalidInput | ErrorKind::Ambiguous => {
+                io::ErrorKind::InvalidInput
+            }
+            ErrorKind::NotUtf8
+            | ErrorKind::Foreign
+            | ErrorKind::NewerVersion
+            | ErrorKind::Truncated
+            | ErrorKind::Damaged => io::ErrorKind::InvalidData,
+            // Not `Interrupted`, which readers retry.
+            ErrorKind::Cancelled | ErrorKind::Io => io::ErrorKind::Other,
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Repr::Missing(name, searched) => {
+                write!(out, "{} was not found", quoted(name))?;
+                searched.explain(name, out)
+            }
+            Repr::Described(described) => out.write_str(&described.message),
+        }
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{:?}: {self}", self.kind())
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<Error> for io::Error {
+    fn from(error: Error) -> Self {
+        Self::new(error.io_kind(), error)
+    }
+}
+
+/// Adds the action and the path that an `io::Error` lacks.
+pub trait Context<T> {
+    /// An error reads "cannot `action` `path`: cause".
+    fn context(self, action: &str, path: &Path) -> Result<T>;
+}
+
+impl<T> Context<T> for io::Result<T> {
+    fn context(self, action: &str, path: &Path) -> Result<T> {
+        self.map_err(|cause| Error::io(action, path, &cause))
+    }
+}

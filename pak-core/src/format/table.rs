@@ -1,0 +1,174 @@
+//! Lookup and listing in a checked table, wherever its bytes live.
+
+use core::ops::Range;
+
+use super::Descriptor;
+use super::index::{Index, Probe, hash};
+
+/// A sorted table of descriptors, or the part of one that lies in a folder.
+#[derive(Clone, Copy)]
+pub(crate) struct Table<'a> {
+    rows: &'a [u8],
+    row_size: usize,
+    /// The length of the folder's name and slash, which every name here starts with.
+    skip: usize,
+    /// Without one, lookups are binary searches.
+    index: Option<Index<'a>>,
+}
+
+/// What a name is in a table.
+#[derive(Clone, Copy)]
+pub(crate) enum Place<'a> {
+    File(Descriptor<'a>),
+    Folder,
+}
+
+impl<'a> Table<'a> {
+    /// `rows` must have passed `TableCheck`, or come from this crate's writer.
+    #[inline]
+    pub fn new(rows: &'a [u8], row_size: usize, index: Option<Index<'a>>) -> Self {
+        Self { rows, row_size, skip: 0, index }
+    }
+
+    pub fn len(&self) -> usize {
+        self.rows.len() / self.row_size
+    }
+
+    #[inline]
+    pub fn row(&self, row: usize) -> Descriptor<'a> {
+        let bytes = &self.rows[row * self.row_size..][..self.row_size];
+        Descriptor::parse(bytes).expect("tables are checked when opened").0.relative(self.skip)
+    }
+
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = Descriptor<'a>> + ExactSizeIterator {
+        (0..self.len()).map(move |row| self.row(row))
+    }
+
+    /// Looks up a stored name, exactly.
+    #[inline]
+    pub fn locate(&self, name: &str) -> Option<Place<'a>> {
+        let name = name.as_bytes();
+        let Some(index) = self.index else { return self.search(name) };
+        let mut probe = Probe::new(index.slots, hash(name, index.seed));
+        while let Some(candidate) = probe.next_candidate() {
+            let descriptor = self.row(candidate.row);
+            match (descriptor.name_bytes().strip_prefix(name), candidate.is_dir) {
+                (Some([]), false) => return Some(Place::File(descriptor)),
+                (Some([] | [b'/', ..]), true) => return Some(Place::Folder),
+                _ => {}
+            }
+        }
+        None
+    }
+
+    fn search(&self, name: &[u8]) -> Option<Place<'a>> {
+        let row = self.first_row_not(|other| other < name);
+        match (row < self.len()).then(|| self.row(row)) {
+            Some(found) if found.name_bytes() == name => {
+                Some(if found.is_dir() { Place::Folder } else { Place::File(found) })
+            }
+            _ => (!self.rows_in(name).is_empty()).then_some(Place::Folder),
+        }
+    }
+
+    /// The part of the table inside the folder `name`, with names relative to it.
+    pub fn folder(&self, name: &str) -> Option<Self> {
+        if name.is_empty() {
+            return Some(*self);
+        }
+        let Place::Folder = self.locate(name)? else { return None };
+        let rows = self.rows_in(name.as_bytes());
+        Some(Self {
+            rows: &self.rows[rows.start * self.row_size..rows.end * self.row_size],
+            row_size: self.row_size,
+            skip: self.skip + name.len() + 1,
+            index: None,
+        })
+    }
+
+    /// The row that is `name`, or else the rows inside the folder `name`.
+    #[cfg(feature = "std")]
+    pub fn rows_at(&self, name: &str) -> Range<usize> {
+        let name = name.as_bytes();
+        let exact =
+            self.first_row_not(|other| other < name)..self.first_row_not(|other| other <= name);
+        match name {
+            [] => 0..self.len(),
+            _ if exact.is_empty() => self.rows_in(name),
+            _ => exact,
+        }
+    }
+
+    fn rows_in(&self, folder: &[u8]) -> Range<usize> {
+        // Compares with `folder` followed by one more byte, without building that name.
+        let before = |next: u8| {
+            self.first_row_not(|name| match name.strip_prefix(folder) {
+                Some(rest) => rest.first() < Some(&next),
+                None => name < folder,
+            })
+        };
+        before(b'/')..before(b'/' + 1)
+    }
+
+    fn first_row_not(&self, is_before: impl Fn(&[u8]) -> bool) -> usize {
+        let (mut low, mut high) = (0, self.len());
+        while low < high {
+            let middle = low + (high - low) / 2;
+            if is_before(self.row(middle).name_bytes()) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        low
+    }
+
+    /// The files and folders at the top of this table, in name order.
+    pub fn children(self) -> ChildCursor<'a> {
+        ChildCursor { table: self, row: 0, latest: "" }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct ChildCursor<'a> {
+    table: Table<'a>,
+    row: usize,
+    latest: &'a str,
+}
+
+impl<'a> Iterator for ChildCursor<'a> {
+    type Item = (&'a str, Place<'a>);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        while self.row < self.table.len() {
+            let descriptor = self.table.row(self.row);
+            let name = descriptor.name();
+            let child = name.split_once('/').map_or(name, |(folder, _)| folder);
+            if child <= self.latest {
+                self.row = self.table.rows_in(child.as_bytes()).end;
+            } else if let Some(folder) = self.folder_due_before(child) {
+                self.latest = folder;
+                return Some((folder, Place::Folder));
+            } else {
+                self.latest = child;
+                self.row += 1;
+                let is_file = child.len() == name.len() && !descriptor.is_dir();
+                return Some((
+                    child,
+                    if is_file { Place::File(descriptor) } else { Place::Folder },
+                ));
+            }
+        }
+        None
+    }
+}
+
+impl<'a> ChildCursor<'a> {
+    /// The folder `a` is due before `a.txt`, although its rows come after: `.` sorts before `/`.
+    fn folder_due_before(&self, child: &'a str) -> Option<&'a str> {
+        let starts = child.match_indices(|c| c < '/').map(|(end, _)| &child[..end]);
+        starts
+            .filter(|&start| start > self.latest)
+            .find(|start| !self.table.rows_in(start.as_bytes()).is_empty())
+    }
+}

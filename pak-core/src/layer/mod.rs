@@ -1,0 +1,62 @@
+//! The places in which a resolver looks, behind one interface.
+
+mod folder;
+mod origin;
+mod spelling;
+mod table;
+
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::path::PathBuf;
+
+pub(crate) use self::folder::FolderLayer;
+pub use self::origin::{Origin, OriginKind};
+pub(crate) use self::table::TableLayer;
+use crate::error::Result;
+use crate::format::Extent;
+use crate::read::{Entry, PakFile};
+use crate::sys::Stat;
+
+/// A tree of names. Every name passed in is valid and in its stored form.
+pub(crate) trait Layer: Send + Sync + UnwindSafe + RefUnwindSafe {
+    fn origin(&self) -> &Origin;
+
+    /// What exactly this name is here. It is never the root.
+    fn find(&self, name: &str) -> Result<Option<Node>>;
+
+    /// The files and folders here whose names differ from `name` at most in case.
+    fn spellings(&self, name: &str) -> Result<Vec<String>>;
+
+    /// The last segment of each item directly inside `folder`, and whether it is a folder.
+    /// Nothing if there is no such folder.
+    fn children(&self, folder: &str) -> Result<Vec<(String, bool)>>;
+
+    /// The names of all files.
+    fn files(&self) -> Result<Vec<String>>;
+}
+
+/// What a name is in a layer.
+pub(crate) enum Node {
+    Folder,
+    File(Content),
+}
+
+/// Where a file's bytes are.
+pub(crate) enum Content {
+    Embedded(Entry<'static>),
+    Packed(Box<PackedFile>),
+    Loose(Box<LooseFile>),
+}
+
+pub(crate) struct PackedFile {
+    pub name: String,
+    pub pack: PakFile,
+    pub extent: Extent,
+    pub mtime: Option<i64>,
+    pub is_executable: bool,
+}
+
+pub(crate) struct LooseFile {
+    pub name: String,
+    pub path: PathBuf,
+    pub stat: Stat,
+}

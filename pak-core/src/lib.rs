@@ -1,0 +1,60 @@
+//! The BSTPAK archive format, and the resolver that layers loose folders and pack files over
+//! embedded archives. Most programs want the `bstpak` crate, which adds `include_pak!` to
+//! everything here.
+//!
+//! | To | Use |
+//! |---|---|
+//! | read an archive in memory | [`Pak`] |
+//! | read a pack file | [`PakFile`] |
+//! | pack a folder | [`Packer`] |
+//! | look names up through layers | [`Resolver`] |
+//!
+//! Without the default `std` feature the crate is `no_std`, needs no allocator, and offers
+//! [`Pak`] and [`EmbeddedPak::pak`].
+
+#![cfg_attr(not(feature = "std"), no_std)]
+#![forbid(unsafe_code)]
+
+/// Compiles each item only with the `std` feature.
+macro_rules! with_std {
+    ($($item:item)*) => { $(#[cfg(feature = "std")] $item)* };
+}
+
+mod embedded;
+mod error;
+mod format;
+mod name;
+mod read;
+
+pub use embedded::EmbeddedPak;
+pub use error::ErrorKind;
+pub use format::{Descriptor, FormatError};
+pub use name::PatternError;
+pub use read::{Child, Children, Entry, Files, Pak};
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+
+#[cfg(feature = "std")]
+mod layer;
+#[cfg(feature = "std")]
+mod progress;
+#[cfg(feature = "std")]
+mod resolve;
+#[cfg(feature = "std")]
+mod sys;
+#[cfg(feature = "std")]
+mod walk;
+#[cfg(feature = "std")]
+mod write;
+
+with_std! {
+    pub use error::{Error, Result};
+    pub use layer::{Origin, OriginKind};
+    pub use progress::Progress;
+    pub use read::{Extractor, PakFile};
+    pub use resolve::{Asset, AssetReader, DirEntry, Metadata, Resolver, ResolverBuilder};
+    pub use sys::exe_dir;
+    pub use write::Packer;
+}

@@ -1,0 +1,153 @@
+//! The name rules: what an archive may store, and what a typed name means.
+
+#[cfg(feature = "std")]
+mod near;
+#[cfg(feature = "std")]
+mod path;
+mod pattern;
+#[cfg(feature = "std")]
+mod typed;
+
+use core::fmt;
+
+pub(crate) use pattern::Pattern;
+pub use pattern::PatternError;
+
+with_std! {
+    pub use near::nearest;
+    pub use path::to_path;
+    pub use pattern::check_pattern;
+    pub use typed::normalize;
+    pub(crate) use typed::{base, fold_case, join, nfc};
+}
+
+/// The longest name, in bytes.
+pub(crate) const MAX_LEN: usize = 1024;
+
+/// A way in which a name breaks the rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fault {
+    TooLong,
+    NotUtf8,
+    Control,
+    Backslash,
+    EmptySegment,
+    DotSegment,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::TooLong => "is longer than 1024 bytes",
+            Self::NotUtf8 => "is not UTF-8",
+            Self::Control => "holds a control character",
+            Self::Backslash => "holds a backslash",
+            Self::EmptySegment => "is empty or has an empty segment",
+            Self::DotSegment => "has a `.` or `..` segment",
+        })
+    }
+}
+
+/// Checks that an archive may store `name`.
+pub(crate) fn check(name: &[u8]) -> Result<(), Fault> {
+    if is_plain(name) { Ok(()) } else { check_fully(name) }
+}
+
+fn check_fully(name: &[u8]) -> Result<(), Fault> {
+    if name.len() > MAX_LEN {
+        return Err(Fault::TooLong);
+    }
+    core::str::from_utf8(name).map_err(|_| Fault::NotUtf8)?;
+    name.split(|&byte| byte == b'/').try_for_each(|segment| match segment {
+        b"" => Err(Fault::EmptySegment),
+        b"." | b".." => Err(Fault::DotSegment),
+        _ if segment.contains(&b'\\') => Err(Fault::Backslash),
+        _ if segment.iter().any(u8::is_ascii_control) => Err(Fault::Control),
+        _ => Ok(()),
+    })
+}
+
+/// The segments of a name as people type it.
+pub(crate) fn segments(typed: &str) -> impl Iterator<Item = &str> {
+    typed.split(['/', '\\']).filter(|segment| !matches!(*segment, "" | "."))
+}
+
+/// Whether `name` is certainly valid and already in its stored form: printable ASCII with no
+/// backslash, and no segment that is empty or starts with a dot.
+///
+/// Every lookup passes through here, so it tests eight bytes at a time.
+#[inline]
+fn is_plain(name: &[u8]) -> bool {
+    if matches!(name, [] | [b'/' | b'.', ..] | [.., b'/']) || name.len() > MAX_LEN {
+        return false;
+    }
+    let Some(last) = name.last_chunk() else {
+        let mut padded = [b'a'; 8];
+        padded[..name.len()].copy_from_slice(name);
+        return oddities(padded) == 0;
+    };
+    let mut found = oddities(*last);
+    let mut rest = name;
+    // Steps of seven put each pair of neighbours together in some word.
+    while let [a, b, c, d, e, f, g, next @ ..] = rest {
+        let [h, ..] = next else { break };
+        found |= oddities([*a, *b, *c, *d, *e, *f, *g, *h]);
+        rest = next;
+    }
+    found == 0
+}
+
+/// Not zero if the bytes hold anything that [`is_plain`] rules out.
+#[inline]
+fn oddities(bytes: [u8; 8]) -> u64 {
+    const EACH: u64 = u64::MAX / 0xff;
+    const TOP: u64 = 0x80 * EACH;
+    const LOW: u64 = !TOP;
+
+    let word = u64::from_le_bytes(bytes);
+    // With the top bits clear no sum carries into the next byte, so each top bit is one answer.
+    let low = word & LOW;
+    let unprintable = word | !(low + 0x60 * EACH) | (low + EACH);
+    let backslash = !((low ^ (b'\\' as u64 * EACH)) + LOW);
+    let slash = !((low ^ (b'/' as u64 * EACH)) + LOW);
+    let slash_or_dot = !(((low | EACH) ^ (b'/' as u64 * EACH)) + LOW);
+    (unprintable | backslash | (slash & (slash_or_dot >> 8))) & TOP
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_rule_has_its_fault() {
+        assert_eq!(check(b""), Err(Fault::EmptySegment));
+        assert_eq!(check(b"/a"), Err(Fault::EmptySegment));
+        assert_eq!(check(b"a/"), Err(Fault::EmptySegment));
+        assert_eq!(check(b"a/../b"), Err(Fault::DotSegment));
+        assert_eq!(check(b"a\\b"), Err(Fault::Backslash));
+        assert_eq!(check(b"a\x7f"), Err(Fault::Control));
+        assert_eq!(check(b"a\xff"), Err(Fault::NotUtf8));
+        assert_eq!(check(&[b'a'; 1025]), Err(Fault::TooLong));
+        assert_eq!(check(&[b'a'; 1024]), Ok(()));
+        assert_eq!(check(".well-known/é ...".as_bytes()), Ok(()));
+    }
+
+    #[test]
+    fn the_word_test_means_what_it_says() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..200_000 {
+            let byte = |_| match rng.u8(..24) {
+                0 => rng.u8(..),
+                1..=3 => b'/',
+                4..=5 => b'.',
+                _ => b'a',
+            };
+            let name: Vec<u8> = (0..30).map(byte).collect();
+            let name = &name[..rng.usize(..=30)];
+            let expected = name.is_ascii()
+                && check_fully(name).is_ok()
+                && !name.split(|&byte| byte == b'/').any(|segment| segment[0] == b'.');
+            assert_eq!(is_plain(name), expected, "{name:?}");
+        }
+    }
+}

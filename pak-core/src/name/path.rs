@@ -1,0 +1,70 @@
+//! The one place where a name becomes a path.
+
+use std::path::{Path, PathBuf};
+
+use super::check;
+use crate::error::{Error, ErrorKind, Result, quoted};
+
+/// The path of the stored name `name` inside `folder`. It never leads out of `folder`, symbolic
+/// links aside.
+pub fn to_path(folder: &Path, name: &str) -> Result<PathBuf> {
+    let refuse = |why: &dyn std::fmt::Display| {
+        Error::new(ErrorKind::InvalidName, format!("the name {} {why}", quoted(name)))
+    };
+    check(name.as_bytes()).map_err(|fault| refuse(&fault))?;
+    if !cfg!(windows) {
+        return Ok(folder.join(name));
+    }
+    let mut path = folder.to_owned();
+    for segment in name.split('/') {
+        if let Some(why) = windows_objection(segment) {
+            return Err(refuse(&format_args!("cannot be a path on Windows: {why}")));
+        }
+        path.push(segment);
+    }
+    Ok(path)
+}
+
+fn windows_objection(segment: &str) -> Option<&'static str> {
+    if segment.contains([':', '<', '>', '"', '|', '?', '*']) {
+        Some("it holds one of : < > \" | ? *")
+    } else if segment.ends_with(['.', ' ']) {
+        Some("a segment ends in a dot or a space")
+    } else if is_device(segment) {
+        Some("it names a device")
+    } else {
+        None
+    }
+}
+
+fn is_device(segment: &str) -> bool {
+    let stem = segment.split_once('.').map_or(segment, |(stem, _)| stem);
+    let stem = stem.trim_end_matches(' ').to_ascii_uppercase();
+    match stem.strip_prefix("COM").or_else(|| stem.strip_prefix("LPT")) {
+        Some(port) => matches!(port.as_bytes(), [b'0'..=b'9']) || matches!(port, "¹" | "²" | "³"),
+        None => matches!(stem.as_str(), "CON" | "PRN" | "AUX" | "NUL" | "CONIN$" | "CONOUT$"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn windows_refuses_streams_devices_and_trimmed_ends() {
+        for bad in ["c:", "a:b", "a.", "a ", "nul", "Con.txt", "aux .tar.gz", "COM1", "lpt²", "a?"]
+        {
+            assert!(windows_objection(bad).is_some(), "{bad}");
+        }
+        for good in ["console", "com", "com10", ".nul", "a b.txt", "壁"] {
+            assert_eq!(windows_objection(good), None, "{good}");
+        }
+    }
+
+    #[test]
+    fn no_name_leads_out() {
+        for bad in ["../a", "/a", "a/../..", "a\\..\\b", ""] {
+            assert_eq!(to_path(Path::new("x"), bad).unwrap_err().kind(), ErrorKind::InvalidName);
+        }
+    }
+}

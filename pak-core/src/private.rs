@@ -1,0 +1,16 @@
+//! What generated code and this project's other crates need. It may change in any release.
+
+pub use core::{include_bytes, option_env};
+
+pub use crate::embedded::{
+    Cache, EmbeddedPak, Parts, STAND_IN, SourceFolder, embedded, only_checked, require_file,
+};
+pub use crate::format::index::{EMBEDDED_SEED, hash};
+
+with_std! {
+    pub use crate::error::{Context, Printable, quoted, quoted_path};
+    pub use crate::name::{check_pattern, nearest, normalize, to_path};
+    pub use crate::sys::{Stat, TempFile};
+    pub use crate::walk::Source;
+    pub use crate::write::{Plan, PlanError, Settings, check_align};
+}

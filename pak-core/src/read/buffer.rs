@@ -1,0 +1,56 @@
+use std::io::{self, Read};
+
+/// Bytes on the heap, at an address as aligned as they would be in an archive.
+pub(crate) struct AlignedBuffer {
+    /// Padding up to `start`, then the bytes.
+    vec: Vec<u8>,
+    start: usize,
+    align: usize,
+}
+
+impl AlignedBuffer {
+    /// Fails, where `Vec` would abort, if there is no room for `size` bytes.
+    pub fn with_capacity(size: u64, align: usize) -> io::Result<Self> {
+        let size = usize::try_from(size).unwrap_or(usize::MAX);
+        let mut vec = Vec::<u8>::new();
+        vec.try_reserve_exact(size.saturating_add(align))?;
+        let start = vec.as_ptr().addr().wrapping_neg() % align;
+        vec.resize(start, 0);
+        Ok(Self { vec, start, align })
+    }
+
+    /// Reads all of `reader`, which should hold `size` bytes but may have changed.
+    pub fn read_from(reader: &mut impl Read, size: u64, align: usize) -> io::Result<Self> {
+        let mut buffer = Self::with_capacity(size, align)?;
+        // Through `take`, so that a `File` does not ask for its size and position again.
+        reader.take(u64::MAX).read_to_end(&mut buffer.vec)?;
+        let moved = buffer.bytes().as_ptr().addr() % align != 0;
+        Ok(if moved { buffer.clone() } else { buffer })
+    }
+
+    /// Appends `count` zeros, within the capacity, for the caller to fill.
+    pub fn extend(&mut self, count: usize) -> &mut [u8] {
+        let end = self.vec.len();
+        self.vec.resize(end + count, 0);
+        &mut self.vec[end..]
+    }
+
+    #[inline]
+    pub fn bytes(&self) -> &[u8] {
+        &self.vec[self.start..]
+    }
+
+    pub fn into_vec(mut self) -> Vec<u8> {
+        self.vec.drain(..self.start);
+        self.vec
+    }
+}
+
+impl Clone for AlignedBuffer {
+    fn clone(&self) -> Self {
+        let mut copy = Self::with_capacity(self.bytes().len() as u64, self.align)
+            .expect("out of memory while copying an asset");
+        copy.vec.extend_from_slice(self.bytes());
+        copy
+    }
+}

@@ -1,0 +1,183 @@
+//! Writing an archive's files to disk.
+
+mod plan;
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use self::plan::{Plan, Step};
+use super::{Archive, Pak, PakFile};
+use crate::error::{Context, Error, ErrorKind, Result, quoted_path};
+use crate::format::Descriptor;
+use crate::name;
+use crate::progress::{Meter, Progress};
+use crate::sys::{self, TempFile};
+
+impl<'a> Pak<'a> {
+    /// Writes the files and folders into `folder`, with the defaults of [`Extractor`].
+    pub fn extract_to(&self, folder: impl AsRef<Path>) -> Result<()> {
+        self.extractor().write_to(folder)
+    }
+
+    /// Starts an extraction with options.
+    pub fn extractor(&self) -> Extractor<'a> {
+        Extractor::new(Archive::Memory(*self))
+    }
+}
+
+impl PakFile {
+    /// Writes the files and folders into `folder`, with the defaults of [`Extractor`].
+    pub fn extract_to(&self, folder: impl AsRef<Path>) -> Result<()> {
+        self.extractor().write_to(folder)
+    }
+
+    /// Starts an extraction with options.
+    pub fn extractor(&self) -> Extractor<'_> {
+        Extractor::new(self.archive())
+    }
+}
+
+/// An extraction to disk, with executable bits, empty folders and recorded times.
+///
+/// Every conflict is found before anything is written. Nothing is written outside the destination
+/// or through a symbolic link inside it, provided that no other program changes it meanwhile.
+/// Each file's CRC is checked. After a later failure the finished files stay, and no partial one.
+#[derive(Debug)]
+#[must_use = "nothing is extracted until `write_to` is called"]
+pub struct Extractor<'a> {
+    archive: Archive<'a>,
+    subtree: String,
+    only: Option<Vec<String>>,
+    overwrite: bool,
+    size_limit: u64,
+    meter: Meter<'a>,
+}
+
+impl<'a> Extractor<'a> {
+    fn new(archive: Archive<'a>) -> Self {
+        Self {
+            archive,
+            subtree: String::new(),
+            only: None,
+            overwrite: false,
+            size_limit: archive.size().saturating_mul(32).max(64 << 20),
+            meter: Meter::default(),
+        }
+    }
+
+    /// Extracts the contents of this folder of the archive, under names relative to it.
+    pub fn subtree(mut self, folder: &str) -> Self {
+        folder.clone_into(&mut self.subtree);
+        self
+    }
+
+    /// Extracts only these files and folders, named relative to the [`subtree`](Self::subtree).
+    /// One that is not there is an error.
+    pub fn only(mut self, names: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        let names = names.into_iter().map(|name| name.as_ref().to_owned());
+        self.only.get_or_insert_default().extend(names);
+        self
+    }
+
+    /// Whether to replace files that exist. Off by default. Each is replaced in one step, a
+    /// symbolic link is replaced itself, and a folder never is.
+    pub fn overwrite(mut self, overwrite: bool) -> Self {
+        self.overwrite = overwrite;
+        self
+    }
+
+    /// The most bytes to write. Names can share their bytes, so a small archive can describe a
+    /// vast tree. The default is 32 times the archive's size, and at least 64 MiB.
+    pub fn size_limit(mut self, bytes: u64) -> Self {
+        self.size_limit = bytes;
+        self
+    }
+
+    /// Reports progress to `callback`, which may cancel.
+    pub fn on_progress(
+        mut self,
+        callback: impl FnMut(Progress<'_>) -> ControlFlow<()> + 'a,
+    ) -> Self {
+        self.meter = Meter::new(callback);
+        self
+    }
+
+    /// Extracts into `folder`, creating it if need be.
+    pub fn write_to(self, folder: impl AsRef<Path>) -> Result<()> {
+        self.run(folder.as_ref())
+    }
+
+    fn run(mut self, folder: &Path) -> Result<()> {
+        let selected = self.select()?;
+        let total = selected.iter().fold(0, |sum: u64, file| sum.saturating_add(file.size()));
+        if total > self.size_limit {
+            let message = format!(
+                "extracting to {} would write {total} bytes from an archive of {}, which is over \
+                 the size limit of {}; raise the limit if you trust the archive",
+                quoted_path(folder),
+                self.archive.size(),
+                self.size_limit,
+            );
+            return Err(Error::new(ErrorKind::TooLarge, message).at(folder));
+        }
+        let plan = Plan::new(folder, &selected, self.overwrite)?;
+
+        self.meter.start(total);
+        fs::create_dir_all(folder).context("create", folder)?;
+        let mut scratch = Vec::new();
+        for step in plan.steps {
+            match step {
+                Step::CreateFolder(path) => fs::create_dir(&path).context("create", &path)?,
+                Step::Create(path, file) => {
+                    let out = TempFile::at(path.clone(), file.is_executable())?;
+                    self.fill(out.file(), &path, file, &mut scratch)?;
+                    out.keep();
+                }
+                Step::Replace(path, file) => {
+                    let out = TempFile::beside(&path, file.is_executable())?;
+                    self.fill(out.file(), &path, file, &mut scratch)?;
+                    out.rename_to(&path)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn select(&self) -> Result<Vec<Descriptor<'a>>> {
+        let subtree = name::normalize(&self.subtree)?;
+        self.archive.require(&subtree)?;
+        let table = self.archive.table().folder(&subtree).ok_or_else(|| {
+            self.archive.error(ErrorKind::NotADirectory, &subtree, "is a file, not a folder")
+        })?;
+        let Some(only) = &self.only else { return Ok(table.iter().collect()) };
+
+        let mut wanted = vec![false; table.len()];
+        for typed in only {
+            let name = name::normalize(typed)?;
+            if !name.is_empty() {
+                self.archive.require(&name::join(&subtree, &name))?;
+            }
+            wanted[table.rows_at(&name)].fill(true);
+        }
+        Ok(table.iter().zip(wanted).filter_map(|(row, wanted)| wanted.then_some(row)).collect())
+    }
+
+    fn fill(
+        &mut self,
+        mut out: &File,
+        path: &Path,
+        file: Descriptor<'_>,
+        scratch: &mut Vec<u8>,
+    ) -> Result<()> {
+        self.archive.stream(file, scratch, &mut |chunk| {
+            out.write_all(chunk).context("write", path)?;
+            self.meter.advance(file.name(), chunk.len() as u64)
+        })?;
+        match file.mtime().and_then(sys::from_unix_seconds) {
+            Some(time) => out.set_modified(time).context("set the time of", path),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,151 @@
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fmt, io};
+
+use super::archive::CHUNK;
+use super::{AlignedBuffer, Archive};
+use crate::error::{Context, Error, ErrorKind, Result, quoted};
+use crate::format::{Descriptor, Extent, Header, OwnedTable, Place, Table, TableCheck};
+use crate::sys;
+
+/// An archive in a file. Only its table is held in memory.
+///
+/// Reads are positioned, so threads share one `PakFile` without waiting for each other. Clones
+/// share the open file. It goes on showing the archive as it was when opened, whatever edits are
+/// committed later.
+#[derive(Clone)]
+pub struct PakFile(Arc<Opened>);
+
+struct Opened {
+    file: File,
+    path: PathBuf,
+    header: Header,
+    table: OwnedTable,
+}
+
+impl PakFile {
+    /// Opens a pack file, checking its header and every descriptor but no file's bytes.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        Self::from_file(sys::open_regular(path)?, path)
+    }
+
+    pub(crate) fn from_file(file: File, path: &Path) -> Result<Self> {
+        // The header before the size: an edit grows the file first and commits the header last.
+        let mut start = [0; Header::SIZE];
+        let filled = sys::fill_at(&file, &mut start, 0).context("read", path)?;
+        let size = file.metadata().context("read", path)?.len();
+        let header = Header::parse(&start[..filled], size).map_err(|error| error.in_file(path))?;
+        let table = OwnedTable::new(read_table(&file, path, header)?, header.row_size);
+        Ok(Self(Arc::new(Opened { file, path: path.to_owned(), header, table })))
+    }
+
+    /// The path that it was opened by.
+    pub fn path(&self) -> &Path {
+        &self.0.path
+    }
+
+    /// The alignment of every file, in bytes.
+    pub fn align(&self) -> usize {
+        self.0.header.align()
+    }
+
+    /// The size of the archive in bytes.
+    pub fn size(&self) -> u64 {
+        self.0.header.length
+    }
+
+    /// The file with exactly this stored name. A folder is not a file.
+    pub fn get(&self, name: &str) -> Option<Descriptor<'_>> {
+        match self.table().locate(name)? {
+            Place::File(descriptor) => Some(descriptor),
+            Place::Folder => None,
+        }
+    }
+
+    /// Every file, at any depth, in bytewise order of name.
+    pub fn files(&self) -> impl Iterator<Item = Descriptor<'_>> {
+        self.descriptors().filter(|descriptor| !descriptor.is_dir())
+    }
+
+    /// Every row of the table, in order: the files and the empty folders.
+    pub fn descriptors(&self) -> impl ExactSizeIterator<Item = Descriptor<'_>> {
+        self.table().iter()
+    }
+
+    /// Reads a whole file, and checks its CRC.
+    pub fn read(&self, name: &str) -> Result<Vec<u8>> {
+        let file = self.archive().require_file(name)?;
+        Ok(self.load(file.name(), file.extent(), 1)?.into_vec())
+    }
+
+    /// Streams a whole file into `out`. Its CRC is checked at the end, so after an error `out` may
+    /// have been given wrong bytes.
+    pub fn copy_to(&self, name: &str, out: &mut dyn io::Write) -> Result<()> {
+        let file = self.archive().require_file(name)?;
+        self.archive().stream(file, &mut Vec::new(), &mut |chunk| {
+            out.write_all(chunk).context("write out", Path::new(file.name()))
+        })
+    }
+
+    #[inline]
+    pub(crate) fn table(&self) -> Table<'_> {
+        self.0.table.table()
+    }
+
+    pub(crate) fn archive(&self) -> Archive<'_> {
+        Archive::File(self)
+    }
+
+    pub(crate) fn load(&self, name: &str, extent: Extent, align: usize) -> Result<AlignedBuffer> {
+        let mut buffer = AlignedBuffer::with_capacity(extent.size, align).map_err(|_| {
+            let why = format!("holds {}, which does not fit in memory; stream it", quoted(name));
+            Error::about(ErrorKind::TooLarge, self.path(), &why)
+        })?;
+        let mut crc = crc32fast::Hasher::new();
+        // In chunks, so that each is still in the processor's cache for its checksum.
+        for done in (0..extent.size).step_by(CHUNK) {
+            let chunk = buffer.extend((extent.size - done).min(CHUNK as u64) as usize);
+            self.read_exact_at(chunk, extent.offset + done)?;
+            crc.update(chunk);
+        }
+        self.archive().check_crc(name, crc.finalize(), extent)?;
+        Ok(buffer)
+    }
+
+    pub(crate) fn read_exact_at(&self, buffer: &mut [u8], offset: u64) -> Result<()> {
+        read_exact_at(&self.0.file, self.path(), buffer, offset)
+    }
+}
+
+fn read_table(file: &File, path: &Path, header: Header) -> Result<Vec<u8>> {
+    let mut check = TableCheck::new(header);
+    let mut rows = Vec::new();
+    while rows.len() < header.table_size() {
+        let done = rows.len();
+        let step = done.max(CHUNK).min(header.table_size() - done);
+        rows.try_reserve_exact(step).map_err(io::Error::from).context("read the table of", path)?;
+        rows.resize(done + step, 0);
+        read_exact_at(file, path, &mut rows[done..], header.table_start() + done as u64)?;
+        check.advance(&rows).map_err(|error| error.in_file(path))?;
+    }
+    check.finish(&rows).map_err(|error| error.in_file(path))?;
+    Ok(rows)
+}
+
+fn read_exact_at(file: &File, path: &Path, buffer: &mut [u8], offset: u64) -> Result<()> {
+    if sys::fill_at(file, buffer, offset).context("read", path)? < buffer.len() {
+        return Err(Error::about(ErrorKind::Truncated, path, "was truncated while it was open"));
+    }
+    Ok(())
+}
+
+impl fmt::Debug for PakFile {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("PakFile")
+            .field("path", &self.path())
+            .field("descriptors", &self.0.header.count)
+            .finish()
+    }
+}

@@ -1,0 +1,24 @@
+//! Reading archives, in memory and in files.
+
+#[cfg(feature = "std")]
+mod archive;
+#[cfg(feature = "std")]
+mod buffer;
+mod entry;
+#[cfg(feature = "std")]
+mod extract;
+#[cfg(feature = "std")]
+mod file;
+mod pak;
+#[cfg(feature = "std")]
+mod verify;
+
+pub use entry::{Child, Children, Entry, Files};
+pub use pak::Pak;
+
+with_std! {
+    pub(crate) use archive::Archive;
+    pub(crate) use buffer::AlignedBuffer;
+    pub use extract::Extractor;
+    pub use file::PakFile;
+}

@@ -1,0 +1,115 @@
+use core::fmt;
+
+use super::{Children, Entry, Files};
+use crate::format::index::{EMBEDDED_SEED, Index};
+use crate::format::{Descriptor, FormatError, Header, Place, Table, TableCheck};
+use crate::name::{self, Pattern, PatternError};
+
+/// An archive in memory, or a view of one of its folders. Nothing here copies a file's bytes.
+#[derive(Clone, Copy)]
+pub struct Pak<'a> {
+    bytes: &'a [u8],
+    table: Table<'a>,
+}
+
+impl<'a> Pak<'a> {
+    /// Opens the archive at the start of `bytes`, ignoring whatever follows it.
+    ///
+    /// This checks the header and every descriptor, in linear time, but reads no file's bytes;
+    /// `verify` does. Lookups are binary searches, since an index would need an allocator. Files
+    /// are aligned relative to the start of `bytes`.
+    pub fn from_bytes(bytes: &'a [u8]) -> Result<Self, FormatError> {
+        let header = Header::parse(bytes, bytes.len() as u64)?;
+        let bytes = &bytes[..header.length as usize];
+        let rows = &bytes[header.table_start() as usize..];
+        TableCheck::new(header).finish(rows)?;
+        Ok(Self { bytes, table: Table::new(rows, header.row_size, None) })
+    }
+
+    /// Trusts an archive and an index that `include_pak!` made together.
+    #[inline]
+    pub(crate) fn embedded(bytes: &'a [u8], slots: &'a [u8]) -> Self {
+        let header = Header::decode(bytes);
+        let rows = &bytes[header.table_start() as usize..];
+        let index = Index { slots, seed: EMBEDDED_SEED };
+        Self { bytes, table: Table::new(rows, header.row_size, Some(index)) }
+    }
+
+    /// The whole archive, as it would be in a `.pak` file, even when this is a view of a folder.
+    pub fn as_bytes(&self) -> &'a [u8] {
+        self.bytes
+    }
+
+    /// The alignment of every file, in bytes.
+    pub fn align(&self) -> usize {
+        Header::decode(self.bytes).align()
+    }
+
+    /// The file with exactly this stored name. A folder is not a file.
+    #[inline]
+    pub fn get(&self, name: &str) -> Option<Entry<'a>> {
+        match self.table.locate(name)? {
+            Place::File(descriptor) => Some(self.entry(descriptor)),
+            Place::Folder => None,
+        }
+    }
+
+    /// Every file, at any depth, in bytewise order of name.
+    pub fn files(&self) -> Files<'a> {
+        Files::new(*self)
+    }
+
+    /// Every row of the table, in order: the files and the empty folders.
+    pub fn descriptors(&self) -> impl ExactSizeIterator<Item = Descriptor<'a>> + use<'a> {
+        self.table.iter()
+    }
+
+    /// The files that a gitignore-style pattern covers, in name order.
+    ///
+    /// A pattern without a `/` matches at any depth. `*`, `?` and `[a-z]` stay within a segment,
+    /// `**` spans folders, and a folder covers its contents.
+    pub fn glob<'p>(
+        &self,
+        pattern: &'p str,
+    ) -> Result<impl Iterator<Item = Entry<'a>> + use<'a, 'p>, PatternError> {
+        let pattern = Pattern::new(pattern)?;
+        Ok(self.files().filter(move |entry| pattern.covers(entry.name())))
+    }
+
+    /// The files and folders directly inside `folder`, in name order. `""` is the top.
+    /// `None` if there is no such folder.
+    pub fn read_dir(&self, folder: &str) -> Option<Children<'a>> {
+        self.subtree(folder).map(Children::new)
+    }
+
+    /// A view of `folder`, in which names are relative to it. `None` if there is no such folder.
+    ///
+    /// The name is taken as people type it. Without the `std` feature it must be in form NFC.
+    pub fn subtree(&self, folder: &str) -> Option<Self> {
+        #[cfg(feature = "std")]
+        let folder = &name::nfc(folder);
+        let table =
+            name::segments(folder).try_fold(self.table, |table, name| table.folder(name))?;
+        Some(Self { table, ..*self })
+    }
+
+    #[inline]
+    pub(crate) fn table(&self) -> Table<'a> {
+        self.table
+    }
+
+    #[inline]
+    pub(crate) fn entry(&self, descriptor: Descriptor<'a>) -> Entry<'a> {
+        let bytes = &self.bytes[descriptor.offset() as usize..][..descriptor.size() as usize];
+        Entry::new(descriptor, bytes)
+    }
+}
+
+impl fmt::Debug for Pak<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Pak")
+            .field("descriptors", &self.table.len())
+            .field("bytes", &self.bytes.len())
+            .finish()
+    }
+}

@@ -1,0 +1,79 @@
+//! The checks that opening an archive leaves out.
+
+use std::ops::ControlFlow;
+
+use super::{Archive, Pak, PakFile};
+use crate::error::{Error, ErrorKind, Result, quoted};
+use crate::format::Descriptor;
+use crate::name;
+use crate::progress::{Meter, Progress};
+
+impl Pak<'_> {
+    /// Checks every file's CRC, that no two files overlap, and that names are in form NFC.
+    /// This reads each distinct content once, and reports the first damaged file.
+    pub fn verify(&self) -> Result<()> {
+        verify(Archive::Memory(*self))
+    }
+}
+
+impl PakFile {
+    /// Checks every file's CRC, that no two files overlap, and that names are in form NFC.
+    /// This reads each distinct content once, and reports the first damaged file.
+    pub fn verify(&self) -> Result<()> {
+        verify(self.archive())
+    }
+
+    /// Makes the checks of [`verify`](Self::verify), and returns one error for each damaged file,
+    /// in name order. The outer error is a failure to finish checking.
+    pub fn find_damage(
+        &self,
+        on_progress: impl FnMut(Progress<'_>) -> ControlFlow<()>,
+    ) -> Result<Vec<Error>> {
+        find_damage(self.archive(), Meter::new(on_progress))
+    }
+}
+
+fn verify(archive: Archive<'_>) -> Result<()> {
+    find_damage(archive, Meter::default())?.into_iter().next().map_or(Ok(()), Err)
+}
+
+fn find_damage(archive: Archive<'_>, mut meter: Meter<'_>) -> Result<Vec<Error>> {
+    let mut damage = Vec::new();
+    let damaged = |name, why: &str| (name, archive.error(ErrorKind::Damaged, name, why));
+    for name in archive.table().iter().map(|descriptor| descriptor.name()) {
+        if name::nfc(name) != name {
+            damage.push(damaged(name, "is damaged: its name is not in Unicode form NFC"));
+        }
+    }
+
+    let mut files: Vec<_> = archive.table().iter().filter(|file| file.size() > 0).collect();
+    files.sort_by_key(Descriptor::extent);
+    // Overlapping contents are not read, or a forged table could have one range read a million times.
+    let mut contents: Vec<&[Descriptor<'_>]> = Vec::new();
+    for sharers in files.chunk_by(|a, b| a.extent() == b.extent()) {
+        match contents.last().map(|earlier| earlier[0]) {
+            Some(earlier) if sharers[0].offset() < earlier.offset() + earlier.size() => {
+                let why = format!("is damaged: it overlaps {}", quoted(earlier.name()));
+                damage.extend(sharers.iter().map(|file| damaged(file.name(), &why)));
+            }
+            _ => contents.push(sharers),
+        }
+    }
+
+    meter.start(contents.iter().map(|sharers| sharers[0].size()).sum());
+    let mut scratch = Vec::new();
+    for sharers in contents {
+        let mut count = |chunk: &[u8]| meter.advance(sharers[0].name(), chunk.len() as u64);
+        match archive.stream(sharers[0], &mut scratch, &mut count) {
+            Err(error) if error.kind() == ErrorKind::Damaged => {
+                let names = sharers.iter().map(Descriptor::name);
+                damage.extend(names.map(|name| (name, archive.crc_mismatch(name))));
+            }
+            other => other?,
+        }
+    }
+
+    damage.sort_by_key(|&(name, _)| name);
+    damage.dedup_by_key(|&mut (name, _)| name);
+    Ok(damage.into_iter().map(|(_, error)| error).collect())
+}

@@ -1,0 +1,104 @@
+use std::borrow::Cow;
+use std::fmt;
+use std::fs::File;
+use std::ops::Deref;
+
+use crate::error::{Context, Error, ErrorKind, Result, quoted};
+use crate::layer::{Content, Origin};
+use crate::read::{AlignedBuffer, Entry};
+
+/// A whole file. It dereferences to its bytes, which are aligned as the archives promise,
+/// whichever layer they came from.
+#[derive(Clone)]
+pub struct Asset {
+    data: Data,
+    origin: Origin,
+}
+
+#[derive(Clone)]
+enum Data {
+    Embedded(Entry<'static>),
+    Loaded { name: String, buffer: AlignedBuffer },
+}
+
+impl Asset {
+    #[inline]
+    pub(super) fn embedded(entry: Entry<'static>, origin: Origin) -> Self {
+        Self { data: Data::Embedded(entry), origin }
+    }
+
+    #[inline]
+    pub(super) fn load(content: Content, origin: Origin, align: usize) -> Result<Self> {
+        let (buffer, name) = match content {
+            Content::Embedded(entry) => return Ok(Self::embedded(entry, origin)),
+            Content::Packed(file) => (file.pack.load(&file.name, file.extent, align)?, file.name),
+            Content::Loose(file) => {
+                let read = |mut open| AlignedBuffer::read_from(&mut open, file.stat.size, align);
+                (File::open(&file.path).and_then(read).context("read", &file.path)?, file.name)
+            }
+        };
+        Ok(Self { data: Data::Loaded { name, buffer }, origin })
+    }
+
+    /// The name, as the layer that answered spells it.
+    pub fn name(&self) -> &str {
+        match &self.data {
+            Data::Embedded(entry) => entry.name(),
+            Data::Loaded { name, .. } => name,
+        }
+    }
+
+    /// The layer that answered.
+    pub fn origin(&self) -> &Origin {
+        &self.origin
+    }
+
+    /// The contents as text, byte for byte: a byte-order mark or CRLF stays.
+    pub fn as_str(&self) -> Result<&str> {
+        std::str::from_utf8(self).map_err(|cause| {
+            let why = match **self {
+                [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "it is UTF-16".to_owned(),
+                _ => format!("byte {} is not valid", cause.valid_up_to()),
+            };
+            let (name, origin) = (quoted(self.name()), &self.origin);
+            let message = format!("{name} in {origin} is not UTF-8: {why}; save it as UTF-8");
+            Error::new(ErrorKind::NotUtf8, message)
+        })
+    }
+
+    /// The contents, borrowed if they are embedded. Owned ones may lose their alignment.
+    pub fn into_bytes(self) -> Cow<'static, [u8]> {
+        match self.data {
+            Data::Embedded(entry) => Cow::Borrowed(entry.bytes()),
+            Data::Loaded { buffer, .. } => Cow::Owned(buffer.into_vec()),
+        }
+    }
+}
+
+impl Deref for Asset {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        match &self.data {
+            Data::Embedded(entry) => entry.bytes(),
+            Data::Loaded { buffer, .. } => buffer.bytes(),
+        }
+    }
+}
+
+impl AsRef<[u8]> for Asset {
+    fn as_ref(&self) -> &[u8] {
+        self
+    }
+}
+
+impl fmt::Debug for Asset {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Asset")
+            .field("name", &self.name())
+            .field("size", &self.len())
+            .field("origin", &self.origin)
+            .finish()
+    }
+}

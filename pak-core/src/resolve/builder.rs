@@ -1,0 +1,158 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::Resolver;
+use super::stack::Stack;
+use crate::embedded::{EmbeddedPak, SourceFolder};
+use crate::error::{Context, ErrorKind, Result};
+use crate::format::DEFAULT_ALIGN;
+use crate::layer::{FolderLayer, Layer, OriginKind, TableLayer};
+use crate::read::PakFile;
+use crate::sys;
+use crate::walk::{Filter, Tree};
+
+/// Collects the layers of a [`Resolver`].
+///
+/// Loose folders are asked first, then pack files, then embedded archives, whatever the order of
+/// the calls. Within each group the one added later wins. A relative path is taken from the
+/// working directory at the moment of the call.
+#[derive(Clone, Debug, Default)]
+#[must_use = "there is no resolver until `build` is called"]
+pub struct ResolverBuilder {
+    folders: Vec<PathBuf>,
+    packs: Vec<PackSource>,
+    embedded: Vec<EmbeddedPak>,
+    ignore_case: bool,
+    allow_outside_links: bool,
+    snapshot: bool,
+}
+
+#[derive(Clone, Debug)]
+enum PackSource {
+    File(PathBuf),
+    AllIn(PathBuf),
+}
+
+impl ResolverBuilder {
+    /// Adds a folder of loose overrides, which need not exist yet. Clutter in it, such as `.git`
+    /// and editors' swap files, is not seen.
+    pub fn dir(mut self, path: impl AsRef<Path>) -> Self {
+        self.folders.push(sys::absolute(path.as_ref()));
+        self
+    }
+
+    /// Adds a pack file, which must exist.
+    pub fn pak_file(mut self, path: impl AsRef<Path>) -> Self {
+        self.packs.push(PackSource::File(sys::absolute(path.as_ref())));
+        self
+    }
+
+    /// Adds every `*.pak` directly inside `folder`, in name order, so that the last name wins.
+    ///
+    /// The folder need not exist. Other programs' `.pak` files are passed over, but a damaged
+    /// BSTPAK archive is an error.
+    pub fn paks_in(mut self, folder: impl AsRef<Path>) -> Self {
+        self.packs.push(PackSource::AllIn(sys::absolute(folder.as_ref())));
+        self
+    }
+
+    /// Adds an embedded archive. In a debug build its source folder stands directly above it.
+    pub fn embedded(mut self, pak: &EmbeddedPak) -> Self {
+        self.embedded.push(*pak);
+        self
+    }
+
+    /// Whether names match in any case. Off by default.
+    ///
+    /// Within a layer an exact match still wins, and two inexact ones are an error. A miss in a
+    /// live folder then lists the folders on the way, so consider a [`snapshot`](Self::snapshot).
+    pub fn ignore_case(mut self, ignore: bool) -> Self {
+        self.ignore_case = ignore;
+        self
+    }
+
+    /// Whether a symbolic link in an override folder may lead out of it. Off by default, so that
+    /// a mod cannot pass off the player's other files as assets.
+    pub fn allow_outside_links(mut self, allow: bool) -> Self {
+        self.allow_outside_links = allow;
+        self
+    }
+
+    /// Whether to list loose folders once, and again only on [`Resolver::refresh`], so that a
+    /// name that is not overridden costs no system call. Off by default: each call sees the disk.
+    /// Listed files are still read afresh each time.
+    pub fn snapshot(mut self, snapshot: bool) -> Self {
+        self.snapshot = snapshot;
+        self
+    }
+
+    /// Opens the pack files and takes any snapshots.
+    pub fn build(self) -> Result<Resolver> {
+        let stack = self.assemble()?;
+        Ok(Resolver::new(self, stack))
+    }
+
+    pub(super) fn assemble(&self) -> Result<Stack> {
+        let mut layers = Vec::new();
+        let mut align = DEFAULT_ALIGN;
+        for root in self.folders.iter().rev() {
+            let confined = !self.allow_outside_links;
+            let tree = Tree { root: root.clone(), filter: Filter::default(), confined };
+            layers.push(self.loose(FolderLayer::new(OriginKind::Folder, tree))?);
+        }
+        for source in self.packs.iter().rev() {
+            for pack in source.open()?.into_iter().rev() {
+                align = align.max(pack.align());
+                layers.push(Box::new(TableLayer::pack(pack)));
+            }
+        }
+        for embedded in self.embedded.iter().rev() {
+            let parts = embedded.parts();
+            align = align.max(parts.align);
+            if let Some(source) = parts.source {
+                layers.push(self.loose(source_layer(source)?)?);
+            }
+            if let Some(pak) = embedded.compiled_in() {
+                layers.push(Box::new(TableLayer::embedded(pak, parts.label)));
+            }
+        }
+        Ok(Stack { layers, ignore_case: self.ignore_case, align })
+    }
+
+    fn loose(&self, folder: FolderLayer) -> Result<Box<dyn Layer>> {
+        Ok(if self.snapshot { Box::new(TableLayer::snapshot(folder)?) } else { Box::new(folder) })
+    }
+}
+
+fn source_layer(source: &SourceFolder) -> Result<FolderLayer> {
+    let filter = Filter::packing(source.include, source.exclude, source.keep)?;
+    let tree = Tree { root: source.path.into(), filter, confined: false };
+    Ok(FolderLayer::new(OriginKind::SourceFolder, tree))
+}
+
+impl PackSource {
+    /// The packs, the lowest first.
+    fn open(&self) -> Result<Vec<PakFile>> {
+        let folder = match self {
+            Self::File(path) => return Ok(vec![PakFile::open(path)?]),
+            Self::AllIn(folder) => folder,
+        };
+        let entries = match fs::read_dir(folder) {
+            Err(cause) if sys::is_absent(&cause) => return Ok(Vec::new()),
+            other => other.context("read", folder)?,
+        };
+        let mut packs = Vec::new();
+        for entry in entries {
+            let path = entry.context("read", folder)?.path();
+            if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("pak")) && !path.is_dir()
+            {
+                match PakFile::open(&path) {
+                    Err(error) if error.kind() == ErrorKind::Foreign => {}
+                    other => packs.push(other?),
+                }
+            }
+        }
+        packs.sort_by(|a, b| a.path().cmp(b.path()));
+        Ok(packs)
+    }
+}

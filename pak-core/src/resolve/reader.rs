@@ -1,0 +1,128 @@
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::PathBuf;
+
+use super::Metadata;
+use crate::error::{Context, Result};
+use crate::layer::{Content, Origin, PackedFile};
+use crate::sys::{self, Stat};
+
+/// An open file of any layer, with a position of its own.
+///
+/// It is not buffered. A file in a pack that is read in order, from its start to its end, has its
+/// CRC checked by the last read.
+pub struct AssetReader {
+    input: Input,
+    position: u64,
+    metadata: Metadata,
+}
+
+enum Input {
+    Embedded(&'static [u8]),
+    /// With the CRC of the first `checked` bytes.
+    Packed {
+        file: Box<PackedFile>,
+        crc: crc32fast::Hasher,
+        checked: u64,
+    },
+    Loose {
+        file: File,
+        path: PathBuf,
+    },
+}
+
+impl AssetReader {
+    pub(super) fn open(content: Content, origin: Origin) -> Result<Self> {
+        let mut metadata = Metadata::of_file(&content, origin);
+        let input = match content {
+            Content::Embedded(entry) => Input::Embedded(entry.bytes()),
+            Content::Packed(file) => {
+                Input::Packed { file, crc: crc32fast::Hasher::new(), checked: 0 }
+            }
+            Content::Loose(loose) => {
+                let file = File::open(&loose.path).context("open", &loose.path)?;
+                // An editor may have replaced the file since it was found.
+                let stat = Stat::new(&file.metadata().context("open", &loose.path)?);
+                metadata = Metadata::of_loose(&stat, metadata.origin().clone());
+                Input::Loose { file, path: loose.path }
+            }
+        };
+        Ok(Self { input, position: 0, metadata })
+    }
+
+    /// The file as it was when opened, and the layer that answered.
+    pub fn metadata(&self) -> &Metadata {
+        &self.metadata
+    }
+
+    /// The whole contents if they are embedded, in which case there is no need to read them.
+    pub fn embedded_bytes(&self) -> Option<&'static [u8]> {
+        match self.input {
+            Input::Embedded(bytes) => Some(bytes),
+            _ => None,
+        }
+    }
+
+    fn read_at_position(&mut self, buffer: &mut [u8]) -> Result<usize> {
+        let (position, size) = (self.position, self.metadata.size());
+        let count = size.saturating_sub(position).min(buffer.len() as u64) as usize;
+        if count == 0 {
+            return Ok(0);
+        }
+        let buffer = &mut buffer[..count];
+        match &mut self.input {
+            Input::Embedded(bytes) => buffer.copy_from_slice(&bytes[position as usize..][..count]),
+            Input::Loose { file, path } => {
+                return sys::fill_at(file, buffer, position).context("read", path);
+            }
+            Input::Packed { file, crc, checked } => {
+                file.pack.read_exact_at(buffer, file.extent.offset + position)?;
+                let end = position + count as u64;
+                if (position..end).contains(checked) {
+                    crc.update(&buffer[(*checked - position) as usize..]);
+                    *checked = end;
+                }
+                if *checked == size {
+                    file.pack.archive().check_crc(
+                        &file.name,
+                        crc.clone().finalize(),
+                        file.extent,
+                    )?;
+                }
+            }
+        }
+        Ok(count)
+    }
+}
+
+impl Read for AssetReader {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.read_at_position(buffer)?;
+        self.position += count as u64;
+        Ok(count)
+    }
+}
+
+impl Seek for AssetReader {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let position = match to {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::Current(step) => self.position.checked_add_signed(step),
+            SeekFrom::End(step) => self.metadata.size().checked_add_signed(step),
+        };
+        let outside =
+            || io::Error::new(io::ErrorKind::InvalidInput, "cannot seek before the start");
+        self.position = position.ok_or_else(outside)?;
+        Ok(self.position)
+    }
+}
+
+impl fmt::Debug for AssetReader {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("AssetReader")
+            .field("position", &self.position)
+            .field("metadata", &self.metadata)
+            .finish()
+    }
+}

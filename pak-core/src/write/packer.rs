@@ -1,0 +1,119 @@
+use std::fs;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use super::plan::{Plan, Settings};
+use crate::error::{Context, Error, ErrorKind, Result};
+use crate::progress::{Meter, Progress};
+use crate::sys::{self, TempFile};
+
+/// Packs a folder, to the same bytes as `include_pak!` with the same options.
+///
+/// Memory grows with the number of files, and not with their sizes.
+///
+/// ```no_run
+/// pak_core::Packer::new("dlc").exclude(["*.psd"]).write_to("dlc.pak")?;
+/// # Ok::<(), pak_core::Error>(())
+/// ```
+#[derive(Debug)]
+#[must_use = "nothing is packed until `write_to` or `into_vec` is called"]
+pub struct Packer<'a> {
+    folder: PathBuf,
+    settings: Settings,
+    meter: Meter<'a>,
+}
+
+impl<'a> Packer<'a> {
+    /// Starts packing `folder`.
+    pub fn new(folder: impl AsRef<Path>) -> Self {
+        let folder = folder.as_ref().to_owned();
+        Self { folder, settings: Settings::default(), meter: Meter::default() }
+    }
+
+    /// Packs only what these gitignore-style patterns cover. One that covers nothing is an error.
+    pub fn include(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        self.settings.include.extend(owned(patterns));
+        self
+    }
+
+    /// Leaves out what these patterns cover, whatever `include` and `keep` say.
+    pub fn exclude(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        self.settings.exclude.extend(owned(patterns));
+        self
+    }
+
+    /// Packs what these patterns cover even if it looks like clutter, as `.git` and `.env` do.
+    pub fn keep(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        self.settings.keep.extend(owned(patterns));
+        self
+    }
+
+    /// Aligns every file to a power of two up to 4096. The default is 16.
+    pub fn align(mut self, bytes: usize) -> Self {
+        self.settings.align = Some(bytes);
+        self
+    }
+
+    /// Whether to record modification times, clamped to `SOURCE_DATE_EPOCH` if it is set.
+    /// Off by default, so that the same tree always gives the same bytes.
+    pub fn mtime(mut self, record: bool) -> Self {
+        self.settings.mtime = record;
+        self
+    }
+
+    /// Reports progress to `callback`, which may cancel.
+    pub fn on_progress(
+        mut self,
+        callback: impl FnMut(Progress<'_>) -> ControlFlow<()> + 'a,
+    ) -> Self {
+        self.meter = Meter::new(callback);
+        self
+    }
+
+    /// Packs into memory.
+    pub fn into_vec(mut self) -> Result<Vec<u8>> {
+        self.plan()?.write_vec(&mut self.meter)
+    }
+
+    /// Packs into the file `path`, which is synced and then replaced in one step: after a failure
+    /// it is as it was. It may lie inside the folder, and is not packed into itself.
+    pub fn write_to(self, path: impl AsRef<Path>) -> Result<()> {
+        self.run(path.as_ref())
+    }
+
+    fn run(mut self, path: &Path) -> Result<()> {
+        let mut plan = self.plan()?;
+        let mut stats = plan.stat()?;
+        // Through a link, it is the file at its end that is replaced.
+        let destination = path.canonicalize().unwrap_or_else(|_| sys::absolute(path));
+        let existing = fs::metadata(&destination).ok();
+        if let Some(existing) = &existing {
+            if !existing.is_file() {
+                return Err(Error::about(ErrorKind::AlreadyExists, path, "is not a regular file"));
+            }
+            let others = plan.sources.into_iter().zip(stats).filter(|(source, stat)| {
+                stat.size != existing.len()
+                    || !source.path.canonicalize().is_ok_and(|real| real == destination)
+            });
+            (plan.sources, stats) = others.unzip();
+        }
+
+        let out = TempFile::beside(&destination, false)?;
+        if let Some(existing) = existing {
+            out.file().set_permissions(existing.permissions()).context("write", path)?;
+        }
+        plan.write(&stats, &mut out.file(), path, &mut self.meter)?;
+        out.file().sync_all().context("write", path)?;
+        out.rename_to(&destination)?;
+        sys::sync_parent(&destination);
+        Ok(())
+    }
+
+    fn plan(&self) -> Result<Plan> {
+        Plan::new(self.folder.clone(), &self.settings).map_err(|failure| failure.error)
+    }
+}
+
+fn owned(patterns: impl IntoIterator<Item: AsRef<str>>) -> impl Iterator<Item = String> {
+    patterns.into_iter().map(|pattern| pattern.as_ref().to_owned())
+}
