@@ -1,0 +1,158 @@
+//! The arguments of `include_pak!`.
+
+use pak_core::__private::{Settings, check_align, check_pattern, nearest, quoted};
+use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream};
+use syn::{Error, Ident, LitBool, LitInt, LitStr, Result, Token, bracketed, token};
+
+const OPTIONS: [&str; 7] = ["include", "exclude", "keep", "align", "optional", "mtime", "debug"];
+
+pub(crate) struct Args {
+    pub path: LitStr,
+    pub include: Vec<LitStr>,
+    pub exclude: Vec<LitStr>,
+    pub keep: Vec<LitStr>,
+    pub optional: bool,
+    pub debug: DebugMode,
+    align: Option<usize>,
+    mtime: bool,
+}
+
+/// What a build with `debug_assertions` does about the source folder.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum DebugMode {
+    Overlay,
+    Loose,
+    Embedded,
+}
+
+impl Args {
+    pub fn settings(&self) -> Settings {
+        let values = |patterns: &[LitStr]| patterns.iter().map(LitStr::value).collect();
+        Settings {
+            include: values(&self.include),
+            exclude: values(&self.exclude),
+            keep: values(&self.keep),
+            align: self.align,
+            mtime: self.mtime,
+        }
+    }
+
+    fn parse_option(&mut self, name: &Ident, input: ParseStream<'_>) -> Result<()> {
+        match name.to_string().as_str() {
+            "include" => self.include = includes(input)?,
+            "exclude" => self.exclude = patterns(input)?,
+            "keep" => self.keep = patterns(input)?,
+            "align" => self.align = Some(alignment(input)?),
+            "optional" => self.optional = flag(input)?,
+            "mtime" => self.mtime = flag(input)?,
+            _ => self.debug = debug_mode(input)?,
+        }
+        Ok(())
+    }
+}
+
+impl Parse for Args {
+    fn parse(input: ParseStream<'_>) -> Result<Self> {
+        let wanted = "the folder as a string literal, such as \"assets\" or \"$OUT_DIR/web\"";
+        let mut args = Self {
+            path: expect(input, wanted)?,
+            include: Vec::new(),
+            exclude: Vec::new(),
+            keep: Vec::new(),
+            optional: false,
+            debug: DebugMode::Overlay,
+            align: None,
+            mtime: false,
+        };
+        let mut seen = Vec::new();
+        while has_another(input)? {
+            let name = option_name(input)?;
+            if seen.contains(&name) {
+                return Err(Error::new(name.span(), format!("`{name}` is given twice; keep one")));
+            }
+            if input.parse::<Token![=]>().is_err() {
+                return Err(Error::new(
+                    name.span(),
+                    format!("`{name}` needs a value: `{name} = ...`"),
+                ));
+            }
+            args.parse_option(&name, input)?;
+            seen.push(name);
+        }
+        Ok(args)
+    }
+}
+
+/// Parses a `T`, or says what was `wanted` at the token that is there instead.
+pub(crate) fn expect<T: Parse>(input: ParseStream<'_>, wanted: &str) -> Result<T> {
+    let mistake = input.error(format!("expected {wanted}"));
+    input.parse().map_err(|_| mistake)
+}
+
+/// Moves past the comma after an item, and says whether another item follows.
+pub(crate) fn has_another(input: ParseStream<'_>) -> Result<bool> {
+    if !input.is_empty() {
+        input.parse::<Token![,]>()?;
+    }
+    Ok(!input.is_empty())
+}
+
+fn option_name(input: ParseStream<'_>) -> Result<Ident> {
+    let options = || OPTIONS.map(quoted).join(", ");
+    let name = Ident::parse_any(input)
+        .map_err(|error| Error::new(error.span(), format!("expected an option: {}", options())))?;
+    let text = name.to_string();
+    if OPTIONS.contains(&text.as_str()) {
+        return Ok(name);
+    }
+    let hint = match nearest(&text, &OPTIONS) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => format!("the options are {}", options()),
+    };
+    Err(Error::new(name.span(), format!("unknown option `{name}`; {hint}")))
+}
+
+fn patterns(input: ParseStream<'_>) -> Result<Vec<LitStr>> {
+    if !input.peek(token::Bracket) {
+        return Err(input.error("expected a list of patterns, such as [\"*.png\"]"));
+    }
+    let list;
+    bracketed!(list in input);
+    let mut patterns = Vec::new();
+    while !list.is_empty() {
+        let pattern: LitStr = expect(&list, "a pattern as a string literal, such as \"*.png\"")?;
+        check_pattern(&pattern.value()).map_err(|error| Error::new(pattern.span(), error))?;
+        patterns.push(pattern);
+        has_another(&list)?;
+    }
+    Ok(patterns)
+}
+
+fn includes(input: ParseStream<'_>) -> Result<Vec<LitStr>> {
+    let empty = input.error("an empty `include` matches nothing; remove it to pack everything");
+    Some(patterns(input)?).filter(|patterns| !patterns.is_empty()).ok_or(empty)
+}
+
+fn alignment(input: ParseStream<'_>) -> Result<usize> {
+    let literal: LitInt = expect(input, "a power of two from 1 to 4096")?;
+    let refuse = |why: &dyn std::fmt::Display| Error::new(literal.span(), why);
+    let align =
+        literal.base10_parse().map_err(|_| refuse(&"expected a power of two from 1 to 4096"))?;
+    check_align(align).map_err(|error| refuse(&error))
+}
+
+fn flag(input: ParseStream<'_>) -> Result<bool> {
+    Ok(expect::<LitBool>(input, "`true` or `false`")?.value)
+}
+
+fn debug_mode(input: ParseStream<'_>) -> Result<DebugMode> {
+    const WANTED: &str = "\"overlay\", \"loose\" or \"embedded\"";
+    let literal: LitStr = expect(input, WANTED)?;
+    match literal.value().as_str() {
+        "overlay" => Ok(DebugMode::Overlay),
+        "loose" => Ok(DebugMode::Loose),
+        "embedded" => Ok(DebugMode::Embedded),
+        _ => Err(Error::new(literal.span(), format!("expected {WANTED}"))),
+    }
+}

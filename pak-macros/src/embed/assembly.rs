@@ -1,0 +1,117 @@
+//! The fast way: the assembler copies the staged file into the object, and rustc never sees it.
+//!
+//! Targets not listed here, and Miri, get [`portable`](super::portable) instead.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+use super::staged::StagedArchive;
+use crate::compiler::Compiler;
+use crate::digest::Digest;
+
+/// An object file format: the targets that use it, and its directives before and after the bytes.
+struct Format {
+    targets: TokenStream,
+    open: &'static str,
+    close: &'static str,
+}
+
+fn formats() -> [Format; 3] {
+    [
+        Format {
+            targets: quote!(any(
+                target_os = "linux",
+                target_os = "android",
+                target_os = "freebsd",
+                target_os = "netbsd",
+                target_os = "openbsd",
+                target_os = "none",
+            )),
+            open: ".pushsection .rodata.NAME,\"a\",%progbits\n.hidden {symbol}\n.type {symbol},%object",
+            close: ".size {symbol},.-{symbol}\n.popsection",
+        },
+        Format {
+            targets: quote!(target_vendor = "apple"),
+            open: ".pushsection __TEXT,__const\n.private_extern {symbol}",
+            close: ".popsection",
+        },
+        Format { targets: quote!(windows), open: ".section .rdata$NAME,\"dr\"", close: ".text" },
+    ]
+}
+
+/// The `cfg` condition under which [`items`] compiles.
+pub(super) fn supported() -> TokenStream {
+    let targets = formats().map(|format| format.targets);
+    quote!(all(
+        not(miri),
+        any(
+            target_arch = "x86",
+            target_arch = "x86_64",
+            target_arch = "arm",
+            target_arch = "aarch64",
+            target_arch = "riscv32",
+            target_arch = "riscv64",
+            target_arch = "loongarch64",
+        ),
+        any(#(#targets),*),
+    ))
+}
+
+/// Items that define `fn bytes()`.
+pub(super) fn items(
+    staged: &StagedArchive,
+    compiler: &Compiler,
+    align: usize,
+    ordinal: usize,
+) -> TokenStream {
+    // Unique even for one folder embedded twice, or by two versions of a crate.
+    let identity = format!("{} {} {ordinal}", staged.digest, compiler.crate_identity());
+    let symbol = format_ident!(
+        "BSTPAK_{}",
+        Digest::START.with_bytes(identity.as_bytes()).to_string().to_uppercase()
+    );
+    // The optimiser names local symbols after a hash of this text, so with an absolute path in it
+    // two checkouts would give different executables.
+    let path = Path::new(&staged.path);
+    let path = escape(compiler.workspace_relative(path).unwrap_or(path));
+
+    let blocks = formats().map(|Format { targets, open, close }| {
+        let open = open.replace("NAME", &symbol.to_string());
+        let text = format!(
+            "{open}\n.globl {{symbol}}\n.balign {align}\n{{symbol}}:\n.incbin \"{path}\"\n{close}"
+        );
+        quote! {
+            #[cfg(#targets)]
+            ::core::arch::global_asm!(#text, symbol = sym #symbol);
+        }
+    });
+    let size = staged.size;
+    quote! {
+        #(#blocks)*
+
+        unsafe extern "C" {
+            safe static #symbol: [::core::primitive::u8; #size];
+        }
+
+        // Inlined into another crate, the hidden symbol would be out of reach in a Rust dylib.
+        #[inline(never)]
+        pub(super) fn bytes() -> &'static [::core::primitive::u8] {
+            &#symbol
+        }
+    }
+}
+
+/// Quotes mean something to the assembler, and braces to `global_asm!`.
+fn escape(path: &Path) -> String {
+    path.to_string_lossy().bytes().fold(String::new(), |mut escaped, byte| {
+        if byte.is_ascii_alphanumeric() || b"/._-".contains(&byte) {
+            escaped.push(byte.into());
+        } else {
+            let _ = write!(escaped, "\\{byte:03o}");
+        }
+        escaped
+    })
+}

@@ -1,0 +1,129 @@
+//! `include_pak!`: arguments, then the walk, then the archive, then tokens.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+use syn::{Error, Result};
+
+use crate::args::{Args, DebugMode};
+use crate::compiler::Compiler;
+use crate::embed::{PORTABLE, Payload};
+use crate::folder::Folder;
+use crate::rebuild::Tracker;
+use crate::runtime::Runtime;
+use crate::staging::Staging;
+
+/// Which expansion is wanted. A macro cannot see `debug_assertions`, so `debug = "loose"` expands
+/// to two further calls, and `cfg` drops one before it does any work.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Form {
+    AsAsked,
+    Embedded,
+    Loose,
+}
+
+pub(crate) fn include_pak(runtime: &Runtime, form: Form, input: TokenStream) -> TokenStream {
+    let expansion = syn::parse2(input.clone()).and_then(|args: Args| match (form, args.debug) {
+        (Form::AsAsked, DebugMode::Loose) => Ok(choose_by_profile(runtime, &input)),
+        _ => expand(runtime, &args, form != Form::Loose),
+    });
+    expansion.unwrap_or_else(|error| {
+        // With a stand-in of the right type, so that no second error follows.
+        let (error, core) = (error.into_compile_error(), &runtime.core);
+        quote!({ #error #core::STAND_IN })
+    })
+}
+
+/// The condition under which the source folder is read.
+fn reads_sources() -> TokenStream {
+    quote!(all(debug_assertions, any(unix, windows)))
+}
+
+fn choose_by_profile(runtime: &Runtime, input: &TokenStream) -> TokenStream {
+    let (Runtime { core, macros }, reads_sources) = (runtime, reads_sources());
+    quote!({
+        #[cfg(#reads_sources)]
+        const PAK: #core::EmbeddedPak = #macros::__include_loose!(#runtime #input);
+        #[cfg(not(#reads_sources))]
+        const PAK: #core::EmbeddedPak = #macros::__include_embedded!(#runtime #input);
+        PAK
+    })
+}
+
+fn expand(runtime: &Runtime, args: &Args, embed: bool) -> Result<TokenStream> {
+    static USES: AtomicUsize = AtomicUsize::new(0);
+    let ordinal = USES.fetch_add(1, Ordering::Relaxed);
+    let compiler = Compiler::current();
+    let folder = Folder::open(args)?;
+    let staging = Staging::open(&compiler, ordinal);
+
+    let payload = if embed && compiler.needs_data() {
+        let payload = Payload::pack(&folder.plan, staging.as_ref());
+        Some(payload.map_err(|error| Error::new(args.path.span(), error))?)
+    } else {
+        None
+    };
+    let digest = payload.as_ref().map(Payload::digest);
+
+    let mut tracker = Tracker::new(runtime, &compiler, staging.as_ref());
+    for name in folder.variables.iter().map(String::as_str).chain([PORTABLE]) {
+        tracker.track_variable(name);
+    }
+    tracker.track_output(digest.as_deref());
+    if embed {
+        tracker.track_folder(&folder);
+    }
+    let tracking = tracker.finish();
+
+    let align = folder.plan.align();
+    let archive = match payload {
+        Some(payload) => {
+            let accessor = payload.accessor(runtime, &compiler, align, ordinal);
+            quote!(::core::option::Option::Some(#accessor))
+        }
+        None if embed => {
+            let core = &runtime.core;
+            quote!(::core::option::Option::Some(#core::only_checked))
+        }
+        None => quote!(::core::option::Option::None),
+    };
+    let index = Literal::byte_string(&folder.plan.index());
+    let source = source_folder(runtime, args, &folder);
+    let (core, label) = (&runtime.core, &folder.label);
+    Ok(quote!({
+        #tracking
+        fn cache() -> &'static #core::Cache {
+            static CACHE: #core::Cache = #core::Cache::new();
+            &CACHE
+        }
+        #core::embedded(#core::Parts {
+            label: #label,
+            archive: #archive,
+            index: #index,
+            align: #align,
+            source: #source,
+            cache,
+        })
+    }))
+}
+
+fn source_folder(runtime: &Runtime, args: &Args, folder: &Folder) -> TokenStream {
+    if args.debug == DebugMode::Embedded {
+        return quote!(::core::option::Option::None);
+    }
+    let Args { include, exclude, keep, .. } = args;
+    let (core, path, reads_sources) = (&runtime.core, &folder.path, reads_sources());
+    quote!({
+        #[cfg(#reads_sources)]
+        const SOURCE: ::core::option::Option<&#core::SourceFolder> = ::core::option::Option::Some(&#core::SourceFolder {
+            path: #path,
+            include: &[#(#include),*],
+            exclude: &[#(#exclude),*],
+            keep: &[#(#keep),*],
+        });
+        #[cfg(not(#reads_sources))]
+        const SOURCE: ::core::option::Option<&#core::SourceFolder> = ::core::option::Option::None;
+        SOURCE
+    })
+}

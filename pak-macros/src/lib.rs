@@ -1,0 +1,60 @@
+//! The procedural macros behind the `bstpak` crate, which documents them and is the one to depend
+//! on. They also work directly, in a crate that depends on `pak-core` under that name.
+
+mod args;
+mod asset;
+mod compiler;
+mod digest;
+mod embed;
+mod expand;
+mod folder;
+mod rebuild;
+mod runtime;
+mod staging;
+
+use proc_macro::TokenStream;
+
+use crate::expand::Form;
+use crate::runtime::Runtime;
+
+/// Embeds a folder, as a `pak_core::EmbeddedPak`. See `bstpak::include_pak!`.
+#[proc_macro]
+pub fn include_pak(input: TokenStream) -> TokenStream {
+    expand::include_pak(&Runtime::direct(), Form::AsAsked, input.into()).into()
+}
+
+/// Checks a name against an embedded archive at compile time. See `bstpak::asset!`.
+#[proc_macro]
+pub fn asset(input: TokenStream) -> TokenStream {
+    asset::expand(&Runtime::direct(), input.into()).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn __include_pak(input: TokenStream) -> TokenStream {
+    Runtime::forward(input, |runtime, args| expand::include_pak(runtime, Form::AsAsked, args))
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn __include_embedded(input: TokenStream) -> TokenStream {
+    Runtime::forward(input, |runtime, args| expand::include_pak(runtime, Form::Embedded, args))
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn __include_loose(input: TokenStream) -> TokenStream {
+    Runtime::forward(input, |runtime, args| expand::include_pak(runtime, Form::Loose, args))
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn __asset(input: TokenStream) -> TokenStream {
+    Runtime::forward(input, asset::expand)
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn __swap_stamp(input: TokenStream) -> TokenStream {
+    rebuild::swap_stamp(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}

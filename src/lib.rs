@@ -1,0 +1,105 @@
+//! Embed a folder in your executable, and let loose files and packs override it.
+//!
+//! ```
+//! use bstpak::{EmbeddedPak, asset, include_pak};
+//!
+//! static ASSETS: EmbeddedPak = include_pak!("assets");
+//!
+//! # fn main() -> bstpak::Result<()> {
+//! // Release: the embedded bytes, not copied. Debug: the file in assets/ first.
+//! let wall = ASSETS.read(asset!(ASSETS, "textures/wall.tga"))?;
+//!
+//! // A folder of loose overrides first, then the embedded archive.
+//! let assets = ASSETS.with_overrides(bstpak::exe_dir()?.join("mods"));
+//! let wall = assets.read("textures/wall.tga")?;
+//! println!("{} bytes from {}", wall.len(), wall.origin());
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | embed a folder | [`include_pak!`], [`asset!`], [`EmbeddedPak`] |
+//! | add override folders and pack files | [`Resolver`] |
+//! | see exactly what was compiled in, also in `no_std` | [`Pak`] |
+//! | make and read pack files | [`Packer`], [`PakFile`] |
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `std` (default) | everything that needs files or an allocator |
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+#[doc(inline)]
+pub use pak_core::*;
+
+#[doc(hidden)]
+pub mod __private {
+    pub use pak_core::__private::*;
+    pub use pak_macros::{
+        __asset, __include_embedded, __include_loose, __include_pak, __swap_stamp,
+    };
+}
+
+/// Embeds a folder, as an [`EmbeddedPak`].
+///
+/// ```
+/// use bstpak::{EmbeddedPak, include_pak};
+///
+/// static ASSETS: EmbeddedPak = include_pak!("assets");
+/// static ART: EmbeddedPak = include_pak!("assets", include = ["*.tga"], align = 64);
+/// # assert_eq!(ART.pak().files().count(), 1);
+/// ```
+///
+/// Adding, editing, renaming or deleting a file rebuilds the crate, with no `build.rs`.
+///
+/// | Argument | Meaning |
+/// |---|---|
+/// | the path | Relative to the crate's `Cargo.toml`. `$VAR` and `${VAR}` expand, and `$$` is `$`. |
+/// | `include = [..]` | Packs only what these patterns cover. One that covers nothing is an error. |
+/// | `exclude = [..]` | Leaves out what these patterns cover. |
+/// | `keep = [..]` | Packs what would be skipped as clutter, or refused as `.env` is. |
+/// | `align = N` | Aligns every file's address to a power of two up to 4096. The default is 16. |
+/// | `optional = true` | A missing folder gives an empty archive, until it appears. |
+/// | `mtime = true` | Records modification times, clamped to `SOURCE_DATE_EPOCH` if it is set. |
+/// | `debug = "overlay"` | The default. A debug build embeds, and reads the source folder first. |
+/// | `debug = "loose"` | A debug build embeds nothing, so an asset edit rebuilds nothing. |
+/// | `debug = "embedded"` | The source folder is never read. |
+///
+/// Patterns are gitignore-style, as in [`Pak::glob`]. A debug build is one with
+/// `debug_assertions`, for a target that has files. Any other build embeds everything, and holds
+/// no path of the build machine.
+#[macro_export]
+macro_rules! include_pak {
+    ($($arguments:tt)*) => {
+        $crate::__private::__include_pak!([$crate::__private] [$crate::__private] $($arguments)*)
+    };
+}
+
+/// A name that is checked at compile time to be a file of an [`EmbeddedPak`]. It is a
+/// `&'static str`, in its stored form.
+///
+/// ```
+/// # use bstpak::{EmbeddedPak, asset, include_pak};
+/// static ASSETS: EmbeddedPak = include_pak!("assets");
+///
+/// const WALL: &str = asset!(ASSETS, "./textures/wall.tga");
+/// assert_eq!(WALL, "textures/wall.tga");
+/// ```
+///
+/// The archive must be a `static` or a `const`. A typo does not compile:
+///
+/// ```compile_fail,E0080
+/// # use bstpak::{EmbeddedPak, asset, include_pak};
+/// # static ASSETS: EmbeddedPak = include_pak!("assets");
+/// const WALL: &str = asset!(ASSETS, "textures/wal.tga");
+/// ```
+#[macro_export]
+macro_rules! asset {
+    ($($arguments:tt)*) => {
+        $crate::__private::__asset!([$crate::__private] [$crate::__private] $($arguments)*)
+    };
+}
