@@ -29,6 +29,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `std` (default) | everything that needs files or an allocator |
+//! | `edit` | `Editor`, which changes pack files in place, and the lock by which writers take turns |
 
 #![no_std]
 #![forbid(unsafe_code)]

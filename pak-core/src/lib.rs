@@ -7,6 +7,7 @@
 //! | read an archive in memory | [`Pak`] |
 //! | read a pack file | [`PakFile`] |
 //! | pack a folder | [`Packer`] |
+//! | change a pack file | `Editor`, with the `edit` feature |
 //! | look names up through layers | [`Resolver`] |
 //!
 //! Without the default `std` feature the crate is `no_std`, needs no allocator, and offers
@@ -36,6 +37,8 @@ pub use read::{Child, Children, Entry, Files, Pak};
 #[path = "private.rs"]
 pub mod __private;
 
+#[cfg(feature = "edit")]
+mod edit;
 #[cfg(feature = "std")]
 mod layer;
 #[cfg(feature = "std")]
@@ -48,6 +51,9 @@ mod sys;
 mod walk;
 #[cfg(feature = "std")]
 mod write;
+
+#[cfg(feature = "edit")]
+pub use edit::Editor;
 
 with_std! {
     pub use error::{Error, Result};

@@ -61,6 +61,12 @@ impl Error {
         Self::new(kind, format!("{} {predicate}", quoted_path(path))).at(path)
     }
 
+    /// An error that reads "`name` in `pack` `predicate`".
+    #[cold]
+    pub(crate) fn inside(kind: ErrorKind, pack: &Path, name: &str, predicate: &str) -> Self {
+        Self::new(kind, format!("{} in {} {predicate}", quoted(name), quoted_path(pack))).at(pack)
+    }
+
     /// An error that reads "cannot `action` `path`: `cause`".
     #[cold]
     pub(crate) fn io(action: &str, path: &Path, cause: &io::Error) -> Self {

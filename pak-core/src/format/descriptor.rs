@@ -90,6 +90,17 @@ impl<'a> Descriptor<'a> {
     pub(crate) fn extent(&self) -> Extent {
         Extent { offset: self.offset(), size: self.size(), crc: self.crc32() }
     }
+
+    #[cfg(feature = "edit")]
+    pub(crate) fn record(&self) -> Record<'a> {
+        Record {
+            name: self.name(),
+            extent: self.extent(),
+            mtime: self.mtime().unwrap_or(0),
+            is_executable: self.is_executable(),
+            is_dir: self.is_dir(),
+        }
+    }
 }
 
 impl fmt::Debug for Descriptor<'_> {
@@ -112,7 +123,7 @@ with_std! {
     }
 
     /// A descriptor that is yet to be written.
-    #[derive(Clone, Copy, Debug, Default)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub(crate) struct Record<'a> {
         pub name: &'a str,
         pub extent: Extent,

@@ -1,7 +1,7 @@
 //! One way to stream files out of either kind of archive.
 
 use super::{Pak, PakFile};
-use crate::error::{Error, ErrorKind, Result, quoted, quoted_path};
+use crate::error::{Error, ErrorKind, Result, quoted};
 use crate::format::{Descriptor, Extent, Place, Table};
 use crate::name;
 
@@ -33,11 +33,7 @@ impl<'a> Archive<'a> {
     pub fn error(&self, kind: ErrorKind, name: &str, predicate: &str) -> Error {
         match self {
             Self::Memory(_) => Error::new(kind, format!("{} {predicate}", quoted(name))),
-            Self::File(file) => {
-                let message =
-                    format!("{} in {} {predicate}", quoted(name), quoted_path(file.path()));
-                Error::new(kind, message).at(file.path())
-            }
+            Self::File(file) => Error::inside(kind, file.path(), name, predicate),
         }
     }
 
@@ -47,11 +43,7 @@ impl<'a> Archive<'a> {
             return Ok(Place::Folder);
         }
         self.table().locate(name).ok_or_else(|| {
-            let names: Vec<_> = self.table().iter().map(|descriptor| descriptor.name()).collect();
-            let predicate = match name::nearest(name, &names) {
-                Some(near) => format!("was not found; did you mean {}?", quoted(near)),
-                None => "was not found".to_owned(),
-            };
+            let predicate = not_found(name, self.table().iter().map(|row| row.name()));
             self.error(ErrorKind::NotFound, name, &predicate)
         })
     }
@@ -98,5 +90,13 @@ impl<'a> Archive<'a> {
 
     pub fn crc_mismatch(&self, name: &str) -> Error {
         self.error(ErrorKind::Damaged, name, "is damaged: its bytes do not match their checksum")
+    }
+}
+
+/// The predicate for a `name` that is none of `names`.
+pub(crate) fn not_found<'a>(name: &str, names: impl Iterator<Item = &'a str>) -> String {
+    match name::nearest(name, &names.collect::<Vec<_>>()) {
+        Some(near) => format!("was not found; did you mean {}?", quoted(near)),
+        None => "was not found".to_owned(),
     }
 }

@@ -32,11 +32,7 @@ impl PakFile {
     }
 
     pub(crate) fn from_file(file: File, path: &Path) -> Result<Self> {
-        // The header before the size: an edit grows the file first and commits the header last.
-        let mut start = [0; Header::SIZE];
-        let filled = sys::fill_at(&file, &mut start, 0).context("read", path)?;
-        let size = file.metadata().context("read", path)?.len();
-        let header = Header::parse(&start[..filled], size).map_err(|error| error.in_file(path))?;
+        let header = read_header(&file, path)?;
         let table = OwnedTable::new(read_table(&file, path, header)?, header.row_size);
         Ok(Self(Arc::new(Opened { file, path: path.to_owned(), header, table })))
     }
@@ -116,6 +112,24 @@ impl PakFile {
 
     pub(crate) fn read_exact_at(&self, buffer: &mut [u8], offset: u64) -> Result<()> {
         read_exact_at(&self.0.file, self.path(), buffer, offset)
+    }
+}
+
+pub(crate) fn read_header(file: &File, path: &Path) -> Result<Header> {
+    let mut previous = None;
+    loop {
+        // The header before the size: an edit grows the file first and commits the header last.
+        let mut start = [0; Header::SIZE];
+        let filled = sys::fill_at(file, &mut start, 0).context("read", path)?;
+        let size = file.metadata().context("read", path)?.len();
+        match Header::parse(&start[..filled], size) {
+            // A read that meets a commit can see half of each header. Damage stays the same.
+            Err(error) if error.kind() == ErrorKind::Damaged && previous != Some(start) => {
+                previous = Some(start);
+                std::thread::yield_now();
+            }
+            parsed => return parsed.map_err(|error| error.in_file(path)),
+        }
     }
 }
 

@@ -15,6 +15,8 @@ mod verify;
 
 pub use entry::{Child, Children, Entry, Files};
 pub use pak::Pak;
+#[cfg(feature = "edit")]
+pub(crate) use {archive::not_found, file::read_header};
 
 with_std! {
     pub(crate) use archive::Archive;

@@ -37,6 +37,30 @@ pub(crate) fn absolute(path: &Path) -> PathBuf {
     std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
 }
 
+/// The absolute path at the end of any symbolic links, even if no file is there yet.
+pub(crate) fn follow_links(path: &Path) -> PathBuf {
+    // As many as Linux follows. Whoever opens a loop of links gets the system's error.
+    const MAX_LINKS: usize = 40;
+    let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    path.canonicalize().unwrap_or_else(|_| {
+        let chain = std::iter::successors(Some(absolute(path)), next);
+        chain.take(MAX_LINKS).last().unwrap_or_default()
+    })
+}
+
+/// Gives `file` the permissions and, if allowed, the owner of the file that it will replace.
+pub(crate) fn inherit_access(file: &File, replaced: &Path) -> io::Result<()> {
+    let Ok(old) = fs::metadata(replaced) else { return Ok(()) };
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // Only root may give a file away, but a member may give it to a group.
+        let _ = fchown(file, Some(old.uid()), Some(old.gid()))
+            .or_else(|_| fchown(file, None, Some(old.gid())));
+    }
+    file.set_permissions(old.permissions())
+}
+
 /// Whether `error` means that nothing is there, as opposed to that it could not be looked at.
 pub(crate) fn is_absent(error: &io::Error) -> bool {
     use io::ErrorKind::{NotADirectory, NotFound, Unsupported};

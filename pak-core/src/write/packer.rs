@@ -3,9 +3,12 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::plan::{Plan, Settings};
+use super::store::Store;
+#[cfg(feature = "edit")]
+use crate::edit::replace;
 use crate::error::{Context, Error, ErrorKind, Result};
 use crate::progress::{Meter, Progress};
-use crate::sys::{self, TempFile};
+use crate::sys;
 
 /// Packs a folder, to the same bytes as `include_pak!` with the same options.
 ///
@@ -77,6 +80,8 @@ impl<'a> Packer<'a> {
 
     /// Packs into the file `path`, which is synced and then replaced in one step: after a failure
     /// it is as it was. It may lie inside the folder, and is not packed into itself.
+    ///
+    /// With the `edit` feature it waits for other writers of that file.
     pub fn write_to(self, path: impl AsRef<Path>) -> Result<()> {
         self.run(path.as_ref())
     }
@@ -85,7 +90,7 @@ impl<'a> Packer<'a> {
         let mut plan = self.plan()?;
         let mut stats = plan.stat()?;
         // Through a link, it is the file at its end that is replaced.
-        let destination = path.canonicalize().unwrap_or_else(|_| sys::absolute(path));
+        let destination = sys::follow_links(path);
         let existing = fs::metadata(&destination).ok();
         if let Some(existing) = &existing {
             if !existing.is_file() {
@@ -98,15 +103,10 @@ impl<'a> Packer<'a> {
             (plan.sources, stats) = others.unzip();
         }
 
-        let out = TempFile::beside(&destination, false)?;
-        if let Some(existing) = existing {
-            out.file().set_permissions(existing.permissions()).context("write", path)?;
-        }
-        plan.write(&stats, &mut out.file(), path, &mut self.meter)?;
-        out.file().sync_all().context("write", path)?;
-        out.rename_to(&destination)?;
-        sys::sync_parent(&destination);
-        Ok(())
+        replace(path, &mut |mut file| {
+            plan.write(&stats, &mut file, path, &mut self.meter)?;
+            file.sync().context("write", path)
+        })
     }
 
     fn plan(&self) -> Result<Plan> {
@@ -114,6 +114,18 @@ impl<'a> Packer<'a> {
     }
 }
 
-fn owned(patterns: impl IntoIterator<Item: AsRef<str>>) -> impl Iterator<Item = String> {
+/// Replaces the file at `path` with what `write` writes. Only with `edit` is there a lock to take.
+#[cfg(not(feature = "edit"))]
+fn replace(path: &Path, write: &mut dyn FnMut(&fs::File) -> Result<()>) -> Result<()> {
+    let destination = sys::follow_links(path);
+    let out = sys::TempFile::beside(&destination, false)?;
+    sys::inherit_access(out.file(), &destination).context("write", path)?;
+    write(out.file())?;
+    out.rename_to(&destination)?;
+    sys::sync_parent(&destination);
+    Ok(())
+}
+
+pub(crate) fn owned(patterns: impl IntoIterator<Item: AsRef<str>>) -> impl Iterator<Item = String> {
     patterns.into_iter().map(|pattern| pattern.as_ref().to_owned())
 }

@@ -138,7 +138,7 @@ impl Plan {
             };
             let extent = match known {
                 Some(extent) => meter.advance(&source.name, extent.size).map(|()| extent)?,
-                None => add_file(&mut writer, source, stat.size, meter)?,
+                None => add_file(&mut writer, &source.name, &source.path, stat.size, meter)?,
             };
             if known.is_none() && stat.identity.is_some() {
                 by_identity.insert(stat.identity, extent);
@@ -155,7 +155,7 @@ impl Plan {
         store.write_all_at(&header.encode(), 0).context("write", path)
     }
 
-    fn recorded_mtime(&self, stat: &Stat) -> i64 {
+    pub(crate) fn recorded_mtime(&self, stat: &Stat) -> i64 {
         match (stat.modified, self.latest_mtime) {
             (Some(time), Some(latest)) => sys::to_unix_seconds(time).min(latest),
             _ => 0,
@@ -163,13 +163,13 @@ impl Plan {
     }
 }
 
-fn add_file(
+pub(crate) fn add_file(
     writer: &mut Writer<'_>,
-    source: &Source,
+    name: &str,
+    path: &Path,
     size: u64,
     meter: &mut Meter<'_>,
 ) -> Result<Extent> {
-    let path = &source.path;
     // One byte more than expected shows growth, without following it forever.
     let mut file = File::open(path).context("read", path)?.take(size.saturating_add(1));
     let extent = writer.add(&mut |buffer| {
@@ -179,7 +179,7 @@ fn add_file(
                 other => break other.context("read", path)?,
             }
         };
-        meter.advance(&source.name, count as u64)?;
+        meter.advance(name, count as u64)?;
         Ok(count)
     })?;
     if extent.size != size {

@@ -10,6 +10,9 @@ pub(crate) trait Store {
     fn read_exact_at(&mut self, buffer: &mut [u8], offset: u64) -> io::Result<()>;
     fn write_all_at(&mut self, bytes: &[u8], offset: u64) -> io::Result<()>;
     fn truncate(&mut self, length: u64) -> io::Result<()>;
+
+    /// Returns once all that was written would survive a power cut.
+    fn sync(&mut self) -> io::Result<()>;
 }
 
 impl Store for &File {
@@ -25,6 +28,10 @@ impl Store for &File {
 
     fn truncate(&mut self, length: u64) -> io::Result<()> {
         self.set_len(length)
+    }
+
+    fn sync(&mut self) -> io::Result<()> {
+        self.sync_all()
     }
 }
 
@@ -42,6 +49,10 @@ impl Store for Vec<u8> {
 
     fn truncate(&mut self, length: u64) -> io::Result<()> {
         Vec::truncate(self, length as usize);
+        Ok(())
+    }
+
+    fn sync(&mut self) -> io::Result<()> {
         Ok(())
     }
 }

@@ -37,6 +37,19 @@ impl<'a> Writer<'a> {
         Self { store, path, align, buffer, buffered: 0, flushed: start, contents: HashMap::new() }
     }
 
+    /// Lets new files share these contents, which lie before the start.
+    #[cfg(feature = "edit")]
+    pub fn reuse(&mut self, extents: impl Iterator<Item = Extent>) {
+        // A forged table could otherwise have each new file compared with a million ranges.
+        const MAX_CANDIDATES: usize = 8;
+        for Extent { offset, size, crc } in extents {
+            let offsets = self.contents.entry((size, crc)).or_default();
+            if offsets.len() < MAX_CANDIDATES && !offsets.contains(&offset) {
+                offsets.push(offset);
+            }
+        }
+    }
+
     /// Adds the bytes that `fill` yields, unless the archive has them already.
     pub fn add(&mut self, fill: &mut Fill<'_>) -> Result<Extent> {
         let unpadded = self.position();

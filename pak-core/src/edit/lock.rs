@@ -1,0 +1,135 @@
+//! The writers' lock. It is held on the pack itself, so there is no lock file to leave behind,
+//! and the system releases it when its holder dies.
+//!
+//! On Unix it is `flock`, which readers do not ask for. On Windows, where a lock would stop reads,
+//! it is a share mode that admits no second writer.
+
+use std::fs::{self, File, OpenOptions};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{io, thread};
+
+use same_file::Handle;
+
+use crate::error::{Context, Result};
+use crate::{name, sys};
+
+/// The right to change or replace the pack at a path.
+#[derive(Debug)]
+pub(super) struct Lock {
+    /// The path as it was given, for messages.
+    pub path: PathBuf,
+    /// The path at the end of any symbolic links.
+    pub real: PathBuf,
+    /// `None` if there is no file yet. The name of its draft then decides who creates it.
+    file: Option<File>,
+}
+
+impl Lock {
+    /// Waits for other writers, and clears away the draft of one that was killed.
+    pub fn acquire(path: &Path) -> Result<Self> {
+        let mut lock = Self::without_file(path);
+        loop {
+            let file = match hold(&lock.real, OpenOptions::new(), true) {
+                Err(cause) if sys::is_absent(&cause) => return Ok(lock),
+                Err(cause) if is_busy(&cause) => None,
+                other => Some(other.context("write", path)?),
+            };
+            // A draft in use is about to replace the file, and one that is gone may just have.
+            let is_settled = |file: &File| {
+                !sweep(&lock.draft_path()).is_err_and(|cause| is_busy(&cause))
+                    && is_at(file, &lock.real)
+            };
+            lock.file = file.filter(is_settled);
+            if lock.file.is_some() {
+                return Ok(lock);
+            }
+            pause();
+        }
+    }
+
+    pub fn without_file(path: &Path) -> Self {
+        Self { path: path.to_owned(), real: sys::follow_links(path), file: None }
+    }
+
+    pub fn file(&self) -> io::Result<&File> {
+        self.file.as_ref().ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+
+    /// Whether `path` leads to the locked file.
+    pub fn is_on(&self, path: &Path) -> bool {
+        self.file.as_ref().is_some_and(|file| is_at(file, path))
+    }
+
+    /// Where the pack's replacement is written. It is always the same place, so that the next
+    /// writer finds what a killed one left, and it ends in `~`, so that walks pass over it.
+    pub fn draft_path(&self) -> PathBuf {
+        let base = name::fold_case(&self.real.file_name().unwrap_or_default().to_string_lossy());
+        self.real.with_file_name(format!(".bstpak-{:08x}~", crc32fast::hash(base.as_bytes())))
+    }
+}
+
+/// Removes the draft at `path`, if there is one and its writer is gone.
+pub(super) fn sweep(path: &Path) -> io::Result<()> {
+    let swept = fs::symlink_metadata(path).and_then(|found| {
+        if !found.is_file() {
+            return fs::remove_file(path);
+        }
+        let file = hold(path, OpenOptions::new(), false)?;
+        if is_at(&file, path) {
+            fs::remove_file(path)
+        } else {
+            Err(io::ErrorKind::WouldBlock.into())
+        }
+    });
+    swept.or_else(|cause| if sys::is_absent(&cause) { Ok(()) } else { Err(cause) })
+}
+
+/// Opens and locks a file. It fails as busy if another writer has it, unless it may `wait` and the
+/// system can.
+#[cfg(unix)]
+pub(super) fn hold(path: &Path, mut options: OpenOptions, wait: bool) -> io::Result<File> {
+    use rustix::fs::FlockOperation::{LockExclusive, NonBlockingLockExclusive};
+
+    let file = options.read(true).write(true).open(path)?;
+    let operation = if wait { LockExclusive } else { NonBlockingLockExclusive };
+    rustix::io::retry_on_intr(|| rustix::fs::flock(&file, operation))?;
+    Ok(file)
+}
+
+#[cfg(windows)]
+pub(super) fn hold(path: &Path, mut options: OpenOptions, _wait: bool) -> io::Result<File> {
+    use std::os::windows::fs::OpenOptionsExt;
+
+    const FILE_SHARE_READ: u32 = 1;
+    const FILE_SHARE_DELETE: u32 = 4;
+    const ERROR_SHARING_VIOLATION: i32 = 32;
+
+    let options = options.read(true).write(true).share_mode(FILE_SHARE_READ | FILE_SHARE_DELETE);
+    options.open(path).map_err(|cause| match cause.raw_os_error() {
+        Some(ERROR_SHARING_VIOLATION) => io::ErrorKind::WouldBlock.into(),
+        _ => cause,
+    })
+}
+
+#[cfg(not(any(unix, windows)))]
+pub(super) fn hold(_path: &Path, _options: OpenOptions, _wait: bool) -> io::Result<File> {
+    Err(io::Error::new(io::ErrorKind::Unsupported, "this system cannot lock files"))
+}
+
+pub(super) fn is_busy(cause: &io::Error) -> bool {
+    cause.kind() == io::ErrorKind::WouldBlock
+}
+
+/// Whether `path` leads to `file` now.
+pub(super) fn is_at(file: &File, path: &Path) -> bool {
+    match (file.try_clone().and_then(Handle::from_file), Handle::from_path(path)) {
+        (Ok(held), Ok(named)) => held == named,
+        _ => false,
+    }
+}
+
+/// Waits a moment, of uneven length so that rivals fall out of step.
+pub(super) fn pause() {
+    thread::sleep(Duration::from_millis(1 + sys::random() % 16));
+}

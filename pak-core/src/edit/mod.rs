@@ -1,0 +1,178 @@
+//! Changing a pack file in place.
+
+mod commit;
+mod contents;
+mod draft;
+mod lock;
+
+use std::fs;
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::time::SystemTime;
+
+use self::contents::{Body, Contents, Item};
+pub(crate) use self::draft::replace;
+use self::lock::Lock;
+use crate::error::{Context, Error, ErrorKind, Result};
+use crate::name;
+use crate::progress::{Meter, Progress};
+use crate::read::{self, PakFile};
+use crate::sys::{self, Stat};
+use crate::write::{Plan, Settings};
+
+/// Changes to a pack file, which take effect together at [`commit`](Self::commit).
+///
+/// Nothing is written before then, so dropping an editor changes nothing, and neither does a
+/// method that fails. Names are taken as people type them.
+///
+/// An editor holds the pack's lock. Other writers wait until it is gone, even on the same thread;
+/// readers never wait.
+///
+/// ```no_run
+/// let mut editor = pak_core::Editor::open("dlc.pak")?;
+/// editor.add_bytes("motd.txt", "Welcome")?;
+/// editor.add_path("textures", "art/export")?;
+/// editor.remove("music/old.ogg")?;
+/// editor.commit()?;
+/// # Ok::<(), pak_core::Error>(())
+/// ```
+#[derive(Debug)]
+#[must_use = "nothing is changed until `commit` is called"]
+pub struct Editor<'a> {
+    lock: Lock,
+    /// The archive as it was opened, unless it is yet to be created.
+    pack: Option<PakFile>,
+    contents: Contents,
+    settings: Settings,
+    meter: Meter<'a>,
+}
+
+impl<'a> Editor<'a> {
+    /// Opens a pack file, after waiting for any other writer.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::start(path.as_ref(), false)
+    }
+
+    /// Like [`open`](Self::open), but a missing or empty file counts as a pack with nothing in it,
+    /// which the commit creates.
+    pub fn open_or_create(path: impl AsRef<Path>) -> Result<Self> {
+        Self::start(path.as_ref(), true)
+    }
+
+    /// Rewrites a pack without its dead space, as [`commit_compacted`](Self::commit_compacted) does.
+    pub fn compact(path: impl AsRef<Path>) -> Result<()> {
+        Self::open(path)?.commit_compacted()
+    }
+
+    fn start(path: &Path, may_create: bool) -> Result<Self> {
+        let is_new = |found: std::io::Result<fs::Metadata>| match found {
+            Ok(metadata) => may_create && metadata.is_file() && metadata.len() == 0,
+            Err(cause) => may_create && sys::is_absent(&cause),
+        };
+        // What is not a pack is refused without waiting, or asking for the right to write to it.
+        if !is_new(fs::metadata(path)) {
+            read::read_header(&sys::open_regular(path)?, path)?;
+        }
+        let lock = Lock::acquire(path)?;
+        let pack = if is_new(lock.file().and_then(fs::File::metadata)) {
+            None
+        } else {
+            let file = lock.file().and_then(fs::File::try_clone).context("open", path)?;
+            Some(PakFile::from_file(file, path)?)
+        };
+        let rows = || pack.iter().flat_map(PakFile::descriptors);
+        let settings = Settings {
+            align: pack.as_ref().map(PakFile::align),
+            mtime: rows().any(|row| row.mtime().is_some()),
+            ..Settings::default()
+        };
+        let contents = Contents::new(path, rows());
+        Ok(Self { lock, pack, contents, settings, meter: Meter::default() })
+    }
+
+    /// Makes [`add_path`](Self::add_path) leave out what these gitignore-style patterns cover.
+    /// They apply to names relative to the folder being added.
+    pub fn exclude(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        self.settings.exclude.extend(crate::write::owned(patterns));
+        self
+    }
+
+    /// Makes [`add_path`](Self::add_path) take what these patterns cover even if it looks like
+    /// clutter, as `.git` and `.env` do.
+    pub fn keep(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        self.settings.keep.extend(crate::write::owned(patterns));
+        self
+    }
+
+    /// Reports the progress of the commit to `callback`. Cancelling leaves the old pack.
+    pub fn on_progress(
+        mut self,
+        callback: impl FnMut(Progress<'_>) -> ControlFlow<()> + 'a,
+    ) -> Self {
+        self.meter = Meter::new(callback);
+        self
+    }
+
+    /// Adds a file that holds `bytes`, replacing any file of that name.
+    pub fn add_bytes(&mut self, name: &str, bytes: impl Into<Vec<u8>>) -> Result<()> {
+        let modified = self.settings.mtime.then(SystemTime::now);
+        let mtime =
+            Plan::empty(&self.settings)?.recorded_mtime(&Stat { modified, ..Stat::default() });
+        let item = Item { body: Body::Bytes(bytes.into()), mtime, is_executable: false };
+        self.contents.add(vec![(name::normalize(name)?.into_owned(), item)])
+    }
+
+    /// Adds the file or folder at `path` as `name`, replacing files of the same names.
+    ///
+    /// A folder is walked as [`Packer`](crate::Packer) walks it, and merged with what the pack has
+    /// under `name`, which may be `""` for the top. Files are listed now and read at the commit.
+    /// Their times are recorded if the pack has times.
+    pub fn add_path(&mut self, name: &str, path: impl AsRef<Path>) -> Result<()> {
+        let (name, path) = (name::normalize(name)?, path.as_ref());
+        let items = if path.is_dir() { self.folder(&name, path)? } else { self.file(&name, path)? };
+        self.contents.add(items)
+    }
+
+    /// Adds a folder with nothing in it, unless the pack has that folder already.
+    pub fn add_empty_dir(&mut self, name: &str) -> Result<()> {
+        self.contents.add(vec![(name::normalize(name)?.into_owned(), Item::EMPTY_FOLDER)])
+    }
+
+    /// Gives a file or folder a name that is not in use. No file's bytes are written for it.
+    pub fn rename(&mut self, from: &str, to: &str) -> Result<()> {
+        self.contents.rename(&name::normalize(from)?, &name::normalize(to)?)
+    }
+
+    /// Removes a file, or a folder and all that is in it. The bytes stay in the pack file, as dead
+    /// space, until it is compacted.
+    pub fn remove(&mut self, name: &str) -> Result<()> {
+        self.contents.take(&name::normalize(name)?).map(drop)
+    }
+
+    fn file(&self, name: &str, path: &Path) -> Result<Vec<(String, Item)>> {
+        let stat = Stat::new(&sys::open_regular(path)?.metadata().context("read", path)?);
+        if self.lock.is_on(path) {
+            let why = "is the pack itself, and cannot be added to it";
+            return Err(Error::about(ErrorKind::InvalidInput, path, why));
+        }
+        Ok(vec![(name.to_owned(), Item::on_disk(path, &stat, &Plan::empty(&self.settings)?))])
+    }
+
+    fn folder(&self, name: &str, path: &Path) -> Result<Vec<(String, Item)>> {
+        let plan = Plan::new(path.to_owned(), &self.settings).map_err(|failure| failure.error)?;
+        if fs::read_dir(path).context("read", path)?.next().is_none() {
+            return Ok(vec![(name.to_owned(), Item::EMPTY_FOLDER)]);
+        }
+        let own_size = self.lock.file().and_then(fs::File::metadata).ok().map(|own| own.len());
+        let mut items = Vec::with_capacity(plan.sources.len());
+        for (source, stat) in plan.sources.iter().zip(plan.stat()?) {
+            let name = name::join(name, &source.name);
+            if source.is_dir {
+                items.push((name, Item::EMPTY_FOLDER));
+            } else if own_size != Some(stat.size) || !self.lock.is_on(&source.path) {
+                items.push((name, Item::on_disk(&source.path, &stat, &plan)));
+            }
+        }
+        Ok(items)
+    }
+}
