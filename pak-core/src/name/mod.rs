@@ -16,7 +16,7 @@ pub use pattern::PatternError;
 with_std! {
     pub use near::nearest;
     pub use path::to_path;
-    pub use pattern::check_pattern;
+    pub use pattern::{check_pattern, covers};
     pub use typed::normalize;
     pub(crate) use typed::{base, fold_case, join, nfc};
 }

@@ -31,6 +31,12 @@ pub fn check_pattern(text: &str) -> crate::Result<()> {
     })
 }
 
+/// Whether a pattern that passed [`check_pattern`] covers the file with this stored name.
+#[cfg(feature = "std")]
+pub fn covers(pattern: &str, name: &str) -> bool {
+    Pattern::already_checked(&super::nfc(pattern)).covers(name)
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Pattern<'a> {
     body: &'a str,

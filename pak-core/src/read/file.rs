@@ -1,6 +1,7 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fmt, io};
 
 use super::archive::CHUNK;
@@ -22,7 +23,10 @@ struct Opened {
     path: PathBuf,
     header: Header,
     table: OwnedTable,
+    serial: usize,
 }
+
+static PACKS_OPENED: AtomicUsize = AtomicUsize::new(0);
 
 impl PakFile {
     /// Opens a pack file, checking its header and every descriptor but no file's bytes.
@@ -34,7 +38,8 @@ impl PakFile {
     pub(crate) fn from_file(file: File, path: &Path) -> Result<Self> {
         let header = read_header(&file, path)?;
         let table = OwnedTable::new(read_table(&file, path, header)?, header.row_size);
-        Ok(Self(Arc::new(Opened { file, path: path.to_owned(), header, table })))
+        let serial = PACKS_OPENED.fetch_add(1, Ordering::Relaxed);
+        Ok(Self(Arc::new(Opened { file, path: path.to_owned(), header, table, serial })))
     }
 
     /// The path that it was opened by.
@@ -88,6 +93,11 @@ impl PakFile {
     #[inline]
     pub(crate) fn table(&self) -> Table<'_> {
         self.0.table.table()
+    }
+
+    /// A number that only this pack's clones share, even after it is closed.
+    pub(crate) fn serial(&self) -> usize {
+        self.0.serial
     }
 
     pub(crate) fn archive(&self) -> Archive<'_> {

@@ -7,6 +7,7 @@ mod listing;
 mod metadata;
 mod reader;
 mod stack;
+mod version;
 
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard};
@@ -17,6 +18,7 @@ pub use self::listing::DirEntry;
 pub use self::metadata::Metadata;
 pub use self::reader::AssetReader;
 use self::stack::Stack;
+pub use self::version::Version;
 use crate::error::Result;
 use crate::layer::Origin;
 use crate::name::{self, Pattern};

@@ -3,7 +3,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::PathBuf;
 
-use super::Metadata;
+use super::{Metadata, Version};
 use crate::error::{Context, Result};
 use crate::layer::{Content, Origin, PackedFile};
 use crate::sys::{self, Stat};
@@ -29,6 +29,7 @@ enum Input {
     Loose {
         file: File,
         path: PathBuf,
+        stat: Stat,
     },
 }
 
@@ -45,7 +46,7 @@ impl AssetReader {
                 // An editor may have replaced the file since it was found.
                 let stat = Stat::new(&file.metadata().context("open", &loose.path)?);
                 metadata = Metadata::of_loose(&stat, metadata.origin().clone());
-                Input::Loose { file, path: loose.path }
+                Input::Loose { file, path: loose.path, stat }
             }
         };
         Ok(Self { input, position: 0, metadata })
@@ -64,6 +65,20 @@ impl AssetReader {
         }
     }
 
+    pub(super) fn version(&self) -> Version {
+        match &self.input {
+            Input::Embedded(bytes) => {
+                Version::Embedded { address: bytes.as_ptr().addr(), size: bytes.len() }
+            }
+            Input::Packed { file, .. } => Version::Packed {
+                pack: file.pack.serial(),
+                offset: file.extent.offset,
+                size: file.extent.size,
+            },
+            Input::Loose { path, stat, .. } => Version::Loose(Box::new((path.clone(), *stat))),
+        }
+    }
+
     fn read_at_position(&mut self, buffer: &mut [u8]) -> Result<usize> {
         let (position, size) = (self.position, self.metadata.size());
         let count = size.saturating_sub(position).min(buffer.len() as u64) as usize;
@@ -73,7 +88,7 @@ impl AssetReader {
         let buffer = &mut buffer[..count];
         match &mut self.input {
             Input::Embedded(bytes) => buffer.copy_from_slice(&bytes[position as usize..][..count]),
-            Input::Loose { file, path } => {
+            Input::Loose { file, path, .. } => {
                 return sys::fill_at(file, buffer, position).context("read", path);
             }
             Input::Packed { file, crc, checked } => {
