@@ -21,6 +21,7 @@
 //! |---|---|
 //! | embed a folder | [`include_pak!`], [`asset!`], [`EmbeddedPak`] |
 //! | add override folders and pack files | [`Resolver`] |
+//! | get real paths, and resources by kind | [`ResourceManager`] |
 //! | see exactly what was compiled in, also in `no_std` | [`Pak`] |
 //! | make and read pack files | [`Packer`], [`PakFile`] |
 //!

@@ -9,6 +9,7 @@
 //! | pack a folder | [`Packer`] |
 //! | change a pack file | `Editor`, with the `edit` feature |
 //! | look names up through layers | [`Resolver`] |
+//! | get real paths, and resources by kind | [`ResourceManager`] |
 //!
 //! Without the default `std` feature the crate is `no_std`, needs no allocator, and offers
 //! [`Pak`] and [`EmbeddedPak::pak`].
@@ -46,6 +47,8 @@ mod progress;
 #[cfg(feature = "std")]
 mod resolve;
 #[cfg(feature = "std")]
+mod resources;
+#[cfg(feature = "std")]
 mod sys;
 #[cfg(feature = "std")]
 mod walk;
@@ -60,7 +63,8 @@ with_std! {
     pub use layer::{Origin, OriginKind};
     pub use progress::Progress;
     pub use read::{Extractor, PakFile};
-    pub use resolve::{Asset, AssetReader, DirEntry, Metadata, Resolver, ResolverBuilder};
+    pub use resolve::{Asset, AssetReader, Clash, DirEntry, Metadata, Resolver, ResolverBuilder};
+    pub use resources::{ResourceFile, ResourceKind, ResourceManager};
     pub use sys::exe_dir;
     pub use write::Packer;
 }

@@ -114,4 +114,28 @@ impl Layer for FolderLayer {
         let files = self.list()?.into_iter().filter(|source| !source.is_dir);
         Ok(files.map(|file| file.name).collect())
     }
+
+    fn files_called(&self, bases: &[String]) -> Result<Vec<String>> {
+        let is_wanted = |base: &str| bases.contains(&name::fold_case(base));
+        // One bad file, such as a dangling link, must not spoil the search for every other name.
+        let is_beside_the_point = |path: &Path| {
+            !path.is_dir()
+                && !path.file_name().is_some_and(|base| is_wanted(&base.to_string_lossy()))
+        };
+        let mut files = Vec::new();
+        if self.exists()? {
+            for item in self.tree.walk(&self.tree.top(), usize::MAX) {
+                match item {
+                    Ok(item) if !item.is_dir && is_wanted(name::base(&item.name)) => {
+                        files.push(item.name)
+                    }
+                    Err(error) if !error.path().is_some_and(is_beside_the_point) => {
+                        return Err(error);
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Ok(files)
+    }
 }

@@ -3,6 +3,7 @@
 mod folder;
 mod origin;
 mod spelling;
+mod stamp;
 mod table;
 
 use std::panic::{RefUnwindSafe, UnwindSafe};
@@ -10,6 +11,7 @@ use std::path::PathBuf;
 
 pub(crate) use self::folder::FolderLayer;
 pub use self::origin::{Origin, OriginKind};
+pub(crate) use self::stamp::Stamp;
 pub(crate) use self::table::TableLayer;
 use crate::error::Result;
 use crate::format::Extent;
@@ -30,8 +32,11 @@ pub(crate) trait Layer: Send + Sync + UnwindSafe + RefUnwindSafe {
     /// Nothing if there is no such folder.
     fn children(&self, folder: &str) -> Result<Vec<(String, bool)>>;
 
-    /// The names of all files.
+    /// The names of all files, in bytewise order.
     fn files(&self) -> Result<Vec<String>>;
+
+    /// The files, at any depth, whose last segment is one of `bases` once its case is folded.
+    fn files_called(&self, bases: &[String]) -> Result<Vec<String>>;
 }
 
 /// What a name is in a layer.

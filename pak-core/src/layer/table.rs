@@ -14,6 +14,8 @@ pub(crate) struct TableLayer {
     backing: Backing,
     /// Every file and folder by its folded name, built when case is first ignored.
     spellings: OnceLock<HashMap<String, Vec<String>>>,
+    /// Every file by its folded last segment, built when a bare name is first looked up.
+    namesakes: OnceLock<HashMap<String, Vec<String>>>,
 }
 
 enum Backing {
@@ -47,7 +49,7 @@ impl TableLayer {
     }
 
     fn new(origin: Origin, backing: Backing) -> Self {
-        Self { origin, backing, spellings: OnceLock::new() }
+        Self { origin, backing, spellings: OnceLock::new(), namesakes: OnceLock::new() }
     }
 
     #[inline]
@@ -71,6 +73,15 @@ impl TableLayer {
             previous = name;
         }
         spellings
+    }
+
+    fn index_namesakes(&self) -> HashMap<String, Vec<String>> {
+        let mut namesakes = HashMap::<_, Vec<_>>::new();
+        for file in self.table().iter().filter(|descriptor| !descriptor.is_dir()) {
+            let base = name::fold_case(name::base(file.name()));
+            namesakes.entry(base).or_default().push(file.name().to_owned());
+        }
+        namesakes
     }
 }
 
@@ -118,5 +129,10 @@ impl Layer for TableLayer {
     fn files(&self) -> Result<Vec<String>> {
         let files = self.table().iter().filter(|descriptor| !descriptor.is_dir());
         Ok(files.map(|file| file.name().to_owned()).collect())
+    }
+
+    fn files_called(&self, bases: &[String]) -> Result<Vec<String>> {
+        let namesakes = self.namesakes.get_or_init(|| self.index_namesakes());
+        Ok(bases.iter().filter_map(|base| namesakes.get(base)).flatten().cloned().collect())
     }
 }

@@ -4,6 +4,7 @@ use super::{base, fold_case};
 
 /// The candidate most likely meant by `wanted`, if any is close: one that differs in case or by a
 /// few keystrokes, or has the same file name in another folder, or has another extension.
+/// A bare name is also compared with file names alone.
 pub fn nearest<'a>(wanted: &str, candidates: &[&'a str]) -> Option<&'a str> {
     let wanted = fold_case(wanted);
     let allowed_typos = (base(&wanted).len() / 4).clamp(1, 3);
@@ -12,7 +13,11 @@ pub fn nearest<'a>(wanted: &str, candidates: &[&'a str]) -> Option<&'a str> {
         let related = base(&candidate) == base(&wanted) || stem(&candidate) == stem(&wanted);
         let typos = distance(wanted.as_bytes(), candidate.as_bytes(), allowed_typos);
         // A related name ranks after one typo and before two.
-        typos.map(|typos| 2 * typos).into_iter().chain(related.then_some(3)).min()
+        let as_full_name = typos.map(|typos| 2 * typos).into_iter().chain(related.then_some(3));
+        let as_bare_name = [base(&candidate), base(stem(&candidate))]
+            .into_iter()
+            .filter_map(|bare| distance(wanted.as_bytes(), bare.as_bytes(), allowed_typos));
+        as_full_name.chain(as_bare_name.map(|typos| 3 + 2 * typos)).min()
     };
     let ranked = candidates.iter().filter_map(|name| Some((remoteness(name)?, *name)));
     ranked.min().map(|(_, name)| name)

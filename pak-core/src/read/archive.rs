@@ -29,6 +29,11 @@ impl<'a> Archive<'a> {
         }
     }
 
+    /// The most bytes that it may unpack to, unless the user says otherwise.
+    pub fn extraction_limit(&self) -> u64 {
+        self.size().saturating_mul(32).max(64 << 20)
+    }
+
     /// An error that reads "`name` in this archive `predicate`".
     pub fn error(&self, kind: ErrorKind, name: &str, predicate: &str) -> Error {
         match self {

@@ -8,7 +8,7 @@ use super::archive::CHUNK;
 use super::{AlignedBuffer, Archive};
 use crate::error::{Context, Error, ErrorKind, Result, quoted};
 use crate::format::{Descriptor, Extent, Header, OwnedTable, Place, Table, TableCheck};
-use crate::sys;
+use crate::sys::{self, Stat};
 
 /// An archive in a file. Only its table is held in memory.
 ///
@@ -21,6 +21,7 @@ pub struct PakFile(Arc<Opened>);
 struct Opened {
     file: File,
     path: PathBuf,
+    stat: Stat,
     header: Header,
     table: OwnedTable,
     serial: usize,
@@ -38,8 +39,9 @@ impl PakFile {
     pub(crate) fn from_file(file: File, path: &Path) -> Result<Self> {
         let header = read_header(&file, path)?;
         let table = OwnedTable::new(read_table(&file, path, header)?, header.row_size);
+        let stat = Stat::new(&file.metadata().context("read", path)?);
         let serial = PACKS_OPENED.fetch_add(1, Ordering::Relaxed);
-        Ok(Self(Arc::new(Opened { file, path: path.to_owned(), header, table, serial })))
+        Ok(Self(Arc::new(Opened { file, path: path.to_owned(), stat, header, table, serial })))
     }
 
     /// The path that it was opened by.
@@ -98,6 +100,11 @@ impl PakFile {
     /// A number that only this pack's clones share, even after it is closed.
     pub(crate) fn serial(&self) -> usize {
         self.0.serial
+    }
+
+    /// The file as it was when opened.
+    pub(crate) fn stat(&self) -> Stat {
+        self.0.stat
     }
 
     pub(crate) fn archive(&self) -> Archive<'_> {

@@ -92,7 +92,7 @@ impl Stack {
     }
 
     /// Whether a layer above the one at `position` has something of this name, such as a folder.
-    fn is_shadowed(&self, name: &str, position: usize) -> Result<bool> {
+    pub(super) fn is_shadowed(&self, name: &str, position: usize) -> Result<bool> {
         for layer in &self.layers[..position] {
             if self.find_in(layer.as_ref(), name)?.is_some() {
                 return Ok(true);

@@ -1,6 +1,7 @@
 //! Looking names up through layers.
 
 mod asset;
+mod bare;
 mod builder;
 mod embedded;
 mod listing;
@@ -13,11 +14,13 @@ use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard};
 
 pub use self::asset::Asset;
+pub use self::bare::Clash;
+pub(crate) use self::bare::{Equality, Found, Search};
 pub use self::builder::ResolverBuilder;
 pub use self::listing::DirEntry;
 pub use self::metadata::Metadata;
 pub use self::reader::AssetReader;
-use self::stack::Stack;
+pub(crate) use self::stack::Stack;
 pub use self::version::Version;
 use crate::error::Result;
 use crate::layer::Origin;
@@ -135,7 +138,7 @@ impl Resolver {
     }
 
     /// The layers as they are now, for work too long to do under the lock.
-    fn detached_stack(&self) -> Arc<Stack> {
+    pub(crate) fn detached_stack(&self) -> Arc<Stack> {
         Arc::clone(&self.stack())
     }
 }

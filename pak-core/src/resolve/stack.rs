@@ -8,7 +8,7 @@ use crate::layer::{Content, Layer, Node, Origin};
 use crate::name;
 
 /// A resolver's layers at one moment. Every name passed in is in its stored form.
-pub(super) struct Stack {
+pub(crate) struct Stack {
     /// The highest first.
     pub layers: Vec<Box<dyn Layer>>,
     pub ignore_case: bool,

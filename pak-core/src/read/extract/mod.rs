@@ -62,7 +62,7 @@ impl<'a> Extractor<'a> {
             subtree: String::new(),
             only: None,
             overwrite: false,
-            size_limit: archive.size().saturating_mul(32).max(64 << 20),
+            size_limit: archive.extraction_limit(),
             meter: Meter::default(),
         }
     }

@@ -1,0 +1,131 @@
+//! A manager's private folder, and sweeping up those of processes that have died.
+//!
+//! The folder is called `bstpak-<boot>-<host>-<random>`. It holds the [`owner`] mark, which is made
+//! first and removed last, and a numbered folder for each copy. When in doubt, nothing is swept.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use super::owner::{self, Mark};
+use crate::error::{Context, Error, ErrorKind, Result};
+use crate::sys::{self, lock};
+
+/// Far longer than it takes to mark a new folder.
+const TIME_TO_MARK: Duration = Duration::from_secs(60);
+
+pub(super) struct PrivateDir {
+    path: PathBuf,
+    /// `None` where the file system cannot hold a mark. The folder then works, but is never swept.
+    mark: Mutex<Option<Mark>>,
+    paths_used: AtomicU64,
+}
+
+impl PrivateDir {
+    pub fn create(parent: &Path) -> Result<Self> {
+        let [boot, host] = machine();
+        let path = parent.join(format!("bstpak-{boot}-{host}-{:016x}", sys::random()));
+        let mark = create_marked(&path)?;
+        Ok(Self { path, mark: Mutex::new(mark), paths_used: AtomicU64::new(0) })
+    }
+
+    pub fn unused_path(&self) -> PathBuf {
+        self.path.join(self.paths_used.fetch_add(1, Ordering::Relaxed).to_string())
+    }
+
+    /// Whether the folder is there, and is not someone else's under the same name.
+    pub fn is_ours(&self) -> bool {
+        fs::symlink_metadata(&self.path).is_ok_and(|found| owner::is_own_folder(&found))
+    }
+
+    /// Makes the folder again if it has been deleted, as cleaners of temporary files do.
+    pub fn restore(&self) -> Result<()> {
+        let mut mark = lock(&self.mark);
+        if fs::symlink_metadata(&self.path).is_err() {
+            *mark = create_marked(&self.path)?;
+        } else if !self.is_ours() {
+            let why = "is not this user's own folder; choose another place for temporary files";
+            return Err(Error::about(ErrorKind::AlreadyExists, &self.path, why));
+        } else if mark.is_some() && !self.path.join(owner::MARK).exists() {
+            *mark = Mark::new(&self.path).ok();
+        }
+        Ok(())
+    }
+}
+
+impl Drop for PrivateDir {
+    fn drop(&mut self) {
+        *lock(&self.mark) = None;
+        if self.is_ours() {
+            let _ = remove(&self.path);
+        }
+    }
+}
+
+fn create_marked(path: &Path) -> Result<Option<Mark>> {
+    let parent = path.parent().unwrap_or(path);
+    fs::create_dir_all(parent)
+        .and_then(|()| owner::create_private(path))
+        .context("create a folder for temporary files in", parent)?;
+    Ok(Mark::new(path).ok())
+}
+
+/// Removes the private folders in `parent` whose owners are dead. What fails is left for next time.
+pub(super) fn sweep(parent: &Path) {
+    for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
+        if !entry.file_name().to_str().is_some_and(was_named_here) {
+            continue;
+        }
+        let Some(folder) = entry.metadata().ok().filter(owner::is_own_folder) else { continue };
+        let path = entry.path();
+        let age = folder.modified().ok().and_then(|time| time.elapsed().ok());
+        if owner::is_dead(&path) {
+            let _ = remove(&path);
+        } else if age > Some(TIME_TO_MARK) && !path.join(owner::MARK).exists() {
+            // Its owner died just before marking it or just after unmarking it, if it is empty.
+            let _ = remove_emptied(&path);
+        }
+    }
+}
+
+/// The mark goes last, so that a removal that is cut short is finished by the next sweep.
+fn remove(folder: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if entry.file_type()?.is_dir() {
+            fs::remove_dir_all(entry.path())?;
+        } else if entry.file_name() != owner::MARK {
+            fs::remove_file(entry.path())?;
+        }
+    }
+    let _ = fs::remove_file(folder.join(owner::MARK));
+    fs::remove_dir(folder)
+}
+
+fn remove_emptied(folder: &Path) -> io::Result<()> {
+    let _ = fs::remove_file(folder.join(owner::UNFINISHED_MARK));
+    fs::remove_dir(folder)
+}
+
+/// Whether `name` is that of a private folder of this machine. On a network drive, another
+/// machine's live socket looks dead from here.
+fn was_named_here(name: &str) -> bool {
+    let Some(fields) = name.strip_prefix("bstpak-") else { return false };
+    let [boot, host, random] = fields.split('-').collect::<Vec<_>>()[..] else { return false };
+    let [this_boot, this_host] = machine();
+    // Containers share a boot but not a host name, and a restart keeps only the host name.
+    (boot == this_boot || host == this_host)
+        && random.len() == 16
+        && random.bytes().all(|digit| digit.is_ascii_hexdigit())
+}
+
+/// Digests of the kernel's boot id and of the host name, where the system tells them.
+fn machine() -> [String; 2] {
+    ["/proc/sys/kernel/random/boot_id", "/proc/sys/kernel/hostname"].map(|path| {
+        let id = if cfg!(unix) { fs::read(path).unwrap_or_default() } else { Vec::new() };
+        format!("{:08x}", crc32fast::hash(&id))
+    })
+}

@@ -1,0 +1,96 @@
+//! Which temporary copies exist, so that each is written once.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, Weak};
+
+use super::copy::{Contents, TempCopy};
+use super::private_dir::PrivateDir;
+use crate::error::Result;
+use crate::layer::{Content, Stamp};
+use crate::sys::{Stat, lock};
+
+pub(super) struct Store {
+    parent: PathBuf,
+    /// Kept alive by the copies in it, so it exists only while there are some.
+    private: Mutex<Weak<PrivateDir>>,
+    /// A lock for each name: threads that want the same file wait for one write, and others do not.
+    slots: Mutex<HashMap<String, Arc<Mutex<Option<Stored>>>>>,
+}
+
+struct Stored {
+    copy: Arc<TempCopy>,
+    folders: Vec<String>,
+    sources: Vec<Source>,
+    /// Each file as it was left on disk.
+    written: Vec<Stat>,
+}
+
+/// What a file was copied from.
+#[derive(PartialEq)]
+struct Source {
+    name: String,
+    stamp: Stamp,
+    /// A CRC-32 alone cannot vouch for a file in another pack, or in one that has been edited.
+    pack: Option<Stat>,
+}
+
+impl Source {
+    fn all_of(contents: &Contents) -> Vec<Self> {
+        let source = |(name, content): &(String, Content)| {
+            let pack =
+                if let Content::Packed(file) = content { Some(file.pack.stat()) } else { None };
+            Self { name: name.clone(), stamp: content.stamp(), pack }
+        };
+        contents.files.iter().map(source).collect()
+    }
+}
+
+impl Store {
+    pub fn new(parent: PathBuf) -> Self {
+        Self { parent, private: Mutex::default(), slots: Mutex::default() }
+    }
+
+    /// An intact copy of `contents`, which is what `name` resolves to now.
+    pub fn copy_of(&self, name: &str, contents: &Contents) -> Result<Arc<TempCopy>> {
+        let slot = Arc::clone(lock(&self.slots).entry(name.to_owned()).or_default());
+        let mut slot = lock(&slot);
+        let sources = Source::all_of(contents);
+        let is_current =
+            |old: &&mut Stored| old.sources == sources && old.folders == contents.folders;
+        if let Some(stored) = slot.as_mut().filter(is_current) {
+            stored.copy.complete(contents, &mut stored.written)?;
+            return Ok(Arc::clone(&stored.copy));
+        }
+
+        // New contents get a new path, so that guards of the old ones keep what they were given.
+        let copy = Arc::new(TempCopy::new(self.private_dir()?));
+        let mut written = Vec::new();
+        copy.complete(contents, &mut written)?;
+        *slot = Some(Stored {
+            copy: Arc::clone(&copy),
+            folders: contents.folders.clone(),
+            sources,
+            written,
+        });
+        Ok(copy)
+    }
+
+    pub fn remove_unused(&self) {
+        lock(&self.slots).retain(|_, slot| {
+            let is_being_requested = Arc::strong_count(slot) > 1;
+            is_being_requested
+                || lock(slot).as_ref().is_some_and(|stored| Arc::strong_count(&stored.copy) > 1)
+        });
+    }
+
+    fn private_dir(&self) -> Result<Arc<PrivateDir>> {
+        let mut current = lock(&self.private);
+        if let Some(private) = current.upgrade() {
+            return Ok(private);
+        }
+        let private = Arc::new(PrivateDir::create(&self.parent)?);
+        *current = Arc::downgrade(&private);
+        Ok(private)
+    }
+}
