@@ -9,9 +9,9 @@ pub use crate::format::index::{EMBEDDED_SEED, hash};
 
 with_std! {
     pub use crate::error::{Context, Printable, quoted, quoted_path};
-    pub use crate::name::{check_pattern, covers, nearest, normalize, to_path};
+    pub use crate::name::{check_pattern, covers, folders_above, nearest, normalize, to_path};
     pub use crate::resolve::Version;
-    pub use crate::sys::{Stat, TempFile};
+    pub use crate::sys::{Stat, TempFile, from_unix_seconds, to_unix_seconds};
     pub use crate::walk::Source;
     pub use crate::write::{Plan, PlanError, Settings, check_align};
 }

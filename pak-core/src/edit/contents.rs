@@ -98,7 +98,7 @@ impl Contents {
                 "already exists; remove it first",
             ));
         }
-        if folders_above(to).any(|folder| folder == from) {
+        if name::folders_above(to).any(|folder| folder == from) {
             return Err(self.error(ErrorKind::InvalidInput, from, "cannot be moved into itself"));
         }
         check_name(to)?;
@@ -126,7 +126,7 @@ impl Contents {
         }
         check_name(name)?;
         let is_file = |name: &&str| self.items.get(*name).is_some_and(|item| !item.is_dir());
-        if let Some(file) = folders_above(name).chain(is_dir.then_some(name)).find(is_file) {
+        if let Some(file) = name::folders_above(name).chain(is_dir.then_some(name)).find(is_file) {
             let why =
                 format!("is a file, and {} needs a folder there; remove it first", quoted(name));
             return Err(self.error(ErrorKind::NotADirectory, file, &why));
@@ -143,7 +143,7 @@ impl Contents {
             return;
         }
         // A folder has an item of its own only while it is empty.
-        for folder in folders_above(&name) {
+        for folder in name::folders_above(&name) {
             self.items.remove(folder);
         }
         self.items.insert(name, item);
@@ -161,10 +161,6 @@ impl Contents {
     fn error(&self, kind: ErrorKind, name: &str, predicate: &str) -> Error {
         Error::inside(kind, &self.path, name, predicate)
     }
-}
-
-fn folders_above(name: &str) -> impl Iterator<Item = &str> {
-    name.match_indices('/').map(|(end, _)| &name[..end])
 }
 
 /// A name that was valid when typed may be empty, or have grown too long inside a folder.

@@ -17,7 +17,7 @@ with_std! {
     pub use near::nearest;
     pub use path::to_path;
     pub use pattern::{check_pattern, covers};
-    pub use typed::normalize;
+    pub use typed::{folders_above, normalize};
     pub(crate) use typed::{base, fold_case, join, nfc};
 }
 

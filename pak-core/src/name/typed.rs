@@ -64,6 +64,11 @@ pub(crate) fn base(name: &str) -> &str {
     name.rsplit_once('/').map_or(name, |(_, base)| base)
 }
 
+/// The folders that hold a stored name, outermost first.
+pub fn folders_above(name: &str) -> impl Iterator<Item = &str> {
+    name.match_indices('/').map(|(end, _)| &name[..end])
+}
+
 /// The name of `segment` inside `folder`, which may be the root.
 pub(crate) fn join(folder: &str, segment: &str) -> String {
     let mut name = String::with_capacity(folder.len() + 1 + segment.len());

@@ -141,7 +141,8 @@ pub(crate) fn random() -> u64 {
     RandomState::new().hash_one(())
 }
 
-pub(crate) fn to_unix_seconds(time: SystemTime) -> i64 {
+/// The whole seconds from 1970 to `time`.
+pub fn to_unix_seconds(time: SystemTime) -> i64 {
     match time.duration_since(UNIX_EPOCH) {
         Ok(after) => after.as_secs() as i64,
         Err(before) => -(before.duration().as_secs() as i64),
@@ -149,7 +150,7 @@ pub(crate) fn to_unix_seconds(time: SystemTime) -> i64 {
 }
 
 /// `None` if this system cannot represent the time.
-pub(crate) fn from_unix_seconds(seconds: i64) -> Option<SystemTime> {
+pub fn from_unix_seconds(seconds: i64) -> Option<SystemTime> {
     let span = Duration::from_secs(seconds.unsigned_abs());
     if seconds < 0 { UNIX_EPOCH.checked_sub(span) } else { UNIX_EPOCH.checked_add(span) }
 }
