@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 /// A temporary folder, deleted when dropped. Every method panics on failure.
 #[derive(Debug)]
@@ -98,6 +99,17 @@ impl Tree {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         path
     }
+}
+
+/// A command for a program that was built with the tests. Under an emulator it needs the emulator
+/// too, which `BSTPAK_TEST_RUNNER` then names.
+pub fn command(program: impl AsRef<Path>) -> Command {
+    let Some(runner) = std::env::var_os("BSTPAK_TEST_RUNNER") else {
+        return Command::new(program.as_ref());
+    };
+    let mut command = Command::new(runner);
+    command.arg(program.as_ref());
+    command
 }
 
 /// Asserts that `message` holds each of `parts`.
