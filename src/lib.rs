@@ -31,6 +31,7 @@
 //! |---|---|
 //! | `std` (default) | everything that needs files or an allocator |
 //! | `edit` | `Editor`, which changes pack files in place, and the lock by which writers take turns |
+//! | `watch` | `Resolver::watch`, which reports changed assets for hot reload |
 
 #![no_std]
 #![forbid(unsafe_code)]

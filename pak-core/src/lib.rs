@@ -52,11 +52,15 @@ mod resources;
 mod sys;
 #[cfg(feature = "std")]
 mod walk;
+#[cfg(feature = "watch")]
+mod watch;
 #[cfg(feature = "std")]
 mod write;
 
 #[cfg(feature = "edit")]
 pub use edit::Editor;
+#[cfg(feature = "watch")]
+pub use watch::{Change, ChangeKind, Watcher};
 
 with_std! {
     pub use error::{Error, Result};

@@ -124,6 +124,34 @@ impl ResolverBuilder {
     }
 }
 
+#[cfg(feature = "watch")]
+impl Resolver {
+    /// The paths from which the layers are made.
+    pub(crate) fn inputs(&self) -> Vec<Input> {
+        let recipe = sys::lock(&self.0.recipe);
+        let sources = recipe.embedded.iter().filter_map(|embedded| embedded.parts().source);
+        let folders =
+            recipe.folders.iter().cloned().chain(sources.map(|source| source.path.into()));
+        let packs = recipe.packs.iter().map(|source| match source.clone() {
+            PackSource::File(path) => Input::PakFile(path),
+            PackSource::AllIn(folder) => Input::PaksIn(folder),
+        });
+        folders.map(Input::Folder).chain(packs).collect()
+    }
+}
+
+/// An absolute path that a resolver reads, and what it expects there.
+#[cfg(feature = "watch")]
+pub(crate) enum Input {
+    Folder(PathBuf),
+    PakFile(PathBuf),
+    PaksIn(PathBuf),
+}
+
+pub(crate) fn is_pak_name(path: &Path) -> bool {
+    path.extension().is_some_and(|end| end.eq_ignore_ascii_case("pak"))
+}
+
 fn source_layer(source: &SourceFolder) -> Result<FolderLayer> {
     let filter = Filter::packing(source.include, source.exclude, source.keep)?;
     let tree = Tree { root: source.path.into(), filter, confined: false };
@@ -144,8 +172,7 @@ impl PackSource {
         let mut packs = Vec::new();
         for entry in entries {
             let path = entry.context("read", folder)?.path();
-            if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("pak")) && !path.is_dir()
-            {
+            if is_pak_name(&path) && !path.is_dir() {
                 match PakFile::open(&path) {
                     Err(error) if error.kind() == ErrorKind::Foreign => {}
                     other => packs.push(other?),

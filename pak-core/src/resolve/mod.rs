@@ -17,6 +17,8 @@ pub use self::asset::Asset;
 pub use self::bare::Clash;
 pub(crate) use self::bare::{Equality, Found, Search};
 pub use self::builder::ResolverBuilder;
+#[cfg(feature = "watch")]
+pub(crate) use self::builder::{Input, is_pak_name};
 pub use self::listing::DirEntry;
 pub use self::metadata::Metadata;
 pub use self::reader::AssetReader;

@@ -1,0 +1,129 @@
+//! Subscribing to the system's events for a resolver's folders and pack files.
+
+use std::path::{Path, PathBuf};
+
+use notify::{Config, EventHandler, RecommendedWatcher, RecursiveMode, Watcher};
+
+use crate::error::{Error, ErrorKind, Result, quoted_path};
+use crate::resolve::{Input, is_pak_name};
+
+/// A subscription to the inputs as they are now. Once one is made, moved or deleted, it takes a
+/// new subscription.
+pub(super) struct Places {
+    /// Each input and its path with links followed, which is what some systems report.
+    inputs: Vec<(Input, PathBuf)>,
+    _subscription: RecommendedWatcher,
+}
+
+/// What an event at some path has to do with an input.
+pub(super) enum Bearing {
+    /// It is at this path inside it, spelled as its layer would.
+    Inside(PathBuf),
+    /// It is at the input itself, whose path this is, or at a folder above.
+    Around(PathBuf),
+}
+
+impl Input {
+    fn path(&self) -> &Path {
+        let (Self::Folder(path) | Self::PakFile(path) | Self::PaksIn(path)) = self;
+        path
+    }
+}
+
+impl Places {
+    pub fn subscribe(inputs: Vec<Input>, handler: impl EventHandler) -> Result<Self> {
+        let mut subscription =
+            RecommendedWatcher::new(handler, Config::default()).map_err(describe)?;
+        let inputs: Vec<_> = inputs
+            .into_iter()
+            .map(|input| {
+                let real = follow_links(input.path());
+                (input, real)
+            })
+            .collect();
+
+        let mut wanted = Vec::new();
+        for (input, real) in &inputs {
+            // The nearest folder above sees an input come and go, which the input itself cannot.
+            for path in [input.path(), real] {
+                let above = path.ancestors().skip(1).find(|folder| folder.is_dir());
+                wanted.extend(above.map(|folder| (Need::Above, follow_links(folder))));
+            }
+            match input {
+                Input::Folder(_) => wanted.push((Need::Tree, real.clone())),
+                Input::PaksIn(_) => wanted.push((Need::Folder, real.clone())),
+                Input::PakFile(_) => {}
+            }
+        }
+        // Trees go last, since a later watch of a folder replaces an earlier one.
+        wanted.sort();
+        wanted.dedup();
+        for (need, folder) in wanted {
+            let mode = match need {
+                Need::Tree => RecursiveMode::Recursive,
+                Need::Above | Need::Folder => RecursiveMode::NonRecursive,
+            };
+            match subscription.watch(&folder, mode) {
+                Err(cause) if need != Need::Above && folder.is_dir() => {
+                    return Err(describe(cause));
+                }
+                Err(cause) if matches!(cause.kind, notify::ErrorKind::MaxFilesWatch) => {
+                    return Err(describe(cause));
+                }
+                // It is not there yet, or is a folder above that this user may not list.
+                _ => {}
+            }
+        }
+        Ok(Self { inputs, _subscription: subscription })
+    }
+
+    pub fn bearings(&self, event_path: &Path) -> impl Iterator<Item = Bearing> {
+        self.inputs.iter().filter_map(move |(input, real)| {
+            let path = input.path();
+            let unfollowed = || Some(follow_links(path.parent()?).join(path.file_name()?));
+            if let Some(inside) =
+                event_path.strip_prefix(real).ok().filter(|rest| *rest != Path::new(""))
+            {
+                let matters = match input {
+                    Input::PaksIn(_) => inside.components().count() == 1 && is_pak_name(inside),
+                    _ => true,
+                };
+                return matters.then(|| Bearing::Inside(path.join(inside)));
+            }
+            let is_around = real.starts_with(event_path)
+                || (event_path.file_name() == path.file_name()
+                    && unfollowed().as_deref() == Some(event_path));
+            is_around.then(|| Bearing::Around(path.to_owned()))
+        })
+    }
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Need {
+    Above,
+    Folder,
+    Tree,
+}
+
+/// `path` with links followed, as far as it exists.
+fn follow_links(path: &Path) -> PathBuf {
+    match (path.canonicalize(), path.parent(), path.file_name()) {
+        (Ok(real), ..) => real,
+        (Err(_), Some(parent), Some(base)) => follow_links(parent).join(base),
+        _ => path.to_owned(),
+    }
+}
+
+pub(super) fn describe(mut cause: notify::Error) -> Error {
+    let path = std::mem::take(&mut cause.paths).pop();
+    let what = path.as_deref().map_or("files".to_owned(), quoted_path);
+    let fix = match cause.kind {
+        notify::ErrorKind::MaxFilesWatch => " Raise `fs.inotify.max_user_watches`.",
+        _ => "",
+    };
+    let error = Error::new(ErrorKind::Io, format!("cannot watch {what}: {cause}{fix}"));
+    match path {
+        Some(path) => error.at(&path),
+        None => error,
+    }
+}

@@ -1,0 +1,91 @@
+//! Deciding when a save is over. Each path has its own clock, so that a log file that is written
+//! all the time holds up nothing else.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use notify::EventKind;
+use notify::event::{CreateKind, ModifyKind};
+
+/// How long a path must be left alone.
+const QUIET: Duration = Duration::from_millis(100);
+/// The same for a file that is still open, which only Linux tells.
+const QUIET_WHILE_OPEN: Duration =
+    if cfg!(target_os = "linux") { Duration::from_secs(2) } else { QUIET };
+/// How long a settled path waits for others, so that a burst of saves is looked at once.
+const PATIENCE: Duration = Duration::from_millis(200);
+
+#[derive(Default)]
+pub(super) struct Activity {
+    /// When each busy path will have settled.
+    busy: HashMap<PathBuf, Instant>,
+    /// The paths whose bytes were written since they were last looked at.
+    written: HashSet<PathBuf>,
+}
+
+impl Activity {
+    pub fn note(&mut self, path: PathBuf, event: EventKind, now: Instant) {
+        if matches!(event, EventKind::Modify(ModifyKind::Data(_))) {
+            self.written.insert(path.clone());
+        }
+        let settled = self.busy.entry(path).or_insert(now);
+        *settled = match event {
+            EventKind::Create(CreateKind::File) | EventKind::Modify(ModifyKind::Data(_)) => {
+                now + QUIET_WHILE_OPEN
+            }
+            EventKind::Modify(ModifyKind::Metadata(_)) => (now + QUIET).max(*settled),
+            _ => now + QUIET,
+        };
+    }
+
+    /// Asks for a look, without holding back any file.
+    pub fn look_soon(&mut self, now: Instant) {
+        // No absolute path lies in the empty one.
+        self.busy.insert(PathBuf::new(), now + QUIET);
+    }
+
+    /// When to look at the disk next, if nothing more happens.
+    pub fn due(&self) -> Option<Instant> {
+        let first = *self.busy.values().min()?;
+        let last = *self.busy.values().max()?;
+        Some(last.min(first + PATIENCE))
+    }
+
+    /// Lets go of the paths that have settled by `now`.
+    pub fn settle(&mut self, now: Instant) {
+        self.busy.retain(|_, settled| *settled > now);
+    }
+
+    /// Forgets the writes that have been looked at.
+    pub fn looked(&mut self) {
+        self.written.retain(|path| path.ancestors().any(|path| self.busy.contains_key(path)));
+    }
+
+    /// Whether `path`, or a folder above it, has yet to settle.
+    pub fn is_busy(&self, path: &Path) -> bool {
+        path.ancestors().any(|path| self.busy.contains_key(path))
+    }
+
+    pub fn was_written(&self, path: &Path) -> bool {
+        self.written.contains(path)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_that_never_rests_holds_up_no_other() {
+        let (start, mut activity) = (Instant::now(), Activity::default());
+        activity.note("wall".into(), EventKind::Any, start);
+        assert_eq!(activity.due(), Some(start + QUIET));
+
+        activity.note("log".into(), EventKind::Any, start + 10 * QUIET);
+        assert_eq!(activity.due(), Some(start + QUIET + PATIENCE));
+        activity.settle(start + QUIET + PATIENCE);
+        assert!(!activity.is_busy(Path::new("wall")));
+        assert!(activity.is_busy(Path::new("log/today")));
+    }
+}

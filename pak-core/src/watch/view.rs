@@ -1,0 +1,82 @@
+//! What every name resolves to at one moment, and the difference between two moments.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use super::settle::Activity;
+use super::{Change, ChangeKind};
+use crate::error::Result;
+use crate::layer::{Content, Node, Origin, Stamp};
+use crate::resolve::Stack;
+
+/// Files by comparable name, and by their number among those that differ only in case.
+pub(super) struct View(BTreeMap<(String, usize), Seen>);
+
+#[derive(PartialEq)]
+struct Seen {
+    name: String,
+    origin: Origin,
+    stamp: Stamp,
+    /// The loose file or pack file that holds it.
+    path: Option<PathBuf>,
+}
+
+impl View {
+    pub fn of(stack: &Stack) -> Result<Self> {
+        let mut files = BTreeMap::new();
+        for name in stack.files()? {
+            let Some((Node::File(content), origin)) = stack.find(&name)? else { continue };
+            let mut key = (stack.comparable(&name), 0);
+            while files.contains_key(&key) {
+                key.1 += 1;
+            }
+            let stamp = content.stamp();
+            let path = match content {
+                Content::Loose(file) => Some(file.path),
+                _ => origin.path().map(PathBuf::from),
+            };
+            files.insert(key, Seen { name, origin: origin.clone(), stamp, path });
+        }
+        Ok(Self(files))
+    }
+
+    /// Catches up with `newer`, except for files that are still being saved.
+    pub fn advance(&mut self, newer: Self, activity: &Activity) -> Vec<Change> {
+        let is_busy = |file: &Seen| file.path.as_ref().is_some_and(|path| activity.is_busy(path));
+        // Two quick saves of one size can have the same times, as file clocks are coarse.
+        let was_written = |file: &Seen| {
+            matches!(file.stamp, Stamp::Loose(_))
+                && file.path.as_ref().is_some_and(|path| activity.was_written(path))
+        };
+        let mut older = std::mem::take(&mut self.0);
+        let mut changes = Vec::new();
+        for (key, new) in newer.0 {
+            let kept = match older.remove(&key) {
+                Some(old) if old == new && !was_written(&new) => old,
+                Some(old) if is_busy(&old) || is_busy(&new) => old,
+                None if is_busy(&new) => continue,
+                old => {
+                    let kind = if old.is_some() { ChangeKind::Changed } else { ChangeKind::Added };
+                    changes.push(new.change(kind));
+                    new
+                }
+            };
+            self.0.insert(key, kept);
+        }
+        for (key, old) in older {
+            if is_busy(&old) {
+                self.0.insert(key, old);
+            } else {
+                changes.push(old.change(ChangeKind::Removed));
+            }
+        }
+        changes.sort_by(|a, b| a.name.cmp(&b.name));
+        changes
+    }
+}
+
+impl Seen {
+    fn change(&self, kind: ChangeKind) -> Change {
+        Change { name: self.name.clone(), kind, origin: self.origin.clone() }
+    }
+}

@@ -1,0 +1,187 @@
+//! The thread that turns the system's events into reports.
+
+use std::mem;
+use std::sync::mpsc::{Receiver, Sender};
+use std::time::Instant;
+
+use notify::event::{AccessKind, AccessMode, ModifyKind};
+use notify::{Event, EventKind};
+
+use super::Change;
+use super::places::{self, Bearing, Places};
+use super::settle::Activity;
+use super::view::View;
+use crate::error::{Error, Result};
+use crate::resolve::Resolver;
+
+pub(super) enum Signal {
+    Event(notify::Result<Event>),
+    Stop,
+}
+
+pub(super) struct Worker {
+    resolver: Resolver,
+    places: Places,
+    must_resubscribe: bool,
+    activity: Activity,
+    view: View,
+    /// The errors of the last look, which are not reported again while they last.
+    complaints: Vec<String>,
+    signals: Sender<Signal>,
+    inbox: Receiver<Signal>,
+    outbox: Sender<Result<Vec<Change>>>,
+}
+
+/// The watcher was dropped.
+struct Stopped;
+
+impl Worker {
+    pub fn new(
+        resolver: Resolver,
+        signals: Sender<Signal>,
+        inbox: Receiver<Signal>,
+        outbox: Sender<Result<Vec<Change>>>,
+    ) -> Result<Self> {
+        // Subscribed first, so that nothing falls between the first view and the first event.
+        let places = subscribe(&resolver, &signals)?;
+        let view = View::of(&resolver.detached_stack())?;
+        let mut activity = Activity::default();
+        // Pack files and snapshots may be out of date already, so one look is due regardless.
+        activity.look_soon(Instant::now());
+        let (must_resubscribe, complaints) = (false, Vec::new());
+        Ok(Self {
+            resolver,
+            places,
+            must_resubscribe,
+            activity,
+            view,
+            complaints,
+            signals,
+            inbox,
+            outbox,
+        })
+    }
+
+    pub fn run(mut self) {
+        while self.await_calm().and_then(|()| self.look()).is_ok() {}
+    }
+
+    fn await_calm(&mut self) -> Result<(), Stopped> {
+        loop {
+            self.drain()?;
+            let now = Instant::now();
+            let signal = match self.activity.due() {
+                Some(due) if due <= now => return Ok(()),
+                Some(due) => self.inbox.recv_timeout(due - now).ok(),
+                None => self.inbox.recv().ok(),
+            };
+            signal.map_or(Ok(()), |signal| self.receive(signal))?;
+        }
+    }
+
+    fn look(&mut self) -> Result<(), Stopped> {
+        self.activity.settle(Instant::now());
+        let mut errors = Vec::new();
+        if mem::take(&mut self.must_resubscribe) {
+            match subscribe(&self.resolver, &self.signals) {
+                Ok(places) => self.places = places,
+                Err(error) => {
+                    self.must_resubscribe = true;
+                    errors.push(error);
+                }
+            }
+        }
+        // A bad pack file leaves the layers as they were, and loose files still worth a look.
+        errors.extend(self.resolver.refresh().err());
+        let view = View::of(&self.resolver.detached_stack());
+        // What was touched during the look may have been seen half done.
+        self.drain()?;
+        match view {
+            Ok(view) => {
+                let changes = self.view.advance(view, &self.activity);
+                self.activity.looked();
+                if !changes.is_empty() {
+                    self.report(Ok(changes));
+                }
+            }
+            Err(error) => errors.push(error),
+        }
+        self.complain(errors);
+        Ok(())
+    }
+
+    fn complain(&mut self, errors: Vec<Error>) {
+        let earlier = mem::take(&mut self.complaints);
+        for error in errors {
+            if error.path().is_some_and(|path| self.activity.is_busy(path)) {
+                continue;
+            }
+            let message = error.to_string();
+            if !earlier.contains(&message) && !self.complaints.contains(&message) {
+                self.report(Err(error));
+            }
+            self.complaints.push(message);
+        }
+    }
+
+    fn report(&self, report: Result<Vec<Change>>) {
+        // The receiver outlives this thread.
+        let _ = self.outbox.send(report);
+    }
+
+    fn drain(&mut self) -> Result<(), Stopped> {
+        while let Ok(signal) = self.inbox.try_recv() {
+            self.receive(signal)?;
+        }
+        Ok(())
+    }
+
+    fn receive(&mut self, signal: Signal) -> Result<(), Stopped> {
+        match signal {
+            Signal::Stop => return Err(Stopped),
+            Signal::Event(Ok(event)) => self.note(&event),
+            Signal::Event(Err(cause)) => self.report(Err(places::describe(cause))),
+        }
+        Ok(())
+    }
+
+    fn note(&mut self, event: &Event) {
+        let now = Instant::now();
+        if event.need_rescan() {
+            self.must_resubscribe = true;
+            self.activity.look_soon(now);
+        }
+        let is_arrival =
+            matches!(event.kind, EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_)));
+        let is_move = is_arrival || event.kind.is_remove();
+        for bearing in event.paths.iter().flat_map(|path| self.places.bearings(path)) {
+            match bearing {
+                Bearing::Inside(path) => {
+                    // New folders are watched as they come, but not new links to folders.
+                    self.must_resubscribe |= is_arrival && path.is_symlink();
+                    self.activity.note(path, event.kind, now);
+                }
+                Bearing::Around(path) if is_move || path.is_file() => {
+                    self.must_resubscribe |= is_move;
+                    self.activity.note(path, event.kind, now);
+                }
+                // Windows reports a folder as modified whenever something in it is.
+                Bearing::Around(_) => self.activity.look_soon(now),
+            }
+        }
+    }
+}
+
+fn subscribe(resolver: &Resolver, signals: &Sender<Signal>) -> Result<Places> {
+    let signals = signals.clone();
+    Places::subscribe(resolver.inputs(), move |event: notify::Result<Event>| {
+        // Reading is reported too, and each look would otherwise cause another.
+        let is_read = |event: &Event| {
+            event.kind.is_access()
+                && event.kind != EventKind::Access(AccessKind::Close(AccessMode::Write))
+        };
+        if !event.as_ref().is_ok_and(is_read) {
+            let _ = signals.send(Signal::Event(event));
+        }
+    })
+}
