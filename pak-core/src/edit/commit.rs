@@ -34,7 +34,7 @@ impl Editor<'_> {
         self.rewrite(&|file| Box::new(file))
     }
 
-    fn append(mut self, through: Through<'_>) -> Result<()> {
+    pub(super) fn append(mut self, through: Through<'_>) -> Result<()> {
         let Some(pack) = &self.pack else { return self.rewrite(through) };
         let path = &self.lock.path;
         let store = &mut *through(self.lock.file().context("write", path)?);
@@ -56,7 +56,7 @@ impl Editor<'_> {
         })
     }
 
-    fn rewrite(self, through: Through<'_>) -> Result<()> {
+    pub(super) fn rewrite(self, through: Through<'_>) -> Result<()> {
         let Self { lock, pack, contents, settings, mut meter } = self;
         let path = lock.path.clone();
         let draft = Draft::new(&lock)?;

@@ -50,13 +50,12 @@ impl Draft {
         Ok(draft)
     }
 
-    fn named(lock: &Lock) -> Result<Self> {
+    pub fn named(lock: &Lock) -> Result<Self> {
         let file = claim_name(lock, |path| {
             let mut options = OpenOptions::new();
             options.create_new(true);
-            let file = lock::hold(path, options, true)?;
-            // Until it was locked it looked abandoned, and may have been swept.
-            if lock::is_at(&file, path) { Ok(file) } else { Err(io::ErrorKind::WouldBlock.into()) }
+            // Until it is locked it looks abandoned, and may be swept.
+            lock::still_at(lock::hold(path, options, true)?, path)
         })?;
         Ok(Self { file, path: Some(lock.draft_path()) })
     }

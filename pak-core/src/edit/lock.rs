@@ -11,7 +11,7 @@ use std::{io, thread};
 
 use same_file::Handle;
 
-use crate::error::{Context, Result};
+use crate::error::{Error, Result};
 use crate::{name, sys};
 
 /// The right to change or replace the pack at a path.
@@ -28,23 +28,23 @@ pub(super) struct Lock {
 impl Lock {
     /// Waits for other writers, and clears away the draft of one that was killed.
     pub fn acquire(path: &Path) -> Result<Self> {
-        let mut lock = Self::without_file(path);
+        let lock = Self::without_file(path);
         loop {
-            let file = match hold(&lock.real, OpenOptions::new(), true) {
+            match lock.attempt() {
+                Ok(file) => return Ok(Self { file: Some(file), ..lock }),
                 Err(cause) if sys::is_absent(&cause) => return Ok(lock),
-                Err(cause) if is_busy(&cause) => None,
-                other => Some(other.context("write", path)?),
-            };
-            // A draft in use is about to replace the file, and one that is gone may just have.
-            let is_settled = |file: &File| {
-                !sweep(&lock.draft_path()).is_err_and(|cause| is_busy(&cause))
-                    && is_at(file, &lock.real)
-            };
-            lock.file = file.filter(is_settled);
-            if lock.file.is_some() {
-                return Ok(lock);
+                Err(cause) if is_busy(&cause) => pause(),
+                Err(cause) => return Err(Error::io("write", path, &cause)),
             }
-            pause();
+        }
+    }
+
+    fn attempt(&self) -> io::Result<File> {
+        let file = hold(&self.real, OpenOptions::new(), true)?;
+        match sweep(&self.draft_path()) {
+            // A draft in use is about to replace the file, and one that is gone may just have.
+            Err(cause) if is_busy(&cause) => Err(cause),
+            _ => still_at(file, &self.real),
         }
     }
 
@@ -58,7 +58,7 @@ impl Lock {
 
     /// Whether `path` leads to the locked file.
     pub fn is_on(&self, path: &Path) -> bool {
-        self.file.as_ref().is_some_and(|file| is_at(file, path))
+        self.file.as_ref().is_some_and(|file| is_at(file, path).unwrap_or(false))
     }
 
     /// Where the pack's replacement is written. It is always the same place, so that the next
@@ -75,12 +75,8 @@ pub(super) fn sweep(path: &Path) -> io::Result<()> {
         if !found.is_file() {
             return fs::remove_file(path);
         }
-        let file = hold(path, OpenOptions::new(), false)?;
-        if is_at(&file, path) {
-            fs::remove_file(path)
-        } else {
-            Err(io::ErrorKind::WouldBlock.into())
-        }
+        let _held = still_at(hold(path, OpenOptions::new(), false)?, path)?;
+        fs::remove_file(path)
     });
     swept.or_else(|cause| if sys::is_absent(&cause) { Ok(()) } else { Err(cause) })
 }
@@ -121,11 +117,15 @@ pub(super) fn is_busy(cause: &io::Error) -> bool {
     cause.kind() == io::ErrorKind::WouldBlock
 }
 
-/// Whether `path` leads to `file` now.
-pub(super) fn is_at(file: &File, path: &Path) -> bool {
-    match (file.try_clone().and_then(Handle::from_file), Handle::from_path(path)) {
-        (Ok(held), Ok(named)) => held == named,
-        _ => false,
+/// Fails as busy if `path` was given to another file, or to none, while `file` was being locked.
+pub(super) fn still_at(file: File, path: &Path) -> io::Result<File> {
+    if is_at(&file, path)? { Ok(file) } else { Err(io::ErrorKind::WouldBlock.into()) }
+}
+
+fn is_at(file: &File, path: &Path) -> io::Result<bool> {
+    match Handle::from_path(path) {
+        Err(cause) if sys::is_absent(&cause) => Ok(false),
+        named => Ok(named? == Handle::from_file(file.try_clone()?)?),
     }
 }
 

@@ -4,6 +4,8 @@ mod commit;
 mod contents;
 mod draft;
 mod lock;
+#[cfg(test)]
+mod tests;
 
 use std::fs;
 use std::ops::ControlFlow;

@@ -47,6 +47,12 @@ impl FormatError {
     pub(crate) fn in_file(self, path: &std::path::Path) -> crate::Error {
         crate::Error::about(self.kind(), path, &self.0.to_string())
     }
+
+    #[cfg(feature = "std")]
+    pub(crate) fn embedded_in(self, path: &std::path::Path, offset: u64) -> crate::Error {
+        let predicate = format!("holds an archive at byte {offset} that {}", self.0);
+        crate::Error::about(self.kind(), path, &predicate)
+    }
 }
 
 /// A predicate, to follow the archive's name.

@@ -47,7 +47,7 @@ impl Header {
         let Some(bytes) = bytes.first_chunk::<{ Self::SIZE }>() else {
             return Err(Problem::Truncated { needed: Self::SIZE as u64, found: available });
         };
-        if crc32fast::hash(&bytes[..HEADER_CRC]) != LE::read_u32(&bytes[HEADER_CRC..]) {
+        if !Self::is_sealed(bytes) {
             return Err(Problem::Damaged("its header does not match its checksum"));
         }
         if bytes[RESERVED] != 0 {
@@ -59,6 +59,13 @@ impl Header {
             return Err(Problem::Truncated { needed: header.length, found: available });
         }
         Ok(header)
+    }
+
+    /// Whether a header's worth of `bytes` has the magic and matches its checksum.
+    #[inline]
+    pub fn is_sealed(bytes: &[u8]) -> bool {
+        bytes.starts_with(Self::MAGIC)
+            && crc32fast::hash(&bytes[..HEADER_CRC]) == LE::read_u32(&bytes[HEADER_CRC..])
     }
 
     fn check_layout(&self) -> Result<(), Problem> {
@@ -136,14 +143,22 @@ fn recognise(bytes: &[u8]) -> Option<&'static str> {
         [b'P', b'A', b'C', b'K', ..] => "a Quake pak",
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => "a zip file",
         [0x1f, 0x8b, ..] => "a gzip file",
-        [0x7f, b'E', b'L', b'F', ..]
-        | [b'M', b'Z', ..]
-        | [0xce | 0xcf, 0xfa, 0xed, 0xfe, ..]
-        | [0xca, 0xfe, 0xba, 0xbe, ..]
-        | [0, b'a', b's', b'm', ..] => "an executable",
+        _ if is_program(bytes) => "an executable",
         _ if bytes.starts_with(b"version https://git-lfs") => {
             "a Git LFS pointer; run `git lfs pull`"
         }
         _ => return None,
     })
+}
+
+/// Whether `bytes` start as an ELF, PE, Mach-O or WebAssembly file does.
+pub(crate) fn is_program(bytes: &[u8]) -> bool {
+    matches!(
+        bytes,
+        [0x7f, b'E', b'L', b'F', ..]
+            | [b'M', b'Z', ..]
+            | [0xce | 0xcf, 0xfa, 0xed, 0xfe, ..]
+            | [0xca, 0xfe, 0xba, 0xbe, ..]
+            | [0, b'a', b's', b'm', ..]
+    )
 }

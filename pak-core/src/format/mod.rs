@@ -17,6 +17,7 @@ pub(crate) use table::{ChildCursor, Place, Table};
 
 with_std! {
     pub(crate) use descriptor::{Extent, Record};
+    pub(crate) use header::is_program;
     pub(crate) use owned::{OwnedTable, encode_table};
 }
 

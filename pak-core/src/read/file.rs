@@ -7,7 +7,9 @@ use std::{fmt, io};
 use super::archive::CHUNK;
 use super::{AlignedBuffer, Archive};
 use crate::error::{Context, Error, ErrorKind, Result, quoted};
-use crate::format::{Descriptor, Extent, Header, OwnedTable, Place, Table, TableCheck};
+use crate::format::{
+    Descriptor, Extent, FormatError, Header, OwnedTable, Place, Table, TableCheck,
+};
 use crate::sys::{self, Stat};
 
 /// An archive in a file. Only its table is held in memory.
@@ -19,9 +21,11 @@ use crate::sys::{self, Stat};
 pub struct PakFile(Arc<Opened>);
 
 struct Opened {
-    file: File,
+    file: Arc<File>,
     path: PathBuf,
     stat: Stat,
+    /// Where in the file the archive starts.
+    start: u64,
     header: Header,
     table: OwnedTable,
     serial: usize,
@@ -38,15 +42,33 @@ impl PakFile {
 
     pub(crate) fn from_file(file: File, path: &Path) -> Result<Self> {
         let header = read_header(&file, path)?;
-        let table = OwnedTable::new(read_table(&file, path, header)?, header.row_size);
+        let read = |buffer: &mut [u8], offset| read_exact_at(&file, path, buffer, offset);
+        let rows = read_table(&read, path, header)?.map_err(|fault| fault.in_file(path))?;
         let stat = Stat::new(&file.metadata().context("read", path)?);
+        Ok(Self::new(Arc::new(file), path, stat, 0, header, rows))
+    }
+
+    pub(super) fn new(
+        file: Arc<File>,
+        path: &Path,
+        stat: Stat,
+        start: u64,
+        header: Header,
+        rows: Vec<u8>,
+    ) -> Self {
+        let table = OwnedTable::new(rows, header.row_size);
         let serial = PACKS_OPENED.fetch_add(1, Ordering::Relaxed);
-        Ok(Self(Arc::new(Opened { file, path: path.to_owned(), stat, header, table, serial })))
+        Self(Arc::new(Opened { file, path: path.to_owned(), stat, start, header, table, serial }))
     }
 
     /// The path that it was opened by.
     pub fn path(&self) -> &Path {
         &self.0.path
+    }
+
+    /// Where in the file the archive starts: 0, unless [`find_in`](Self::find_in) found it.
+    pub fn offset(&self) -> u64 {
+        self.0.start
     }
 
     /// The alignment of every file, in bytes.
@@ -107,6 +129,10 @@ impl PakFile {
         self.0.stat
     }
 
+    pub(super) fn header(&self) -> Header {
+        self.0.header
+    }
+
     pub(crate) fn archive(&self) -> Archive<'_> {
         Archive::File(self)
     }
@@ -128,7 +154,7 @@ impl PakFile {
     }
 
     pub(crate) fn read_exact_at(&self, buffer: &mut [u8], offset: u64) -> Result<()> {
-        read_exact_at(&self.0.file, self.path(), buffer, offset)
+        read_exact_at(&self.0.file, self.path(), buffer, self.0.start + offset)
     }
 }
 
@@ -150,7 +176,13 @@ pub(crate) fn read_header(file: &File, path: &Path) -> Result<Header> {
     }
 }
 
-fn read_table(file: &File, path: &Path, header: Header) -> Result<Vec<u8>> {
+/// Reads and checks a table through `read`, which fills a buffer from an offset in the archive.
+/// The outer error is a failure to read.
+pub(super) fn read_table(
+    read: &dyn Fn(&mut [u8], u64) -> Result<()>,
+    path: &Path,
+    header: Header,
+) -> Result<Result<Vec<u8>, FormatError>> {
     let mut check = TableCheck::new(header);
     let mut rows = Vec::new();
     while rows.len() < header.table_size() {
@@ -158,14 +190,20 @@ fn read_table(file: &File, path: &Path, header: Header) -> Result<Vec<u8>> {
         let step = done.max(CHUNK).min(header.table_size() - done);
         rows.try_reserve_exact(step).map_err(io::Error::from).context("read the table of", path)?;
         rows.resize(done + step, 0);
-        read_exact_at(file, path, &mut rows[done..], header.table_start() + done as u64)?;
-        check.advance(&rows).map_err(|error| error.in_file(path))?;
+        read(&mut rows[done..], header.table_start() + done as u64)?;
+        if let Err(fault) = check.advance(&rows) {
+            return Ok(Err(fault));
+        }
     }
-    check.finish(&rows).map_err(|error| error.in_file(path))?;
-    Ok(rows)
+    Ok(check.finish(&rows).map(|()| rows))
 }
 
-fn read_exact_at(file: &File, path: &Path, buffer: &mut [u8], offset: u64) -> Result<()> {
+pub(super) fn read_exact_at(
+    file: &File,
+    path: &Path,
+    buffer: &mut [u8],
+    offset: u64,
+) -> Result<()> {
     if sys::fill_at(file, buffer, offset).context("read", path)? < buffer.len() {
         return Err(Error::about(ErrorKind::Truncated, path, "was truncated while it was open"));
     }

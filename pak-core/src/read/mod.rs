@@ -9,7 +9,11 @@ mod entry;
 mod extract;
 #[cfg(feature = "std")]
 mod file;
+#[cfg(feature = "std")]
+mod inspect;
 mod pak;
+#[cfg(feature = "std")]
+mod search;
 #[cfg(feature = "std")]
 mod verify;
 
@@ -23,4 +27,6 @@ with_std! {
     pub(crate) use buffer::AlignedBuffer;
     pub use extract::Extractor;
     pub use file::PakFile;
+    pub use inspect::{Layout, is_program, read_part};
+    pub use search::find_in_bytes;
 }

@@ -23,6 +23,7 @@ use crate::sys;
 pub struct Packer<'a> {
     folder: PathBuf,
     settings: Settings,
+    optional: bool,
     meter: Meter<'a>,
 }
 
@@ -30,7 +31,7 @@ impl<'a> Packer<'a> {
     /// Starts packing `folder`.
     pub fn new(folder: impl AsRef<Path>) -> Self {
         let folder = folder.as_ref().to_owned();
-        Self { folder, settings: Settings::default(), meter: Meter::default() }
+        Self { folder, settings: Settings::default(), optional: false, meter: Meter::default() }
     }
 
     /// Packs only what these gitignore-style patterns cover. One that covers nothing is an error.
@@ -61,6 +62,12 @@ impl<'a> Packer<'a> {
     /// Off by default, so that the same tree always gives the same bytes.
     pub fn mtime(mut self, record: bool) -> Self {
         self.settings.mtime = record;
+        self
+    }
+
+    /// Whether a missing folder gives an empty archive. By default it is an error.
+    pub fn optional(mut self, optional: bool) -> Self {
+        self.optional = optional;
         self
     }
 
@@ -110,6 +117,9 @@ impl<'a> Packer<'a> {
     }
 
     fn plan(&self) -> Result<Plan> {
+        if self.optional && fs::metadata(&self.folder).is_err_and(|cause| sys::is_absent(&cause)) {
+            return Plan::empty(&self.settings);
+        }
         Plan::new(self.folder.clone(), &self.settings).map_err(|failure| failure.error)
     }
 }

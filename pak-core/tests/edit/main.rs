@@ -3,6 +3,7 @@
 #![cfg(feature = "edit")]
 
 mod changes;
+mod rivals;
 
 use std::path::{Path, PathBuf};
 

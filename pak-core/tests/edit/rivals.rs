@@ -1,0 +1,101 @@
+//! Several writers and readers at once.
+
+use std::thread;
+use std::time::Duration;
+
+use pak_core::{Editor, Packer, PakFile};
+use test_support::Tree;
+
+use crate::{edit, listing, names_in, packed};
+
+#[test]
+fn writers_that_create_add_and_compact_at_once_lose_nothing() {
+    let home = Tree::empty();
+    let path = &home.join("a.pak");
+    thread::scope(|scope| {
+        for writer in 0..6 {
+            scope.spawn(move || {
+                for round in 0..8 {
+                    edit(path, |editor| editor.add_bytes(&format!("{writer}/{round}"), "x"));
+                    if (writer + round) % 3 == 0 {
+                        Editor::compact(path).unwrap();
+                    }
+                }
+            });
+        }
+    });
+    assert_eq!(listing(path).len(), 6 * 8);
+    assert_eq!(names_in(&home), ["a.pak"]);
+}
+
+#[test]
+fn the_second_to_create_a_pack_adds_to_the_first() {
+    let home = Tree::empty();
+    let path = home.join("a.pak");
+    let mut second = Editor::open_or_create(&path).unwrap();
+    second.add_bytes("b", "2").unwrap();
+    edit(&path, |first| first.add_bytes("a", "1"));
+    second.commit().unwrap();
+    assert_eq!(listing(&path), ["a=1", "b=2"]);
+    assert_eq!(names_in(&home), ["a.pak"]);
+}
+
+#[test]
+fn a_writer_that_waited_for_a_compaction_edits_the_new_file() {
+    let (_home, path) = packed(&[("a", "1")]);
+    let first = Editor::open(&path).unwrap();
+    thread::scope(|scope| {
+        let second = scope.spawn(|| edit(&path, |editor| editor.add_bytes("b", "2")));
+        thread::sleep(Duration::from_millis(100));
+        assert!(!second.is_finished());
+        first.commit_compacted().unwrap();
+    });
+    assert_eq!(listing(&path), ["a=1", "b=2"]);
+}
+
+#[test]
+fn a_packer_waits_for_an_editor() {
+    let (_home, path) = packed(&[("a", "1")]);
+    let source = Tree::new(&[("fresh", "2")]);
+    let editor = Editor::open(&path).unwrap();
+    thread::scope(|scope| {
+        scope.spawn(|| Packer::new(source.path()).write_to(&path).unwrap());
+        thread::sleep(Duration::from_millis(100));
+        editor.commit_compacted().unwrap();
+    });
+    assert_eq!(listing(&path), ["fresh=2"]);
+}
+
+#[test]
+fn a_reader_does_not_wait_and_keeps_its_view() {
+    let (_home, path) = packed(&[("a", "old")]);
+    let mut editor = Editor::open(&path).unwrap();
+    let reader = PakFile::open(&path).unwrap();
+    editor.add_bytes("a", "new").unwrap();
+    editor.commit().unwrap();
+    // Not every Windows file system replaces a file that is open.
+    if cfg!(unix) {
+        Editor::compact(&path).unwrap();
+    }
+    assert_eq!(reader.read("a").unwrap(), b"old");
+    assert_eq!(listing(&path), ["a=new"]);
+}
+
+#[test]
+fn readers_see_whole_commits() {
+    let (_home, path) = packed(&[("a", "0"), ("b", "0")]);
+    thread::scope(|scope| {
+        let writer = scope.spawn(|| {
+            for round in (1..40).map(|round| round.to_string()) {
+                edit(&path, |editor| {
+                    editor.add_bytes("a", &*round).and(editor.add_bytes("b", &*round))
+                });
+            }
+        });
+        while !writer.is_finished() {
+            let pack = PakFile::open(&path).unwrap();
+            assert_eq!(pack.read("a").unwrap(), pack.read("b").unwrap());
+        }
+    });
+    assert_eq!(listing(&path), ["a=39", "b=39"]);
+}
