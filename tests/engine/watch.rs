@@ -1,0 +1,203 @@
+use std::time::{Duration, Instant};
+
+use bstpak::{ErrorKind, OriginKind, Resolver, Watcher};
+
+use crate::Game;
+
+/// Only a failing test waits this long.
+const PATIENCE: Duration = Duration::from_secs(20);
+
+struct Watched {
+    game: Game,
+    assets: Resolver,
+    watcher: Watcher,
+    fences: usize,
+}
+
+impl Watched {
+    /// `fences` is a layer of its own, through which [`expect`](Self::expect) marks time.
+    fn new(game: Game, builder: impl FnOnce(&Game) -> bstpak::ResolverBuilder) -> Self {
+        game.temp.write("fences/", "");
+        let assets = builder(&game).dir(game.temp.join("fences")).build().unwrap();
+        Self { watcher: assets.watch().unwrap(), game, assets, fences: 0 }
+    }
+
+    fn packing(names: &[&str]) -> Self {
+        Self::new(Game::new(names), Game::builder)
+    }
+
+    /// Asserts that exactly these changes come, and no more before one made afterwards.
+    #[track_caller]
+    fn expect(&mut self, expected: &[&str]) {
+        let (mut seen, deadline) = (Vec::new(), Instant::now() + PATIENCE);
+        let mut receive = |seen: &mut Vec<String>| {
+            assert!(Instant::now() < deadline, "expected {expected:?}, and saw {seen:?}");
+            let changes = self.watcher.wait(Duration::from_secs(1)).unwrap();
+            seen.extend(
+                changes.iter().map(|change| format!("{:?} {}", change.kind(), change.name())),
+            );
+        };
+        while seen.len() < expected.len() {
+            receive(&mut seen);
+        }
+        self.fences += 1;
+        self.game.temp.write(&format!("fences/{}", self.fences), "");
+        let fence = format!("Added {}", self.fences);
+        while !seen.contains(&fence) {
+            receive(&mut seen);
+        }
+        seen.retain(|change| *change != fence);
+        seen.sort();
+        assert_eq!(seen, expected);
+    }
+}
+
+#[test]
+fn a_folder_made_later_is_seen_each_time() {
+    let mut watched =
+        Watched::new(Game::new(&[]), |game| Resolver::builder().dir(game.home.join("user/mods")));
+    for _ in 0..2 {
+        watched.game.home.write("user/mods/a/b/x", "1");
+        watched.expect(&["Added a/b/x"]);
+        watched.game.home.write("user/mods/a/b/x", "2");
+        watched.expect(&["Changed a/b/x"]);
+        watched.game.home.remove("user/mods");
+        watched.expect(&["Removed a/b/x"]);
+    }
+}
+
+#[test]
+fn a_save_by_rename_is_one_change_and_swap_files_are_none() {
+    let game = Game::new(&[]);
+    game.home.write("mods/x", "old");
+    let mut watched = Watched::new(game, Game::builder);
+    let home = &watched.game.home;
+    home.write("mods/.x.swp", "swap");
+    home.write("mods/x.tmp", "new");
+    home.rename("mods/x", "mods/x~");
+    home.rename("mods/x.tmp", "mods/x");
+    watched.expect(&["Changed x"]);
+
+    watched.assets.read("x").unwrap();
+    watched.game.home.write("mods/.x.swp", "more");
+    watched.game.home.write("notes.txt", "beside the packs");
+    watched.expect(&[]);
+}
+
+#[test]
+fn a_shadowed_file_gives_no_change() {
+    let game = Game::new(&["x"]);
+    game.home.write("low/x", "low");
+    game.home.write("top/x", "top");
+    let mut watched = Watched::new(game, |game| {
+        game.builder().dir(game.home.join("low")).dir(game.home.join("top"))
+    });
+    watched.game.home.write("low/x", "edited");
+    watched.game.pack("patch.pak", &[("x", "patched")]);
+    watched.expect(&[]);
+}
+
+#[test]
+fn removing_an_override_changes_back_to_the_packed_file() {
+    let mut watched = Watched::new(Game::new(&["a/x"]), |game| game.builder().snapshot(true));
+    watched.game.home.write("mods/a/x", "mod");
+    watched.expect(&["Changed a/x"]);
+    assert_eq!(&*watched.assets.read("a/x").unwrap(), b"mod");
+
+    watched.game.home.remove("mods/a/x");
+    let [change] = &watched.watcher.wait(PATIENCE).unwrap()[..] else { panic!() };
+    assert_eq!((change.name(), change.bare_name()), ("a/x", "x"));
+    assert_eq!(change.kind(), bstpak::ChangeKind::Changed);
+    assert_eq!(change.origin().kind(), OriginKind::PakFile);
+    assert!(watched.watcher.poll().unwrap().is_empty());
+}
+
+#[test]
+fn an_override_in_another_case_is_a_change_when_case_is_ignored() {
+    let mut watched = Watched::new(Game::new(&["x"]), |game| game.builder().ignore_case(true));
+    watched.game.home.write("mods/X", "mod");
+    watched.expect(&["Changed X"]);
+}
+
+#[test]
+fn a_renamed_folder_stays_watched() {
+    let mut watched = Watched::packing(&[]);
+    watched.game.home.write("mods/a/x", "1");
+    watched.expect(&["Added a/x"]);
+    watched.game.home.rename("mods/a", "mods/b");
+    watched.expect(&["Added b/x", "Removed a/x"]);
+    watched.game.home.write("mods/b/x", "22");
+    watched.expect(&["Changed b/x"]);
+}
+
+#[test]
+fn packs_are_picked_up_and_only_what_differs_is_reported() {
+    let mut watched = Watched::packing(&["x"]);
+    watched.game.pack("dlc.pak", &[("x", "1"), ("same", "1"), ("gone", "1")]);
+    watched.expect(&["Added gone", "Added same", "Changed x"]);
+    watched.game.pack("dlc.pak", &[("x", "2"), ("same", "1")]);
+    watched.expect(&["Changed x", "Removed gone"]);
+    assert_eq!(&*watched.assets.read("x").unwrap(), b"2");
+}
+
+#[cfg(feature = "edit")]
+#[test]
+fn a_named_pack_edited_in_place_is_picked_up() {
+    let named = |game: &Game| Resolver::builder().pak_file(game.home.join("base.pak"));
+    let mut watched = Watched::new(Game::new(&["x", "y"]), named);
+    let mut editor = bstpak::Editor::open_or_create(watched.game.home.join("base.pak")).unwrap();
+    editor.remove("y").unwrap();
+    editor.commit().unwrap();
+    watched.expect(&["Removed y"]);
+}
+
+#[test]
+fn a_bad_pack_is_reported_once_and_watching_goes_on() {
+    let mut watched = Watched::packing(&["x"]);
+    let whole = watched.game.home.read("base.pak");
+    watched.game.home.write("dlc.pak", &whole[..whole.len() - 1]);
+    assert_eq!(watched.watcher.wait(PATIENCE).unwrap_err().kind(), ErrorKind::Truncated);
+    watched.game.home.write("mods/y", "");
+    watched.expect(&["Added y"]);
+    watched.game.home.write("dlc.pak", whole);
+    watched.expect(&["Changed x"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_file_is_not_reported_while_it_is_being_written() {
+    use std::io::Write;
+
+    let mut watched = Watched::packing(&[]);
+    watched.game.home.write("mods/", "");
+    watched.expect(&[]);
+    let mut file = std::fs::File::create(watched.game.home.join("mods/slow")).unwrap();
+    file.write_all(b"first half").unwrap();
+    watched.expect(&[]);
+    file.write_all(b"second half").unwrap();
+    drop(file);
+    watched.expect(&["Added slow"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_folder_is_followed_when_the_link_moves() {
+    let game = Game::new(&[]);
+    game.home.write("sets/one/x", "1");
+    game.home.write("sets/two/y", "1");
+    game.home.link("mods", "sets/one");
+    let mut watched = Watched::new(game, Game::builder);
+    watched.game.home.write("sets/one/x", "2");
+    watched.expect(&["Changed x"]);
+    watched.game.home.link("next", "sets/two");
+    watched.game.home.rename("next", "mods");
+    watched.expect(&["Added y", "Removed x"]);
+    watched.game.home.write("sets/two/y", "2");
+    watched.expect(&["Changed y"]);
+}
+
+#[test]
+fn everything_can_be_shared_between_threads() {
+    fn shared<T: Send + Sync>() {}
+    shared::<(Watcher, bstpak::ResourceManager, bstpak::ResourceFile)>();
+}
