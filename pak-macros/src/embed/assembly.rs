@@ -115,3 +115,11 @@ fn escape(path: &Path) -> String {
         escaped
     })
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_path_cannot_leave_its_string() {
+        assert_eq!(super::escape("a/\"{\\\né.x".as_ref()), r"a/\042\173\134\012\303\251.x");
+    }
+}

@@ -1,0 +1,8 @@
+//! The macros under real Cargo, on scratch crates outside the checkout.
+
+mod errors;
+mod linking;
+mod modes;
+mod project;
+mod rebuilds;
+mod setups;

@@ -1,0 +1,101 @@
+//! What debug and release builds do.
+
+use std::process::Command;
+
+use test_support::Tree;
+
+use crate::project::{DEBUG, Project, RELEASE, holds, stdout};
+
+#[test]
+fn a_release_executable_stands_alone() {
+    let project = Project::in_folder("telltale/", r#""$CARGO_MANIFEST_DIR/assets""#);
+    project.run(RELEASE);
+    assert!(!holds(&project.executable(RELEASE), "telltale"));
+    project.write("telltale/assets/a", "edited");
+    assert_eq!(project.read_through(RELEASE, &["a"]), "1");
+
+    let elsewhere = Tree::empty();
+    let moved = elsewhere.path().join(project.executable(RELEASE).file_name().unwrap());
+    std::fs::rename(project.executable(RELEASE), &moved).unwrap();
+    drop(project);
+    assert_eq!(stdout(Command::new(moved).arg("a").current_dir(elsewhere.path())), "1");
+}
+
+#[test]
+fn a_debug_build_sees_edits_and_outlives_its_sources() {
+    let project = Project::new(r#""assets", exclude = ["*.map"]"#);
+    project.run(DEBUG);
+    for (name, contents) in
+        [("a", "edited"), ("b", "new"), ("b.map", "excluded"), ("b~", "clutter")]
+    {
+        project.write(&format!("assets/{name}"), contents);
+    }
+    assert_eq!(
+        project.read_through(DEBUG, &["a", "b", "b.map", "b~"]),
+        "edited new NotFound NotFound"
+    );
+    project.remove("assets");
+    assert_eq!(project.read_through(DEBUG, &["a", "b"]), "1 NotFound");
+}
+
+#[test]
+fn loose_embeds_nothing_in_debug_and_everything_in_release() {
+    let project = Project::new(r#""assets", debug = "loose""#);
+    project.write("assets/a", "first draft");
+    assert_eq!(stdout(&mut project.cargo("run -- a")), "first draft");
+    assert!(!holds(&project.executable(DEBUG), "first draft"));
+    project.write("assets/a", "final");
+    project.assert_fresh(DEBUG);
+    assert_eq!(project.read_through(DEBUG, &["a"]), "final");
+    assert_eq!(project.run(RELEASE), "a=final");
+}
+
+#[test]
+fn embedded_never_reads_the_source_folder() {
+    let project = Project::new(r#""assets", debug = "embedded""#);
+    project.run(DEBUG);
+    project.write("assets/a", "edited");
+    assert_eq!(project.read_through(DEBUG, &["a"]), "1");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn both_paths_embed_the_same_bytes() {
+    let mut project = Project::new("");
+    project.write("assets/hollow/", "");
+    project.write(
+        "src/main.rs",
+        r#"fn main() { print!("{:?}", bstpak::include_pak!("assets", align = 64).pak().as_bytes()); }"#,
+    );
+    let expected = bstpak::Packer::new(project.join("assets")).align(64).into_vec().unwrap();
+    let staged_symbol = |project: &Project| {
+        let symbols = stdout(Command::new("nm").arg(project.executable(DEBUG)));
+        symbols.contains(" BSTPAK_")
+    };
+    assert_eq!(project.run(DEBUG), format!("{expected:?}"));
+    assert!(staged_symbol(&project));
+    project.set_variable("BSTPAK_PORTABLE", "1");
+    assert_eq!(project.run(DEBUG), format!("{expected:?}"));
+    assert!(!staged_symbol(&project));
+}
+
+#[test]
+fn two_folders_give_identical_release_executables() {
+    let [first, second] = ["one/", "another/one/"].map(|root| {
+        let project = Project::in_folder(root, r#""assets""#);
+        // Enough code for several codegen units, between which the optimiser shares symbols.
+        let main = String::from_utf8(project.read(&format!("{root}src/main.rs"))).unwrap();
+        project.write(
+            &format!("{root}src/main.rs"),
+            main.replace("fn main() {", "fn main() { busy::work();")
+                + "mod busy { use std::collections::*; pub fn work() {
+                       println!(\"{:?}\", std::env::args().zip(0..).collect::<BTreeMap<_, _>>());
+                       println!(\"{:?}\", std::env::args().zip(0..).collect::<HashMap<_, _>>());
+                   } }",
+        );
+        project.run(RELEASE);
+        std::fs::read(project.executable(RELEASE)).unwrap()
+    });
+    // Other platforms' linkers stamp their output.
+    assert!(first == second || (!cfg!(target_os = "linux") && first.len() == second.len()));
+}

@@ -1,0 +1,234 @@
+//! A scratch Cargo project that depends on this checkout.
+
+use std::fs::{self, File};
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::sync::LazyLock;
+
+use test_support::Tree;
+
+pub const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
+pub const DEBUG: &str = "dev";
+pub const RELEASE: &str = "release";
+
+/// Prints what was compiled in, and reads the names on its command line.
+const MAIN: &str = r#"
+fn main() {
+    let names: Vec<_> = std::env::args().skip(1).collect();
+    if names.is_empty() {
+        for file in ASSETS.pak().files() {
+            print!("{}={} ", file.name(), String::from_utf8_lossy(file.bytes()));
+        }
+    }
+    for name in names {
+        match ASSETS.read(&name) {
+            Ok(asset) => print!("{} ", asset.as_str().unwrap()),
+            Err(error) => print!("{:?} ", error.kind()),
+        }
+    }
+}"#;
+
+/// A target folder with bstpak built in it. Each project starts from a copy, and so has only its
+/// own crates to compile.
+static SEED: LazyLock<PathBuf> = LazyLock::new(|| {
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("seed");
+    let project = Project::unseeded("");
+    project.write("Cargo.toml", workspace("seed", ""));
+    project.write("src/lib.rs", "");
+    for command in ["check", "build", "build --release"] {
+        succeed(project.cargo(command).env("CARGO_TARGET_DIR", &target));
+    }
+    target
+});
+
+/// The manifest of a package that depends on bstpak. `rest` continues its `[dependencies]`.
+pub fn package(name: &str, version: &str, rest: &str) -> String {
+    format!(
+        "[package]\nname = '{name}'\nversion = '{version}'\nedition = '2024'\n\
+         [dependencies]\nbstpak.path = '{CHECKOUT}'\n{rest}\n"
+    )
+}
+
+/// The same for the root of a workspace, with profiles that compile dependencies quickly.
+pub fn workspace(name: &str, rest: &str) -> String {
+    package(name, "0.1.0", rest)
+        + "[profile.dev.package.'*']\ndebug = false\n[profile.release.package.'*']\nopt-level = 0\n"
+}
+
+pub struct Project {
+    tree: Tree,
+    /// The workspace's root, within `tree`.
+    root: String,
+    variables: Vec<(String, String)>,
+}
+
+impl Project {
+    /// A program called `app`, with `include_pak!(arguments)` and one file, `assets/a`.
+    pub fn new(arguments: &str) -> Self {
+        Self::in_folder("", arguments)
+    }
+
+    /// The same in `root`, which is empty or ends in a slash.
+    pub fn in_folder(root: &str, arguments: &str) -> Self {
+        let project = Self::unseeded(root);
+        copy_with_times(&SEED, &project.join(&format!("{root}target")));
+        project.write(&format!("{root}Cargo.toml"), workspace("app", ""));
+        project.write(&format!("{root}assets/a"), "1");
+        project.set_arguments(arguments);
+        project
+    }
+
+    fn unseeded(root: &str) -> Self {
+        let tree = Tree::empty();
+        tree.write(
+            &format!("{root}Cargo.lock"),
+            fs::read(Path::new(CHECKOUT).join("Cargo.lock")).unwrap(),
+        );
+        Self { tree, root: root.to_owned(), variables: Vec::new() }
+    }
+
+    /// Rewrites `main.rs`, which counts as an edit to code even with the same arguments.
+    pub fn set_arguments(&self, arguments: &str) {
+        let item =
+            format!("static ASSETS: bstpak::EmbeddedPak = bstpak::include_pak!({arguments});");
+        self.write(&format!("{}src/main.rs", self.root), item + MAIN);
+    }
+
+    pub fn set_variable(&mut self, name: &str, value: &str) {
+        self.variables.push((name.to_owned(), value.to_owned()));
+    }
+
+    pub fn move_to(&mut self, root: &str) {
+        self.rename(&self.root, root);
+        root.clone_into(&mut self.root);
+    }
+
+    pub fn cargo(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO"));
+        command.args(arguments.split(' ')).current_dir(self.join(&self.root));
+        // Whatever steers the build of these tests must not steer the builds that they run.
+        for (name, _) in std::env::vars_os() {
+            let prefixes = [
+                "CARGO_BUILD",
+                "CARGO_INCREMENTAL",
+                "CARGO_PROFILE",
+                "CARGO_TARGET",
+                "RUSTC_W",
+                "RUSTFLAGS",
+                "BSTPAK",
+                "OUT_DIR",
+                "SOURCE_DATE",
+            ];
+            if prefixes.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+                command.env_remove(name);
+            }
+        }
+        command.env("CARGO_NET_OFFLINE", "true").env("CARGO_TERM_COLOR", "never");
+        command.envs(self.variables.iter().cloned());
+        command
+    }
+
+    /// Builds and runs the program, and returns what it printed.
+    #[track_caller]
+    pub fn run(&self, profile: &str) -> String {
+        stdout(&mut self.cargo(&format!("run --profile {profile}")))
+    }
+
+    /// Runs the program as it was last built, to read `names`.
+    #[track_caller]
+    pub fn read_through(&self, profile: &str, names: &[&str]) -> String {
+        stdout(Command::new(self.executable(profile)).args(names))
+    }
+
+    #[track_caller]
+    pub fn assert_fresh(&self, profile: &str) {
+        let log = succeed(&mut self.cargo(&format!("build --verbose --profile {profile}"))).stderr;
+        let log = String::from_utf8_lossy(&log);
+        assert!(log.contains("Fresh") && !log.contains("Compiling"), "{log}");
+    }
+
+    /// Runs Cargo, which must fail, and returns what it printed.
+    #[track_caller]
+    pub fn failure(&self, arguments: &str) -> String {
+        let output = self.cargo(arguments).output().unwrap();
+        assert!(!output.status.success(), "`cargo {arguments}` succeeded");
+        String::from_utf8(output.stderr).unwrap()
+    }
+
+    pub fn executable(&self, profile: &str) -> PathBuf {
+        self.output_folder(profile).join("app").with_extension(std::env::consts::EXE_EXTENSION)
+    }
+
+    /// The archives that the macro has staged.
+    pub fn staged_archives(&self, profile: &str) -> Vec<PathBuf> {
+        let mut found = Vec::new();
+        let mut folders = vec![self.output_folder(profile)];
+        while let Some(folder) = folders.pop() {
+            for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
+                if entry.file_type().unwrap().is_dir() {
+                    folders.push(entry.path());
+                } else if entry.file_name().to_string_lossy().starts_with("archive-") {
+                    found.push(entry.path());
+                }
+            }
+        }
+        found
+    }
+
+    fn output_folder(&self, profile: &str) -> PathBuf {
+        self.join(&format!(
+            "{}target/{}",
+            self.root,
+            if profile == DEBUG { "debug" } else { profile }
+        ))
+    }
+}
+
+impl Deref for Project {
+    type Target = Tree;
+
+    fn deref(&self) -> &Tree {
+        &self.tree
+    }
+}
+
+#[track_caller]
+pub fn succeed(command: &mut Command) -> Output {
+    let output = command.output().unwrap();
+    assert!(
+        output.status.success(),
+        "{command:?}\n{}{}",
+        String::from_utf8_lossy(&output.stdout),
+        String::from_utf8_lossy(&output.stderr)
+    );
+    output
+}
+
+#[track_caller]
+pub fn stdout(command: &mut Command) -> String {
+    String::from_utf8(succeed(command).stdout).unwrap().trim().to_owned()
+}
+
+pub fn holds(file: &Path, text: &str) -> bool {
+    String::from_utf8_lossy(&fs::read(file).unwrap()).contains(text)
+}
+
+/// Cargo judges freshness by modification times.
+fn copy_with_times(from: &Path, to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+        let (copy, metadata) = (to.join(entry.file_name()), entry.metadata().unwrap());
+        if !metadata.is_dir() {
+            fs::copy(entry.path(), &copy).unwrap();
+            File::options()
+                .write(true)
+                .open(copy)
+                .unwrap()
+                .set_modified(metadata.modified().unwrap())
+                .unwrap();
+        } else if entry.file_name() != "incremental" {
+            copy_with_times(&entry.path(), &copy);
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! No stale asset, and no needless build.
+
+use std::fs::File;
+use std::time::Duration;
+
+use test_support::assert_mentions;
+
+use crate::project::{DEBUG, Project, RELEASE, succeed};
+
+fn follows_every_change(project: &Project, folder: &str, profile: &str) {
+    let at = |name: &str| format!("{folder}/{name}");
+    let expect = |listing: &str| {
+        assert_eq!(project.run(profile), listing);
+        project.assert_fresh(profile);
+    };
+    expect("a=1");
+    project.write(&at("a"), "2");
+    expect("a=2");
+    project.write(&at("sub/b"), "3");
+    expect("a=2 sub/b=3");
+    project.rename(&at("sub/b"), &at("sub/c"));
+    expect("a=2 sub/c=3");
+    project.remove(&at("a"));
+    expect("sub/c=3");
+    project.remove(folder);
+    project.write(&at("bundled"), "4");
+    expect("bundled=4");
+    assert_eq!(project.staged_archives(profile).len(), 1);
+}
+
+#[test]
+fn every_change_rebuilds_in_debug() {
+    follows_every_change(&Project::new(r#""assets""#), "assets", DEBUG);
+}
+
+#[test]
+fn every_change_rebuilds_in_release() {
+    follows_every_change(&Project::new(r#""assets""#), "assets", RELEASE);
+}
+
+#[test]
+fn every_change_rebuilds_on_the_portable_path() {
+    let mut project = Project::new(r#""assets""#);
+    project.set_variable("BSTPAK_PORTABLE", "1");
+    follows_every_change(&project, "assets", DEBUG);
+}
+
+#[test]
+fn every_change_rebuilds_outside_the_crate() {
+    let project = Project::in_folder("crate/", r#""../shared""#);
+    project.write("shared/a", "1");
+    follows_every_change(&project, "shared", DEBUG);
+}
+
+#[test]
+fn check_follows_names_and_stages_no_data() {
+    let project = Project::new("");
+    project.write(
+        "src/main.rs",
+        r#"static A: bstpak::EmbeddedPak = bstpak::include_pak!("assets");
+           fn main() { A.read(bstpak::asset!(A, "a")).unwrap(); }"#,
+    );
+    succeed(&mut project.cargo("check"));
+    assert!(project.staged_archives(DEBUG).is_empty());
+    project.rename("assets/a", "assets/b");
+    assert_mentions(project.failure("check"), &["there is no file `a`"]);
+}
+
+#[test]
+fn tracking_survives_a_failed_build() {
+    let project = Project::new(r#""assets""#);
+    assert_eq!(project.run(DEBUG), "a=1");
+    project.write("assets/.env", "KEY=1");
+    assert_mentions(project.failure("build"), &[".env"]);
+    project.rename("assets/.env", "assets/b");
+    assert_eq!(project.run(DEBUG), "a=1 b=KEY=1");
+    project.write("assets/c", "3");
+    assert_eq!(project.run(DEBUG), "a=1 b=KEY=1 c=3");
+}
+
+#[test]
+fn an_optional_folder_may_come_and_go() {
+    let project = Project::new(r#""web/dist", optional = true"#);
+    for _ in 0..2 {
+        assert_eq!(project.run(DEBUG), "");
+        project.assert_fresh(DEBUG);
+        project.write("web/dist/x", "1");
+        assert_eq!(project.run(DEBUG), "x=1");
+        project.assert_fresh(DEBUG);
+        project.remove("web");
+    }
+}
+
+#[test]
+fn a_folder_that_holds_the_target_folder_settles() {
+    let project = Project::new(r#"".", exclude = ["Cargo.*", "src"]"#);
+    assert_eq!(project.run(DEBUG), "assets/a=1");
+    project.assert_fresh(DEBUG);
+    project.write("assets/a", "2");
+    assert_eq!(project.run(DEBUG), "assets/a=2");
+}
+
+#[test]
+fn a_changed_variable_rebuilds() {
+    let mut project = Project::new(r#""themes/$THEME", mtime = true"#);
+    for theme in ["dark", "light"] {
+        project.write(&format!("themes/{theme}/name"), theme);
+    }
+    for theme in ["dark", "light"] {
+        project.set_variable("THEME", theme);
+        assert_eq!(project.run(DEBUG), format!("name={theme}"));
+    }
+    project.set_variable("SOURCE_DATE_EPOCH", "1000");
+    project.run(DEBUG);
+    let archive = std::fs::read(&project.staged_archives(DEBUG)[0]).unwrap();
+    assert_eq!(bstpak::Pak::from_bytes(&archive).unwrap().get("name").unwrap().mtime(), Some(1000));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_code_edit_reuses_the_archive_but_no_disguised_edit_gets_past() {
+    use std::os::unix::fs::MetadataExt;
+
+    let project = Project::new(r#""assets""#);
+    // Files that end in their own CRC all have the same one.
+    let write_sealed = |text: &str| {
+        let path = project.write(
+            "assets/a",
+            [text.as_bytes(), &crc32fast::hash(text.as_bytes()).to_le_bytes()].concat(),
+        );
+        File::options()
+            .write(true)
+            .open(path)
+            .unwrap()
+            .set_modified(std::time::UNIX_EPOCH)
+            .unwrap();
+    };
+    let staged_at = || {
+        project.staged_archives(DEBUG)[0].metadata().map(|m| (m.ctime(), m.ctime_nsec())).unwrap()
+    };
+    write_sealed("old");
+    // A file is not trusted to be unchanged until it has settled.
+    std::thread::sleep(Duration::from_millis(4100));
+    assert_mentions(project.run(DEBUG), &["a=old"]);
+    let first = staged_at();
+    project.set_arguments(r#""assets""#);
+    assert_mentions(project.run(DEBUG), &["a=old"]);
+    assert_eq!(staged_at(), first);
+
+    for text in ["new", "end"] {
+        write_sealed(text);
+        project.set_arguments(r#""assets""#);
+        assert_mentions(project.run(DEBUG), &[&format!("a={text}")]);
+    }
+}
+
+#[test]
+fn cleaning_removes_the_staging_folder_and_spares_the_assets() {
+    let project = Project::new(r#""assets""#);
+    project.run(DEBUG);
+    succeed(&mut project.cargo("clean --package app"));
+    assert!(project.staged_archives(DEBUG).is_empty());
+    project.run(DEBUG);
+    succeed(&mut project.cargo("clean"));
+    assert_eq!(project.read("assets/a"), b"1");
+}
+
+#[test]
+fn without_a_staging_folder_edits_still_rebuild() {
+    let project = Project::new(r#""assets""#);
+    project.run(DEBUG);
+    let staging = project.staged_archives(DEBUG)[0].ancestors().nth(2).unwrap().to_owned();
+    std::fs::remove_dir_all(&staging).unwrap();
+    std::fs::write(&staging, "in the way").unwrap();
+    for contents in ["2", "3"] {
+        project.write("assets/a", contents);
+        assert_eq!(project.run(DEBUG), format!("a={contents}"));
+        project.assert_fresh(DEBUG);
+    }
+}

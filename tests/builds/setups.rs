@@ -1,0 +1,163 @@
+//! Ways in which people arrange and build their projects.
+
+use std::process::Command;
+
+use test_support::assert_mentions;
+
+use crate::project::{CHECKOUT, DEBUG, Project, RELEASE, package, stdout, succeed, workspace};
+
+#[test]
+fn a_renamed_dependency_works_under_strict_lints() {
+    let project = Project::new("");
+    let manifest =
+        workspace("app", "").replace("bstpak.path", "packs.package = 'bstpak'\npacks.path");
+    project.write("Cargo.toml", manifest.replace("2024", "2018"));
+    project.write(
+        "src/main.rs",
+        r#"//! Documented.
+        #![forbid(unsafe_code, warnings, missing_docs, unreachable_pub, unused_qualifications, unused_results)]
+        #![forbid(clippy::pedantic, clippy::nursery, clippy::undocumented_unsafe_blocks)]
+        #![no_implicit_prelude]
+        static A: ::packs::EmbeddedPak = ::packs::include_pak!("assets");
+        static B: ::packs::EmbeddedPak = ::packs::include_pak!("assets", debug = "loose");
+        fn main() {
+            ::std::print!("{:?}", &*A.read(::packs::asset!(B, "a")).unwrap());
+        }"#,
+    );
+    assert_eq!(project.run(DEBUG), "[49]");
+    succeed(&mut project.cargo("clippy"));
+}
+
+#[test]
+fn the_inner_crates_work_without_the_facade() {
+    let project = Project::new("");
+    let direct =
+        format!("pak-core.path = '{CHECKOUT}/pak-core'\npak-macros.path = '{CHECKOUT}/pak-macros'");
+    project.write(
+        "Cargo.toml",
+        workspace("app", "").replace(&format!("bstpak.path = '{CHECKOUT}'"), &direct),
+    );
+    project.write(
+        "src/main.rs",
+        r#"static A: pak_core::EmbeddedPak = pak_macros::include_pak!("assets", debug = "loose");
+           fn main() { print!("{:?}", &*A.read(pak_macros::asset!(A, "a")).unwrap()); }"#,
+    );
+    assert_eq!(project.run(RELEASE), "[49]");
+}
+
+#[test]
+fn an_awkward_path_is_only_text() {
+    let root = if cfg!(windows) { "a {b} 'c' é/" } else { "a {b} \"c\" é/" };
+    let mut project = Project::in_folder(&format!("{root}app/"), r#""assets""#);
+    // Outside the workspace, so that the assembler is given the whole path.
+    project.rename(&format!("{root}app/target"), &format!("{root}target"));
+    project
+        .set_variable("CARGO_TARGET_DIR", project.join(&format!("{root}target")).to_str().unwrap());
+    assert_eq!(project.run(DEBUG), "a=1");
+    project.assert_fresh(DEBUG);
+}
+
+#[test]
+fn a_moved_project_reads_its_new_source_folder() {
+    let mut project = Project::in_folder("here/", r#""assets""#);
+    project.run(DEBUG);
+    project.move_to("there/");
+    project.run(DEBUG);
+    project.write("there/assets/a", "2");
+    assert_eq!(project.read_through(DEBUG, &["a"]), "2");
+}
+
+#[test]
+fn generated_assets_follow_their_build_script() {
+    let project = Project::new(r#""$OUT_DIR/web""#);
+    project.write(
+        "build.rs",
+        r#"fn main() {
+            println!("cargo::rerun-if-changed=assets");
+            let web = std::env::var("OUT_DIR").unwrap() + "/web";
+            std::fs::create_dir_all(&web).unwrap();
+            std::fs::copy("assets/a", web + "/made").unwrap();
+        }"#,
+    );
+    for contents in ["1", "2"] {
+        project.write("assets/a", contents);
+        assert_eq!(project.run(DEBUG), format!("made={contents}"));
+        project.assert_fresh(DEBUG);
+    }
+}
+
+#[test]
+fn doctests_see_the_current_assets() {
+    let project = Project::new(r#""assets""#);
+    project.write(
+        "src/lib.rs",
+        "//! ```\n//! assert_eq!(bstpak::include_pak!(\"assets\").pak().files().count(), 1);\n//! ```",
+    );
+    assert_mentions(stdout(&mut project.cargo("test --doc")), &["1 passed"]);
+    project.write("assets/b", "");
+    project.failure("test --doc");
+}
+
+#[cfg(unix)]
+#[test]
+fn read_only_sources_are_left_as_they_are() {
+    let project = Project::new(r#""assets""#);
+    let state = || project.join("assets").metadata().unwrap().modified().unwrap();
+    let before = state();
+    project.chmod("assets/a", 0o444);
+    project.chmod("assets", 0o555);
+    assert_eq!(project.run(DEBUG), "a=1");
+    assert_eq!(state(), before);
+    project.chmod("assets", 0o755);
+}
+
+#[test]
+fn an_installed_program_needs_no_sources() {
+    let project = Project::in_folder("app/", r#""assets""#);
+    project.run(RELEASE);
+    project.write("app/assets/b", "2");
+    succeed(&mut project.cargo("install --locked --path . --root ../installed"));
+    project.remove("app");
+    assert_eq!(stdout(&mut Command::new(project.join("installed/bin/app"))), "a=1 b=2");
+}
+
+#[test]
+#[ignore = "needs sccache; .ci/run installs it and runs this"]
+fn sccache_serves_nothing_stale() {
+    for portable in ["0", "1"] {
+        // sccache caches libraries only.
+        let mut project = Project::new("");
+        project.write("Cargo.toml", workspace("app", "art.path = 'art'"));
+        project.write("art/Cargo.toml", package("art", "1.0.0", ""));
+        project.write(
+            "art/src/lib.rs",
+            r#"pub static A: bstpak::EmbeddedPak = bstpak::include_pak!("../assets");"#,
+        );
+        project.write(
+            "src/main.rs",
+            r#"fn main() { for f in art::A.pak().files() { print!("{}", f.as_str().unwrap()); } }"#,
+        );
+        let port = std::net::TcpListener::bind("127.0.0.1:0")
+            .unwrap()
+            .local_addr()
+            .unwrap()
+            .port()
+            .to_string();
+        project.set_variable("RUSTC_WRAPPER", "sccache");
+        project.set_variable("SCCACHE_DIR", project.join("cache").to_str().unwrap());
+        project.set_variable("SCCACHE_SERVER_PORT", &port);
+        project.set_variable("SCCACHE_IDLE_TIMEOUT", "60");
+        project.set_variable("BSTPAK_PORTABLE", portable);
+
+        for (name, contents, expected) in
+            [("a", "1", "1"), ("a", "2", "2"), ("a", "1", "1"), ("b", "3", "13")]
+        {
+            project.write(&format!("assets/{name}"), contents);
+            assert_eq!(project.run(RELEASE), expected);
+            project.assert_fresh(RELEASE);
+        }
+        let stats =
+            stdout(Command::new("sccache").arg("--stop-server").env("SCCACHE_SERVER_PORT", port));
+        assert_mentions(stats, &["Cache hits (Rust)"]);
+    }
+}

@@ -1,0 +1,66 @@
+//! The macros' options, as far as one compilation shows them.
+
+use bstpak::{EmbeddedPak, ErrorKind, asset, include_pak};
+
+use crate::{FIXTURE, failure, listing, names};
+
+#[test]
+fn a_unit_test_can_loop_over_fixtures() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/tree");
+    let mut count = 0;
+    for fixture in FIXTURE.pak().glob("*.txt").unwrap() {
+        assert_eq!(fixture.bytes(), std::fs::read(folder.join(fixture.name())).unwrap());
+        count += 1;
+    }
+    assert_eq!(count, 6);
+}
+
+#[test]
+fn filters_apply_to_the_source_folder_as_to_the_archive() {
+    static ART: EmbeddedPak = include_pak!(
+        "tests\\fixtures/tree/",
+        include = ["*.tga"],
+        exclude = ["stone",],
+        align = 4096,
+    );
+    assert_eq!(names(ART.pak()), ["textures/Floor.tga", "textures/wall.tga"]);
+    assert_eq!(ART.resolver().files().unwrap(), names(ART.pak()));
+    assert_eq!(listing(&ART.resolver(), ""), ["textures/"]);
+    for filtered in ["a.txt", "a", "textures/stone", "textures/stone/twin.tga"] {
+        assert_eq!(failure(ART.read(filtered)), ErrorKind::NotFound, "{filtered}");
+    }
+    for file in ART.pak().files() {
+        assert_eq!(file.bytes().as_ptr().addr() % 4096, 0);
+        assert_eq!(ART.read(file.name()).unwrap().as_ptr().addr() % 4096, 0);
+    }
+}
+
+#[test]
+fn a_missing_optional_folder_is_empty() {
+    const NONE: EmbeddedPak = include_pak!("tests/fixtures/absent", optional = true);
+    assert_eq!(NONE.pak().files().count(), 0);
+    assert_eq!(NONE.resolver().files().unwrap(), [""; 0]);
+    assert_eq!(failure(NONE.read("a")), ErrorKind::NotFound);
+}
+
+#[test]
+fn variables_expand_and_times_are_recorded() {
+    let pak = include_pak!("${CARGO_MANIFEST_DIR}/tests/fixtures/tree/a", mtime = true).pak();
+    assert!(pak.get("b.txt").unwrap().mtime().is_some());
+    assert_eq!(FIXTURE.pak().get("a/b.txt").unwrap().mtime(), None);
+}
+
+#[test]
+fn asset_gives_the_stored_name() {
+    const MENU: &str = asset!(crate::FIXTURE, "\\docs\\cafe\u{301} menu.txt");
+    assert_eq!(FIXTURE.pak().get(MENU).unwrap().bytes(), b"coffee");
+}
+
+#[cfg(debug_assertions)]
+#[test]
+#[should_panic(expected = "not embedded in this build, because of `debug = \"loose\"`")]
+fn a_loose_archive_reads_its_folder_and_does_not_look_empty() {
+    static LOOSE: EmbeddedPak = include_pak!("tests/fixtures/tree", debug = "loose");
+    assert_eq!(*LOOSE.read(asset!(LOOSE, "a.txt")).unwrap(), *b"beside a");
+    LOOSE.pak();
+}

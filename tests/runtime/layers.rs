@@ -1,0 +1,182 @@
+//! Which layer answers, and what happens between layers.
+
+use std::io::Read;
+
+use bstpak::{ErrorKind, OriginKind, Packer, Resolver};
+use test_support::{Tree, assert_mentions};
+
+use crate::{FIXTURE, archive, failure, listing, pack_in, text};
+
+#[test]
+fn groups_keep_their_order_and_later_wins_within_one() {
+    let home = Tree::new(&[("low/a.txt", "low"), ("high/a.txt", "high")]);
+    let early = pack_in(&home, "early.pak", &[("a.txt", "early"), ("a-b.txt", "early")]);
+    let late = pack_in(&home, "late.pak", &[("a.txt", "late"), ("a-b.txt", "late")]);
+    let builder = Resolver::builder().dir(home.join("low")).pak_file(&early).embedded(&FIXTURE);
+    let resolver = builder.dir(home.join("high")).pak_file(&late).build().unwrap();
+
+    let layers = resolver.layers();
+    let paths: Vec<_> = layers.iter().map(|layer| layer.path().map(ToOwned::to_owned)).collect();
+    assert_eq!(
+        paths,
+        [Some(home.join("high")), Some(home.join("low")), Some(late), Some(early), None]
+    );
+    for (name, contents, layer) in
+        [("a.txt", "high", 0), ("a-b.txt", "late", 2), ("a/b.txt", "inside a", 4)]
+    {
+        assert_eq!(text(&resolver, name), contents);
+        assert_eq!(resolver.metadata(name).unwrap().origin(), &layers[layer]);
+    }
+
+    let mut shadowed = String::new();
+    resolver.open_in(&layers[3], "a.txt").unwrap().unwrap().read_to_string(&mut shadowed).unwrap();
+    assert_eq!(shadowed, "early");
+    assert!(resolver.open_in(&layers[0], "a-b.txt").unwrap().is_none());
+}
+
+#[test]
+fn a_live_folder_may_appear_change_and_vanish() {
+    let home = Tree::empty();
+    let resolver = FIXTURE.with_overrides(home.join("mods"));
+    assert_eq!(text(&resolver, "a.txt"), "beside a");
+    home.write("mods/a.txt", "modded");
+    assert_eq!(text(&resolver, "a.txt"), "modded");
+    home.remove("mods");
+    assert_eq!(resolver.read("a.txt").unwrap().origin().kind(), OriginKind::Embedded);
+}
+
+#[test]
+fn a_snapshot_learns_new_names_on_refresh() {
+    let mods = Tree::new(&[("a.txt", "one")]);
+    let resolver =
+        Resolver::builder().dir(mods.path()).embedded(&FIXTURE).snapshot(true).build().unwrap();
+    mods.write("a.txt", "two");
+    mods.write("new.txt", "new");
+    assert_eq!(text(&resolver, "a.txt"), "two");
+    assert!(!resolver.exists("new.txt").unwrap());
+    resolver.clone().refresh().unwrap();
+    assert_eq!(text(&resolver, "new.txt"), "new");
+    mods.remove("a.txt");
+    assert_eq!(text(&resolver, "a.txt"), "beside a");
+}
+
+#[test]
+fn between_a_file_and_a_folder_the_higher_wins() {
+    let mods = Tree::new(&[("a", "now a file"), ("a.txt/inner", "now a folder")]);
+    let resolver = FIXTURE.with_overrides(mods.path());
+    assert_eq!(text(&resolver, "a"), "now a file");
+    assert_eq!(failure(resolver.read_dir("a")), ErrorKind::NotADirectory);
+    assert_eq!(failure(resolver.read("a.txt")), ErrorKind::IsADirectory);
+    assert_eq!(text(&resolver, "a/b.txt"), "inside a", "\"not a directory\" falls through");
+    assert_eq!(listing(&resolver, "")[1..4], ["a", "a-b.txt", "a.txt/"]);
+    assert_eq!(resolver.files().unwrap()[1..5], ["a", "a-b.txt", "a.txt/inner", "a/b.txt"]);
+}
+
+#[test]
+fn listings_merge_and_pass_over_clutter() {
+    let mods = Tree::new(&[
+        ("textures/roof.tga", ""),
+        ("textures/wall.tga", ""),
+        ("textures/wall.tga~", ""),
+        (".git/config", ""),
+    ]);
+    let resolver = FIXTURE.with_overrides(mods.path());
+    assert_eq!(listing(&resolver, "textures"), ["Floor.tga", "roof.tga", "stone/", "wall.tga"]);
+    assert_eq!(resolver.read_dir("textures").unwrap()[3].origin().kind(), OriginKind::Folder);
+    assert!(!resolver.exists(".git/config").unwrap());
+}
+
+#[test]
+fn paks_in_takes_ours_in_name_order() {
+    let home = Tree::new(&[("quake.pak", "PACK...."), ("empty.pak", ""), ("folder.pak/", "")]);
+    pack_in(&home, "b.PAK", &[("x", "b")]);
+    pack_in(&home, "a.pak", &[("x", "a"), ("y", "a")]);
+    pack_in(&home, "z.pak.bak", &[("x", "z")]);
+    let resolver =
+        Resolver::builder().paks_in(home.path()).paks_in(home.join("absent")).build().unwrap();
+    assert_eq!((text(&resolver, "x"), text(&resolver, "y")), ("b".into(), "a".into()));
+
+    pack_in(&home, "c.pak", &[("x", "c")]);
+    resolver.refresh().unwrap();
+    assert_eq!(text(&resolver, "x"), "c");
+
+    home.write("d.pak", &archive(&[("x", "d")])[..40]);
+    assert_mentions(resolver.refresh().unwrap_err(), &["d.pak", "truncated"]);
+    assert_eq!(text(&resolver, "x"), "c");
+}
+
+#[test]
+fn a_damaged_file_is_reported_and_does_not_fall_through() {
+    let home = Tree::empty();
+    let mut bytes = archive(&[("a.txt", "modded")]);
+    bytes[32] ^= 1;
+    let resolver = Resolver::builder()
+        .pak_file(home.write("mod.pak", bytes))
+        .embedded(&FIXTURE)
+        .build()
+        .unwrap();
+    assert_mentions(resolver.read("a.txt").unwrap_err(), &["`a.txt`", "mod.pak", "damaged"]);
+    let streamed = resolver.open("a.txt").unwrap().read_to_end(&mut Vec::new());
+    assert_eq!(streamed.unwrap_err().kind(), std::io::ErrorKind::InvalidData);
+}
+
+#[test]
+fn overrides_are_aligned_as_strictly_as_any_archive() {
+    let home = Tree::new(&[("source/a", "packed"), ("mods/b", "loose")]);
+    Packer::new(home.join("source")).align(4096).write_to(home.join("x.pak")).unwrap();
+    let resolver = Resolver::builder().dir(home.join("mods")).paks_in(home.path()).build().unwrap();
+    for name in ["a", "b"] {
+        assert_eq!(resolver.read(name).unwrap().as_ptr().addr() % 4096, 0);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn ignoring_case_prefers_the_exact_name_and_never_guesses() {
+    let files = [("wall.tga", "lower"), ("WALL.tga", "upper")];
+    let (loose, home) = (Tree::new(&files), Tree::empty());
+    let pack = pack_in(&home, "x.pak", &files);
+    for builder in [Resolver::builder().dir(loose.path()), Resolver::builder().pak_file(pack)] {
+        let resolver = builder.ignore_case(true).build().unwrap();
+        assert_eq!(text(&resolver, "WALL.tga"), "upper");
+        assert_eq!(resolver.files().unwrap(), ["WALL.tga", "wall.tga"]);
+        let error = resolver.read("Wall.tga").unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Ambiguous);
+        assert_mentions(error, &["`WALL.tga` and `wall.tga`"]);
+    }
+}
+
+#[test]
+fn ignoring_case_lets_a_higher_inexact_name_override() {
+    let mods = Tree::new(&[("Textures/WALL.TGA", "modded")]);
+    let resolver =
+        Resolver::builder().dir(mods.path()).embedded(&FIXTURE).ignore_case(true).build().unwrap();
+    assert_eq!(text(&resolver, "textures/wall.tga"), "modded");
+    assert_eq!(listing(&resolver, "textures"), ["Floor.tga", "WALL.TGA", "stone/"]);
+    assert_eq!(resolver.glob("wall.tga").unwrap(), ["Textures/WALL.TGA"]);
+}
+
+#[test]
+fn threads_share_one_pack_file() {
+    let home = Tree::empty();
+    let resolver = Resolver::builder()
+        .pak_file(home.write("x.pak", FIXTURE.pak().as_bytes()))
+        .build()
+        .unwrap();
+    std::thread::scope(|scope| {
+        for file in FIXTURE.pak().files() {
+            let resolver = &resolver;
+            scope.spawn(move || {
+                (0..200)
+                    .for_each(|_| assert_eq!(*resolver.read(file.name()).unwrap(), *file.bytes()))
+            });
+        }
+    });
+}
+
+#[test]
+fn a_relative_path_is_fixed_when_it_is_given() {
+    let resolver = Resolver::builder().dir("mods").build().unwrap();
+    let expected = std::env::current_dir().unwrap().join("mods");
+    assert_eq!(resolver.layers()[0].path(), Some(expected.as_path()));
+}

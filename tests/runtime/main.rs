@@ -1,0 +1,50 @@
+//! What the library does at run time. These tests need no compiler, so they run on every target.
+
+mod conformance;
+mod damage;
+mod embedded;
+mod extract;
+mod forge;
+mod format;
+mod layers;
+#[cfg(unix)]
+mod links;
+mod properties;
+mod views;
+mod walk;
+
+use std::path::PathBuf;
+
+use bstpak::{EmbeddedPak, ErrorKind, Packer, Pak, Resolver, include_pak};
+use test_support::Tree;
+
+static FIXTURE: EmbeddedPak = include_pak!("tests/fixtures/tree", debug = "embedded");
+
+/// The bytes of an archive that holds `files`.
+fn archive(files: &[(&str, &str)]) -> Vec<u8> {
+    Packer::new(Tree::new(files).path()).into_vec().unwrap()
+}
+
+/// Writes a pack file called `name` into `tree`.
+fn pack_in(tree: &Tree, name: &str, files: &[(&str, &str)]) -> PathBuf {
+    tree.write(name, archive(files))
+}
+
+fn names(pak: Pak<'_>) -> Vec<&str> {
+    pak.files().map(|file| file.name()).collect()
+}
+
+fn text(resolver: &Resolver, name: &str) -> String {
+    resolver.read(name).unwrap().as_str().unwrap().to_owned()
+}
+
+/// A folder's entries, with a `/` after each folder.
+fn listing(resolver: &Resolver, folder: &str) -> Vec<String> {
+    let entries = resolver.read_dir(folder).unwrap();
+    entries.iter().map(|e| format!("{}{}", e.name(), if e.is_dir() { "/" } else { "" })).collect()
+}
+
+#[track_caller]
+fn failure<T: std::fmt::Debug>(result: bstpak::Result<T>) -> ErrorKind {
+    result.unwrap_err().kind()
+}
