@@ -1,0 +1,143 @@
+//! Build times, and what the built programs cost.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use crate::Result;
+use crate::embedder::{
+    BSTPAK, BSTPAK_WITH_OVERRIDES, CHECK, CONTESTANTS, DEBUG, NOTHING, Program, RELEASE,
+};
+use crate::measure::{cost_of, medians};
+use crate::report::{Table, mib};
+use crate::trees::{Shape, Tree};
+
+pub const CODE_EDIT: &str = "after a code edit, s";
+const ADVANTAGE: &str = "better peer ÷ bstpak";
+
+/// Longer than bstpak distrusts a changed file for. A code edit that soon after an asset edit
+/// costs what the asset edit did.
+const PAUSE: Duration = Duration::from_secs(4);
+
+fn table() -> Table {
+    Table::new(CONTESTANTS.map(|embedder| embedder.name))
+}
+
+fn programs(assets: &Path, work: &Path) -> Result<Vec<Program>> {
+    CONTESTANTS.iter().map(|embedder| Program::new(embedder, assets, work)).collect()
+}
+
+/// Returns the table of rebuild times.
+pub fn embed(trees: &[Tree], work: &Path, runs: usize) -> Result<Table> {
+    let (mut rebuilds, mut running) = (table(), table());
+    let mut layered = Table::new(["snapshot folder", "live folder"]);
+    for tree in trees {
+        let programs = programs(&tree.root, work)?;
+        time_rebuilds(tree, &programs, runs, &mut rebuilds)?;
+
+        let [hits, misses] = ["hits", "misses"].map(|name| work.join(name));
+        fs::write(&hits, tree.files.join("\n"))?;
+        fs::write(&misses, tree.files.join("x\n") + "x")?;
+        for (measure, mode, names) in [
+            ("lookup, ns", "hit", &hits),
+            ("miss, ns", "miss", &misses),
+            ("resident at start, KiB", "resident", &hits),
+        ] {
+            let values = programs.iter().map(|program| program.probe(mode, names, &[]));
+            running.push(measure, &tree.name, values.collect::<Result<Vec<_>>>()?);
+        }
+        let starts = medians::<3>(101, |at| cost_of(&mut Command::new(programs[at].executable())))?;
+        running.push("start and exit, ms", &tree.name, starts.map(|cost| cost.seconds * 1e3));
+        running.push("executable, MiB", &tree.name, sizes(&programs)?.into_iter().map(mib));
+
+        let program = Program::new(&BSTPAK_WITH_OVERRIDES, &tree.root, work)?;
+        program.build(RELEASE)?;
+        for (measure, mode, names) in [("lookup, ns", "hit", &hits), ("miss, ns", "miss", &misses)]
+        {
+            let snapshot = program.probe(mode, names, &[("SNAPSHOT", "1")])?;
+            layered.push(measure, &tree.name, [snapshot, program.probe(mode, names, &[])?]);
+        }
+    }
+    rebuilds.print("Rebuilds", ADVANTAGE);
+    running.print("The release executable", ADVANTAGE);
+    layered.print("Through an override folder", "live ÷ snapshot");
+    Ok(rebuilds)
+}
+
+fn time_rebuilds(tree: &Tree, programs: &[Program], runs: usize, table: &mut Table) -> Result {
+    for profile in [CHECK, DEBUG, RELEASE] {
+        tree.edit_one_asset()?;
+        std::thread::sleep(PAUSE);
+        programs.iter().try_for_each(|program| program.build(profile).map(drop))?;
+
+        let costs = medians::<3>(runs, |at| {
+            programs[at].edit_code().and_then(|()| programs[at].build(profile))
+        })?;
+        table.push(
+            &format!("{} {CODE_EDIT}", profile.name),
+            &tree.name,
+            costs.map(|cost| cost.seconds),
+        );
+        if profile.name == RELEASE.name {
+            table.push("release peak memory, MiB", &tree.name, costs.map(|cost| cost.peak_mib));
+        }
+        let costs = medians::<3>(runs, |at| {
+            tree.edit_one_asset().and_then(|()| programs[at].build(profile))
+        })?;
+        let measure = format!("{} after an asset edit, s", profile.name);
+        table.push(&measure, &tree.name, costs.map(|cost| cost.seconds));
+    }
+    Ok(())
+}
+
+fn sizes(programs: &[Program]) -> Result<Vec<u64>> {
+    programs.iter().map(|program| Ok(program.executable().metadata()?.len())).collect()
+}
+
+/// A program with one small file, built from nothing.
+pub fn cold(work: &Path, runs: usize) -> Result {
+    let tree = Tree::generate(&Shape { name: "one file", files: 1, mean_size: 100 }, work)?;
+    let programs = programs(&tree.root, work)?;
+    let mut table = table();
+    for profile in [DEBUG, RELEASE] {
+        let costs = medians::<3>(runs, |at| {
+            programs[at].clean().and_then(|()| programs[at].build(profile))
+        })?;
+        table.push("cold build, s", profile.name, costs.map(|cost| cost.seconds));
+    }
+    let counts = programs.iter().map(Program::crate_count).collect::<Result<Vec<_>>>()?;
+    table.push("crates", "", counts.into_iter().map(|count| count as f64));
+
+    let baseline = Program::new(&NOTHING, &tree.root, work)?;
+    baseline.build(RELEASE)?;
+    let baseline = baseline.executable().metadata()?.len() as f64;
+    let added = sizes(&programs)?.into_iter().map(|size| (size as f64 - baseline) / 1024.0);
+    table.push("added to the executable, KiB", RELEASE.name, added);
+    table.print("A program with one file", ADVANTAGE);
+    Ok(())
+}
+
+/// How bstpak's costs grow with ten times the files.
+pub fn scale(work: &Path, runs: usize) -> Result {
+    let shapes = [("25,000 files", 25_000), ("250,000 files", 250_000)];
+    let mut table = Table::new(shapes.map(|(name, _)| name));
+    let mut subjects = Vec::new();
+    for (name, files) in shapes {
+        let tree = Tree::generate(&Shape { name, files, mean_size: 500 }, work)?;
+        subjects.push((Program::new(&BSTPAK, &tree.root, &work.join(name))?, tree));
+    }
+    for profile in [CHECK, DEBUG, RELEASE] {
+        subjects.iter().try_for_each(|(program, tree)| {
+            tree.edit_one_asset().and_then(|()| program.build(profile).map(drop))
+        })?;
+        let costs = medians::<2>(runs, |at| {
+            let (program, tree) = &subjects[at];
+            tree.edit_one_asset().and_then(|()| program.build(profile))
+        })?;
+        table.push("after an asset edit, s", profile.name, costs.map(|cost| cost.seconds));
+        table.push("peak memory, MiB", profile.name, costs.map(|cost| cost.peak_mib));
+    }
+    table.print("Ten times the files", "growth");
+    Ok(())
+}

@@ -1,0 +1,133 @@
+//! The same small program, written with each embedder.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::Result;
+use crate::measure::{self, Cost};
+
+const BENCH: &str = env!("CARGO_MANIFEST_DIR");
+
+pub struct Embedder {
+    pub name: &'static str,
+    dependency: &'static str,
+    /// `FOLDER` stands for the assets' path.
+    source: &'static str,
+}
+
+pub const BSTPAK: Embedder = Embedder {
+    name: "bstpak",
+    dependency: concat!("bstpak.path = '", env!("CARGO_MANIFEST_DIR"), "/..'"),
+    source: "static A: bstpak::EmbeddedPak = bstpak::include_pak!(FOLDER);
+             fn main() { probe::run(&|name| A.read(name).ok().map(|file| file.len())); }",
+};
+
+pub const CONTESTANTS: [Embedder; 3] = [
+    BSTPAK,
+    Embedder {
+        name: "rust-embed",
+        dependency: "rust-embed = { version = '8', features = ['debug-embed'] }",
+        source: "#[derive(rust_embed::Embed)] #[folder = FOLDER] struct A;
+                 fn main() { probe::run(&|name| A::get(name).map(|file| file.data.len())); }",
+    },
+    Embedder {
+        name: "include_dir",
+        dependency: "include_dir = '0.7'",
+        source: "static A: include_dir::Dir = include_dir::include_dir!(FOLDER);
+                 fn main() { probe::run(&|name| A.get_file(name).map(|file| file.contents().len())); }",
+    },
+];
+
+/// Reads through an override folder, which is a snapshot if the variable `SNAPSHOT` is set.
+pub const BSTPAK_WITH_OVERRIDES: Embedder = Embedder {
+    source: "static A: bstpak::EmbeddedPak = bstpak::include_pak!(FOLDER);
+             fn main() {
+                 let builder = bstpak::Resolver::builder().dir(env!(\"CARGO_MANIFEST_DIR\").to_owned() + \"/src\");
+                 let snapshot = std::env::var_os(\"SNAPSHOT\").is_some();
+                 let assets = builder.embedded(&A).snapshot(snapshot).build().unwrap();
+                 probe::run(&|name| assets.read(name).ok().map(|file| file.len()));
+             }",
+    ..BSTPAK
+};
+
+/// The baseline for executable size.
+pub const NOTHING: Embedder =
+    Embedder { name: "nothing", dependency: "", source: "fn main() { probe::run(&|_| None); }" };
+
+#[derive(Clone, Copy)]
+pub struct Profile {
+    pub name: &'static str,
+    arguments: &'static [&'static str],
+}
+
+pub const CHECK: Profile = Profile { name: "check", arguments: &["check"] };
+pub const DEBUG: Profile = Profile { name: "debug", arguments: &["build"] };
+pub const RELEASE: Profile = Profile { name: "release", arguments: &["build", "--release"] };
+
+pub struct Program {
+    root: PathBuf,
+    source: String,
+}
+
+impl Program {
+    pub fn new(embedder: &Embedder, assets: &Path, work: &Path) -> Result<Self> {
+        let root = work.join("programs").join(embedder.name);
+        fs::create_dir_all(root.join("src"))?;
+        let manifest = format!(
+            "[workspace]\n[package]\nname = 'app'\nedition = '2024'\n\
+             [dependencies]\nprobe.path = '{BENCH}/probe'\n{}\n",
+            embedder.dependency
+        );
+        fs::write(root.join("Cargo.toml"), manifest)?;
+        let program =
+            Self { root, source: embedder.source.replace("FOLDER", &format!("{assets:?}")) };
+        program.edit_code()?;
+        measure::cost_of(program.cargo().args(["fetch", "--quiet"]))?;
+        Ok(program)
+    }
+
+    pub fn edit_code(&self) -> Result {
+        let edit = format!("main() {{ std::hint::black_box({}u32);", fastrand::u32(..));
+        Ok(fs::write(self.root.join("src/main.rs"), self.source.replace("main() {", &edit))?)
+    }
+
+    pub fn build(&self, profile: Profile) -> Result<Cost> {
+        measure::settle();
+        measure::cost_of(self.cargo().args(profile.arguments).args(["--quiet", "--offline"]))
+    }
+
+    pub fn clean(&self) -> Result {
+        measure::cost_of(self.cargo().args(["clean", "--quiet"])).map(drop)
+    }
+
+    /// How many crates the embedder brings into a build.
+    pub fn crate_count(&self) -> Result<usize> {
+        let tree = self.cargo().args(["tree", "--prefix", "none", "--no-dedupe"]).output()?;
+        let tree = String::from_utf8(tree.stdout)?;
+        let crates =
+            tree.lines().filter(|line| !line.starts_with("app ") && !line.starts_with("probe "));
+        Ok(crates.collect::<std::collections::HashSet<_>>().len())
+    }
+
+    pub fn executable(&self) -> PathBuf {
+        self.root.join("target/release/app")
+    }
+
+    /// The number that the release executable prints; see the `probe` crate.
+    pub fn probe(&self, mode: &str, names: &Path, variables: &[(&str, &str)]) -> Result<f64> {
+        let output = Command::new(self.executable())
+            .arg(mode)
+            .arg(names)
+            .envs(variables.iter().copied())
+            .output()?;
+        let printed = String::from_utf8(output.stdout)?;
+        printed.trim().parse().map_err(|_| String::from_utf8_lossy(&output.stderr).into())
+    }
+
+    fn cargo(&self) -> Command {
+        let mut command = Command::new(env!("CARGO"));
+        command.current_dir(&self.root).env("CARGO_TARGET_DIR", self.root.join("target"));
+        command
+    }
+}

@@ -1,0 +1,92 @@
+//! Runs bstpak beside its peers and prints Markdown tables. `docs/performance.md` has the method.
+
+mod builds;
+mod chart;
+mod embedder;
+mod measure;
+mod packs;
+mod report;
+mod trees;
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use crate::trees::Tree;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const PARTS: [&str; 4] = ["embed", "cold", "packs", "scale"];
+const USAGE: &str = "\
+usage: cargo run --release --manifest-path bench/Cargo.toml -- [OPTION..] [FOLDER..]
+
+With no folder, three trees are generated.
+  --only PART    embed, cold, packs or scale; may be repeated
+  --runs N       how many runs each median is taken from (default 3)
+  --chart FILE   also draw the rebuild times, as SVG";
+
+struct Options {
+    folders: Vec<PathBuf>,
+    parts: Vec<String>,
+    runs: usize,
+    chart: Option<PathBuf>,
+}
+
+fn main() {
+    let Some(options) = parse(env::args().skip(1)) else {
+        eprintln!("{USAGE}");
+        std::process::exit(2);
+    };
+    if let Err(error) = run(&options) {
+        eprintln!("error: {error}");
+        std::process::exit(1);
+    }
+}
+
+fn parse(mut args: impl Iterator<Item = String>) -> Option<Options> {
+    let mut options = Options { folders: Vec::new(), parts: Vec::new(), runs: 3, chart: None };
+    while let Some(arg) = args.next() {
+        match arg.as_str() {
+            "--only" => options.parts.push(args.next().filter(|part| PARTS.contains(&&**part))?),
+            "--runs" => options.runs = args.next()?.parse().ok().filter(|&runs| runs > 0)?,
+            "--chart" => options.chart = Some(args.next()?.into()),
+            _ if arg.starts_with('-') => return None,
+            _ => options.folders.push(arg.into()),
+        }
+    }
+    Some(options)
+}
+
+fn run(options: &Options) -> Result {
+    let wanted = |part: &str| options.parts.is_empty() || options.parts.iter().any(|p| p == part);
+    let work = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/work");
+    if work.exists() {
+        fs::remove_dir_all(&work)?;
+    }
+    let trees = match &options.folders[..] {
+        _ if !wanted("embed") && !wanted("packs") => Vec::new(),
+        [] => {
+            trees::SHAPES.iter().map(|shape| Tree::generate(shape, &work)).collect::<Result<_>>()?
+        }
+        folders => folders.iter().map(|folder| Tree::copy(folder, &work)).collect::<Result<_>>()?,
+    };
+    for tree in &trees {
+        println!("- {}: {} files, {:.0} MiB", tree.name, tree.files.len(), report::mib(tree.bytes));
+    }
+
+    if wanted("embed") {
+        let table = builds::embed(&trees, &work, options.runs)?;
+        if let Some(path) = &options.chart {
+            fs::write(path, chart::draw(&table))?;
+        }
+    }
+    if wanted("cold") {
+        builds::cold(&work, options.runs)?;
+    }
+    if wanted("packs") {
+        packs::read_everything(&trees, &work, options.runs)?;
+    }
+    if wanted("scale") {
+        builds::scale(&work, options.runs)?;
+    }
+    Ok(fs::remove_dir_all(work)?)
+}

@@ -1,0 +1,39 @@
+//! The name rules against a plain statement of them, and patterns and suggestions on any text.
+
+#![no_main]
+
+use std::path::{Component, Path};
+
+use pak_core::__private::{check_pattern, covers, nearest, normalize, quoted, to_path};
+use unicode_normalization::UnicodeNormalization;
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let (pattern, typed) = text.split_once('\n').unwrap_or(("*", text));
+    assert!(!quoted(text).contains(char::is_control));
+
+    let name = normalize(typed).ok();
+    assert_eq!(name.as_deref(), model(typed).as_deref());
+    if let Ok(path) = to_path(Path::new("root"), typed) {
+        assert!(path.components().all(|part| matches!(part, Component::Normal(_))));
+    }
+    let Some(name) = name.filter(|name| !name.is_empty()) else { return };
+    assert_eq!(normalize(&name).unwrap(), name);
+    assert!(nearest(&name, &[pattern, &name]).is_some());
+    if check_pattern(pattern).is_ok() && covers(pattern, &name) {
+        assert!(covers(pattern, &format!("{name}/inside")), "a folder covers its contents");
+    }
+    if !name.contains(['*', '?', '[', '{']) {
+        assert!(covers(&format!("/{name}"), &name));
+    }
+});
+
+fn model(typed: &str) -> Option<String> {
+    let slashed = typed.replace('\\', "/");
+    let segments: Vec<_> = slashed.split('/').filter(|s| !s.is_empty() && *s != ".").collect();
+    let name: String = segments.join("/").nfc().collect();
+    let valid = typed.len() <= 4096
+        && name.len() <= 1024
+        && !segments.contains(&"..")
+        && !name.contains(|c: char| c.is_ascii_control());
+    valid.then_some(name)
+}
