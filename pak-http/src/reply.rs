@@ -1,0 +1,47 @@
+//! What every response has, and the responses that hold no file.
+
+use std::fmt::Display;
+
+use headers::{ContentLength, HeaderMapExt};
+use http::header::{ALLOW, CACHE_CONTROL, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
+use http::{HeaderMap, HeaderValue, Response, StatusCode};
+
+use crate::ResponseBody;
+
+pub(crate) type Reply = Response<ResponseBody>;
+
+/// Room for the headers of a file, so that the map does not grow.
+const USUAL_HEADERS: usize = 12;
+
+pub(crate) fn new(status: StatusCode) -> Reply {
+    let mut headers = HeaderMap::with_capacity(USUAL_HEADERS);
+    headers.insert(CACHE_CONTROL, const { HeaderValue::from_static("no-cache") });
+    headers.insert(X_CONTENT_TYPE_OPTIONS, const { HeaderValue::from_static("nosniff") });
+    let mut reply = Reply::default();
+    *reply.status_mut() = status;
+    *reply.headers_mut() = headers;
+    reply
+}
+
+/// The body is the status's own phrase, so it reveals nothing and repeats nothing of the request.
+pub(crate) fn refusal(status: StatusCode) -> Reply {
+    let body = ResponseBody::text(status.canonical_reason().unwrap_or_default());
+    let mut reply = new(status);
+    let headers = reply.headers_mut();
+    headers.insert(CONTENT_TYPE, HeaderValue::from_static("text/plain; charset=utf-8"));
+    headers.typed_insert(ContentLength(body.len()));
+    *reply.body_mut() = body;
+    reply
+}
+
+pub(crate) fn method_not_allowed() -> Reply {
+    let mut reply = refusal(StatusCode::METHOD_NOT_ALLOWED);
+    reply.headers_mut().insert(ALLOW, HeaderValue::from_static("GET, HEAD"));
+    reply
+}
+
+/// The cause names paths on the server, so it goes only to the log.
+pub(crate) fn failure(cause: &dyn Display) -> Reply {
+    tracing::error!("{cause}");
+    refusal(StatusCode::INTERNAL_SERVER_ERROR)
+}

@@ -1,0 +1,84 @@
+//! Precompressed siblings.
+
+use std::collections::HashSet;
+
+use pak_http::ServePak;
+use test_support::Tree;
+
+use crate::client::{SITE, Server, loose, on_every_layer};
+
+#[test]
+fn the_most_wanted_sibling_is_sent() {
+    let cases = [
+        ("gzip, deflate, br, zstd", Some("br"), "brotli js"),
+        ("gzip, zstd", Some("zstd"), "zstd js"),
+        ("GZIP", Some("gzip"), "gzip js"),
+        ("x-gzip", Some("gzip"), "gzip js"),
+        ("br;q=0.5, gzip ; Q=0.501", Some("gzip"), "gzip js"),
+        ("br;q=0\r\nAccept-Encoding: gzip;q=0.001", Some("gzip"), "gzip js"),
+        ("*", Some("br"), "brotli js"),
+        ("*, br;q=0.000", Some("zstd"), "zstd js"),
+        ("*;q=0, gzip", Some("gzip"), "gzip js"),
+        ("br;q=0.5, identity", None, "plain js"),
+        ("br;q=0, gzip;q=0", None, "plain js"),
+        ("br;q=NaN, zstd;q=2, gzip;q=", None, "plain js"),
+        ("deflate, brotli", None, "plain js"),
+        ("", None, "plain js"),
+    ];
+    on_every_layer(|service| {
+        let server = Server::new(service);
+        for (accepted, coding, body) in cases {
+            let answer = server.get("/ui/app.js", &[&format!("Accept-Encoding: {accepted}")]);
+            assert_eq!(answer.gist(), (200, body), "{accepted}");
+            assert_eq!(answer.header("content-encoding"), coding, "{accepted}");
+            assert_eq!(answer.header("content-type"), Some("text/javascript; charset=utf-8"));
+            assert_eq!(answer.header("vary"), Some("accept-encoding"));
+        }
+    });
+}
+
+#[test]
+fn a_missing_sibling_gives_way_to_the_next_choice() {
+    on_every_layer(|service| {
+        let server = Server::new(service);
+        let any = ["Accept-Encoding: br, gzip;q=0.5"];
+        assert_eq!(server.get("/ui/assets/main-1a2b.css", &any).gist(), (200, "gzip css"));
+        assert_eq!(server.get("/ui/digits.txt", &any).gist(), (200, "0123456789"));
+        assert_eq!(
+            server.get("/ui/digits.txt", &["Accept-Encoding: br, identity;q=0"]).status,
+            406
+        );
+        assert_eq!(server.get("/ui/app.js.gz", &any).header("content-encoding"), None);
+    });
+}
+
+#[test]
+fn each_coding_has_its_own_tag() {
+    let tree = Tree::new(&[("a", "same"), ("a.br", "same"), ("a.zst", "same"), ("a.gz", "same")]);
+    let server = Server::new(loose(&tree));
+    let tags = ["identity", "br", "zstd", "gzip"]
+        .map(|coding| server.get("/ui/a", &[&format!("Accept-Encoding: {coding}")]).tag());
+    assert_eq!(HashSet::from(tags).len(), 4);
+}
+
+#[test]
+fn a_sibling_counts_only_in_the_layer_of_its_file() {
+    let tree =
+        Tree::new(&[("app.js", "override"), ("digits.txt.gz", "stray"), ("b.js.gz", "lone")]);
+    let server = Server::new(ServePak::new(SITE.with_overrides(tree.path())));
+    let get = |target| server.get(target, &["Accept-Encoding: *"]);
+    assert_eq!(get("/ui/app.js").gist(), (200, "override"));
+    assert_eq!(get("/ui/digits.txt").gist(), (200, "0123456789"));
+    assert_eq!(get("/ui/b.js").status, 404);
+
+    tree.write("app.js.gz", "gzip override");
+    assert_eq!(get("/ui/app.js").gist(), (200, "gzip override"));
+}
+
+#[test]
+fn a_name_too_long_for_a_sibling_is_served() {
+    let name = "a".repeat(if cfg!(windows) { 100 } else { 255 });
+    let tree = Tree::new(&[(&name, "long")]);
+    let answer = Server::new(loose(&tree)).get(&format!("/ui/{name}"), &["Accept-Encoding: *"]);
+    assert_eq!(answer.gist(), (200, "long"));
+}

@@ -1,0 +1,107 @@
+//! Bodies and threads, seen by calling the service with no server.
+
+use std::pin::pin;
+use std::sync::mpsc;
+use std::task::{Context, Waker};
+
+use bstpak::Resolver;
+use http::Request;
+use http_body_util::BodyExt;
+use pak_http::{ResponseBody, ServePak};
+use test_support::Tree;
+use tower_service::Service;
+
+use crate::client::{NAVIGATION, SITE, Server, TOP_PAGE, loose};
+use crate::layers::pack;
+
+fn noise() -> Vec<u8> {
+    let mut bytes = vec![0; 1_000_003];
+    fastrand::Rng::with_seed(1).fill(&mut bytes);
+    bytes
+}
+
+fn get(path: &str) -> Request<()> {
+    Request::get(path).body(()).unwrap()
+}
+
+async fn body(service: &mut ServePak, request: Request<()>) -> ResponseBody {
+    service.call(request).await.unwrap().into_body()
+}
+
+fn is_ready(future: impl Future) -> bool {
+    pin!(future).poll(&mut Context::from_waker(Waker::noop())).is_ready()
+}
+
+#[tokio::test]
+async fn embedded_bytes_are_not_copied() {
+    let mut service = ServePak::new(SITE.resolver());
+    let embedded = SITE.pak().get("digits.txt").unwrap().bytes();
+    for (range, expected) in [("", embedded), ("bytes=3-5", &embedded[3..6])] {
+        let request = Request::get("/digits.txt").header("range", range).body(()).unwrap();
+        let frame = body(&mut service, request).await.frame().await.unwrap().unwrap();
+        assert_eq!(frame.into_data().unwrap().as_ptr_range(), expected.as_ptr_range());
+    }
+}
+
+#[tokio::test]
+async fn with_no_router_the_service_does_its_own_part() {
+    let mut service = ServePak::new(SITE.resolver());
+    let (name, value) = NAVIGATION.split_once(": ").unwrap();
+    for (method, expected) in [("GET", TOP_PAGE), ("HEAD", "")] {
+        let request = Request::builder().method(method).header(name, value).body(()).unwrap();
+        assert_eq!(body(&mut service, request).await.collect().await.unwrap().to_bytes(), expected);
+    }
+}
+
+/// With the only blocking thread held, whatever still finishes did its work on the runtime.
+#[test]
+fn the_disk_and_hashing_are_left_to_the_blocking_pool() {
+    let tree = Tree::empty();
+    tree.write("big.bin", noise());
+    pack(&tree.join("late.pak"), "big.bin", &noise());
+    let runtime = tokio::runtime::Builder::new_current_thread().max_blocking_threads(1).build();
+    runtime.unwrap().block_on(async {
+        let mut embedded = ServePak::new(SITE.resolver());
+        body(&mut embedded, get("/app.js")).await;
+        let packed = ServePak::new(Resolver::builder().paks_in(tree.path()).build().unwrap());
+        for mut on_disk in [loose(&tree), packed] {
+            let mut started = body(&mut on_disk, get("/big.bin")).await;
+            started.frame().await.unwrap().unwrap();
+
+            let (_release, held) = mpsc::channel::<()>();
+            tokio::task::spawn_blocking(move || held.recv());
+            assert!(!is_ready(started.frame()));
+            assert!(!is_ready(on_disk.call(get("/big.bin"))));
+            assert!(is_ready(embedded.call(get("/app.js"))));
+            assert!(!is_ready(ServePak::new(SITE.resolver()).call(get("/app.js"))));
+        }
+    });
+}
+
+#[test]
+fn large_files_arrive_whole_and_in_any_part() {
+    let (tree, noise) = (Tree::empty(), noise());
+    tree.write("big.bin", &noise);
+    pack(&tree.join("big.pak"), "big.bin", &noise);
+    let packed = ServePak::new(Resolver::builder().paks_in(tree.path()).build().unwrap());
+    let mut rng = fastrand::Rng::with_seed(2);
+    for server in [loose(&tree), packed].map(Server::new) {
+        assert!(server.get("/ui/big.bin", &[]).body == noise);
+        for _ in 0..10 {
+            let first = rng.usize(..noise.len());
+            let last = rng.usize(first..noise.len());
+            let range = format!("Range: bytes={first}-{last}");
+            assert!(server.get("/ui/big.bin", &[&range]).body == noise[first..=last], "{range}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_file_that_shrinks_ends_its_body_with_an_error() {
+    let tree = Tree::empty();
+    tree.write("big.bin", noise());
+    let mut body = body(&mut loose(&tree), get("/big.bin")).await;
+    tree.write("big.bin", "short");
+    test_support::assert_mentions((&mut body).collect().await.unwrap_err(), &["shrank"]);
+    assert!(body.frame().await.is_none());
+}
