@@ -1,0 +1,1 @@
+<material texture="day.tga" glows="true"/>

@@ -1,0 +1,1 @@
+<material texture="night.tga" glows="true"/>
