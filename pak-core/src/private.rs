@@ -8,9 +8,9 @@ pub use crate::embedded::{
 pub use crate::format::index::{EMBEDDED_SEED, hash};
 
 with_std! {
-    pub use crate::error::{Context, Printable, quoted, quoted_path};
-    pub use crate::name::{check_pattern, covers, folders_above, nearest, normalize, to_path};
-    pub use crate::resolve::Version;
+    pub use crate::error::{Context, Printable, is_unprintable, quoted, quoted_path};
+    pub use crate::name::{base, check_pattern, covers, folders_above, nearest, normalize, to_path};
+    pub use crate::resolve::{Version, clashes_in};
     pub use crate::read::{Layout, find_in_bytes, is_program, read_part};
     pub use crate::sys::{Stat, TempFile, from_unix_seconds, to_unix_seconds};
     pub use crate::walk::Source;

@@ -8,7 +8,7 @@ mod text;
 with_std! {
     pub use opaque::{Context, Error, Result};
     pub(crate) use opaque::Searched;
-    pub use text::{Printable, quoted, quoted_path};
+    pub use text::{Printable, is_unprintable, quoted, quoted_path};
 }
 
 /// What went wrong, for callers that react to the cause.

@@ -8,15 +8,20 @@ pub struct Printable<'a>(pub &'a str);
 impl fmt::Display for Printable<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.chars().try_for_each(|c| {
-            let moves_text = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-            // A byte-order mark is harmless, but would make a wrong name look right.
-            if c.is_control() || moves_text || c == '\u{feff}' {
+            if is_unprintable(c) {
                 write!(out, "{}", c.escape_default())
             } else {
                 out.write_char(c)
             }
         })
     }
+}
+
+/// Whether [`Printable`] writes `c` as an escape.
+pub fn is_unprintable(c: char) -> bool {
+    let moves_text = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    // A byte-order mark is harmless, but would make a wrong name look right.
+    c.is_control() || moves_text || c == '\u{feff}'
 }
 
 /// `text` as it appears in a message.

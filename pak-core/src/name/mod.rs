@@ -17,8 +17,8 @@ with_std! {
     pub use near::nearest;
     pub use path::to_path;
     pub use pattern::{check_pattern, covers};
-    pub use typed::{folders_above, normalize};
-    pub(crate) use typed::{base, fold_case, join, nfc};
+    pub use typed::{base, folders_above, normalize};
+    pub(crate) use typed::{fold_case, join, nfc};
 }
 
 /// The longest name, in bytes.

@@ -60,7 +60,7 @@ pub(crate) fn fold_case(name: &str) -> String {
 }
 
 /// The last segment of a stored name.
-pub(crate) fn base(name: &str) -> &str {
+pub fn base(name: &str) -> &str {
     name.rsplit_once('/').map_or(name, |(_, base)| base)
 }
 

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use super::stack::Stack;
 use super::{Asset, Resolver};
 use crate::error::{Error, ErrorKind, Result, quoted};
-use crate::layer::{Content, Node, Origin};
+use crate::layer::{Content, Node, Origin, TableLayer};
 use crate::name;
+use crate::read::PakFile;
 
 /// The most files that a message lists.
 const MAX_LISTED: usize = 10;
@@ -100,6 +101,12 @@ impl Resolver {
         }
         stack.found_at(name)
     }
+}
+
+/// The clashes in one pack on its own.
+pub fn clashes_in(pack: &PakFile) -> Result<Vec<Clash>> {
+    let layer = Box::new(TableLayer::pack(pack.clone()));
+    Stack { layers: vec![layer], ignore_case: false, align: pack.align() }.clashes()
 }
 
 impl Stack {

@@ -14,7 +14,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard};
 
 pub use self::asset::Asset;
-pub use self::bare::Clash;
+pub use self::bare::{Clash, clashes_in};
 pub(crate) use self::bare::{Equality, Found, Search};
 pub use self::builder::ResolverBuilder;
 #[cfg(feature = "watch")]

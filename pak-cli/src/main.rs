@@ -1,0 +1,41 @@
+//! The `pak` command: create, inspect, edit and extract BSTPAK packs.
+
+mod compare;
+mod failure;
+mod input;
+mod options;
+mod output;
+mod progress;
+mod verb;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Create, inspect, edit and extract BSTPAK asset packs
+#[derive(Debug, Parser)]
+#[command(
+    name = "pak",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  pak create game.pak assets
+  pak list game.pak '*.png'
+  pak add game.pak -C assets textures/wall.tga
+  pak extract game.pak -C out
+  pak info target/release/game
+
+The commands that only read also take an executable, and find the archives embedded in it.
+The exit status is 0 on success, 1 on failure and 2 on wrong usage."
+)]
+struct Cli {
+    #[command(subcommand)]
+    verb: verb::Verb,
+}
+
+fn main() -> ExitCode {
+    let outcome = Cli::parse().verb.run();
+    progress::die_if_interrupted();
+    outcome.map_or_else(failure::Failure::conclude, |()| ExitCode::SUCCESS)
+}

@@ -1,0 +1,88 @@
+//! What the user sees of long work, and stopping it cleanly.
+
+use std::io::{self, IsTerminal};
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, OnceLock};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use pak_core::__private::{Printable, quoted_path};
+use pak_core::Progress;
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::{flag, low_level};
+
+use crate::output;
+
+/// Work that ends sooner than this shows nothing.
+const PATIENCE: Duration = Duration::from_millis(400);
+const REDRAW: Duration = Duration::from_millis(50);
+
+/// The signal that asked the work to stop, or 0. Set up when there is first work to stop.
+static SIGNAL: OnceLock<Arc<AtomicUsize>> = OnceLock::new();
+
+/// A progress callback. It draws a bar if standard error is a terminal, and cancels on Ctrl-C so
+/// that no half-written file stays behind.
+pub fn bar(action: &'static str) -> impl FnMut(Progress<'_>) -> ControlFlow<()> {
+    let mut next_draw = io::stderr().is_terminal().then(|| Instant::now() + PATIENCE);
+    let mut bar = None;
+    move |progress| {
+        if next_draw.is_some_and(|due| Instant::now() >= due) {
+            next_draw = Some(Instant::now() + REDRAW);
+            let bar = bar.get_or_insert_with(|| new_bar(action, progress));
+            bar.set_position(progress.done());
+            bar.set_message(Printable(progress.name()).to_string());
+        }
+        match SIGNAL.get_or_init(catch_signals).load(Ordering::Relaxed) {
+            0 => ControlFlow::Continue(()),
+            _ => ControlFlow::Break(()),
+        }
+    }
+}
+
+fn new_bar(action: &'static str, progress: Progress<'_>) -> ProgressBar {
+    let style =
+        ProgressStyle::with_template("{prefix} [{bar:24}] {bytes}/{total_bytes} {wide_msg}")
+            .expect("the template is valid");
+    ProgressBar::new(progress.total())
+        .with_style(style.progress_chars("=> "))
+        .with_prefix(action)
+        .with_finish(ProgressFinish::AndClear)
+}
+
+fn catch_signals() -> Arc<AtomicUsize> {
+    let (caught, is_second) = (Arc::new(AtomicUsize::new(0)), Arc::new(AtomicBool::new(false)));
+    for signal in [SIGINT, SIGTERM] {
+        // A second signal kills at once. So does the first if this fails, which packs survive.
+        let _ = flag::register_conditional_default(signal, is_second.clone())
+            .and_then(|_| flag::register(signal, is_second.clone()))
+            .and_then(|_| flag::register_usize(signal, caught.clone(), signal as usize));
+    }
+    caught
+}
+
+/// Ends the process by the signal that stopped the work, so that a calling script stops too.
+pub fn die_if_interrupted() {
+    if let Some(signal @ 1..) = SIGNAL.get().map(|caught| caught.load(Ordering::Relaxed)) {
+        let _ = low_level::emulate_default_handler(signal as i32);
+    }
+}
+
+/// Runs `open`, which waits for the lock of `pack`, and explains a long wait.
+pub fn waiting_for<T>(pack: &Path, open: impl FnOnce() -> T) -> T {
+    if !io::stderr().is_terminal() {
+        return open();
+    }
+    thread::scope(|scope| {
+        let (_opening, opened) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            if opened.recv_timeout(Duration::from_secs(1)) == Err(RecvTimeoutError::Timeout) {
+                output::note(format_args!("waiting for another writer of {}", quoted_path(pack)));
+            }
+        });
+        open()
+    })
+}

@@ -1,0 +1,109 @@
+use std::path::PathBuf;
+
+use clap::ValueHint;
+use pak_core::__private::normalize;
+use pak_core::Extractor;
+
+use crate::failure::Result;
+use crate::input::{self, Input, Numbered};
+use crate::progress;
+
+/// Write the files to disk
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  pak extract game.pak -C out
+  pak extract game.pak textures music/theme.ogg -C mods --force")]
+pub struct Extract {
+    #[command(flatten)]
+    input: Input,
+
+    /// Extract only these files and folders
+    #[arg(value_name = "NAME")]
+    names: Vec<String>,
+
+    /// The folder to extract into, which is created if need be
+    #[arg(short = 'C', long, value_name = "DIR", default_value = ".", value_hint = ValueHint::DirPath)]
+    directory: PathBuf,
+
+    /// Overwrite files that exist
+    #[arg(short, long)]
+    force: bool,
+
+    /// The most to write, such as 500M, 20G or unlimited [default: 32 times the pack's size, and at
+    /// least 64M]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    max_size: Option<u64>,
+}
+
+impl Extract {
+    pub fn run(self) -> Result {
+        match &self.input.open()?[..] {
+            [lone] if self.names.is_empty() => self.write(lone.pack.extractor()),
+            [lone] => self.write(lone.pack.extractor().only(&self.names)),
+            several => self.write_merged(several),
+        }
+    }
+
+    fn write_merged(&self, archives: &[Numbered]) -> Result {
+        let names = self.names.iter().map(|name| normalize(name)).collect::<Result<Vec<_>, _>>()?;
+        let merged = input::merge(archives, |stored| {
+            names.is_empty() || names.iter().any(|name| input::is_within(stored, name))
+        })?;
+        let is_missing = |name: &str| !merged.keys().any(|stored| input::is_within(stored, name));
+        if let Some(name) = names.iter().find(|name| is_missing(name)) {
+            return Err(input::no_match(name, &self.input.path, archives));
+        }
+        archives.iter().try_for_each(|archive| {
+            let is_its_own = |name: &&str| {
+                merged.get(name).is_some_and(|(holder, _)| holder.number == archive.number)
+            };
+            let share = archive.pack.descriptors().map(|row| row.name()).filter(is_its_own);
+            self.write(archive.pack.extractor().only(share))
+        })
+    }
+
+    fn write(&self, extractor: Extractor<'_>) -> Result {
+        let mut extractor =
+            extractor.overwrite(self.force).on_progress(progress::bar("Extracting"));
+        if let Some(bytes) = self.max_size {
+            extractor = extractor.size_limit(bytes);
+        }
+        Ok(extractor.write_to(&self.directory)?)
+    }
+}
+
+/// Parses a size as people write it. Every unit is a power of 1024.
+fn size(text: &str) -> Result<u64, &'static str> {
+    const EXPECTED: &str = "expected a size such as 4096, 500M or 1.5G, or `unlimited`";
+    let text = text.trim().to_ascii_lowercase();
+    if text == "unlimited" {
+        return Ok(u64::MAX);
+    }
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let shift = match unit {
+        "" | "b" => 0,
+        "k" | "kb" | "kib" => 10,
+        "m" | "mb" | "mib" => 20,
+        "g" | "gb" | "gib" => 30,
+        "t" | "tb" | "tib" => 40,
+        _ => return Err(EXPECTED),
+    };
+    let number = number.trim_end().parse::<f64>().ok().filter(|&n| n >= 0.0).ok_or(EXPECTED)?;
+    Ok((number * (1u64 << shift) as f64) as u64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::size;
+
+    #[test]
+    fn sizes_as_people_write_them() {
+        for (text, bytes) in [("7", 7), ("2k", 2048), ("1.5 GiB", 3 << 29), ("500MB", 500 << 20)] {
+            assert_eq!(size(text), Ok(bytes), "{text}");
+        }
+        for text in ["", "G", "-1", "1e9", "inf", "5 parsecs"] {
+            assert!(size(text).is_err(), "{text}");
+        }
+    }
+}

@@ -1,0 +1,108 @@
+mod chart;
+
+use std::fs;
+use std::io::{self, Write};
+
+use indicatif::HumanBytes;
+use pak_core::__private::{Layout, Printable, clashes_in};
+use pak_core::{Clash, PakFile};
+
+use crate::failure::{Failure, Result};
+use crate::input::{Input, Numbered};
+use crate::output::{self, HEADING, counted};
+
+/// How many clashes, and names in each, are shown unless all are asked for.
+const BRIEF: usize = 5;
+
+/// Show the header, dead space, where the bytes go, and clashing bare names
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  pak info game.pak
+  pak info --all target/release/game")]
+pub struct Info {
+    #[command(flatten)]
+    input: Input,
+
+    /// Show every clashing bare name, and every bar of the charts
+    #[arg(short, long)]
+    all: bool,
+}
+
+impl Info {
+    pub fn run(self) -> Result {
+        let mut outcome = Ok(());
+        for (position, Numbered { number, pack }) in self.input.survey()?.into_iter().enumerate() {
+            match pack {
+                Ok(pack) => self.describe(number, &pack, position == 0)?,
+                Err(error) => {
+                    Failure::from(error).report();
+                    outcome = Err(Failure::Reported);
+                }
+            }
+        }
+        outcome
+    }
+
+    fn describe(&self, number: usize, pack: &PakFile, is_first: bool) -> Result {
+        let clashes = clashes_in(pack)?;
+        output::print(|out| {
+            let gap = if is_first { "" } else { "\n" };
+            writeln!(out, "{gap}{HEADING}{}{HEADING:#}", self.input.label(number, pack))?;
+            write_header(out, pack)?;
+            chart::write_both(out, pack, self.all)?;
+            write_clashes(out, &clashes, if self.all { usize::MAX } else { BRIEF })
+        })
+    }
+}
+
+fn write_header(out: &mut dyn Write, pack: &PakFile) -> io::Result<()> {
+    let layout = Layout::of(pack);
+    let (rows, files) = (pack.descriptors().len(), pack.files().count());
+    let unpacked = pack.files().fold(0, |sum: u64, file| sum.saturating_add(file.size()));
+    let mut field = |label: &str, value: String| writeln!(out, "  {label:<14} {value}");
+
+    field("format", format!("BSTPAK version {}", layout.version))?;
+    if pack.offset() > 0 {
+        field("offset", pack.offset().to_string())?;
+    }
+    field("size", bytes(pack.size()))?;
+    field("files", files.to_string())?;
+    field("empty folders", (rows - files).to_string())?;
+    field("unpacked", bytes(unpacked))?;
+    field("alignment", pack.align().to_string())?;
+    let Layout { descriptor_size, table_crc, .. } = layout;
+    let descriptors = counted(rows, "descriptor");
+    field("table", format!("{descriptors} of {descriptor_size} bytes, CRC-32 {table_crc:08x}"))?;
+    let is_own_file = pack.offset() == 0;
+    let advice = if is_own_file && layout.dead_space > 0 { "; `pak compact` frees it" } else { "" };
+    field("dead space", format!("{}{advice}", bytes(layout.dead_space)))?;
+    let tail = fs::metadata(pack.path()).map_or(0, |file| file.len().saturating_sub(pack.size()));
+    if is_own_file && tail > 0 {
+        field("after the end", format!("{}; the next edit cuts it off", bytes(tail)))?;
+    }
+    Ok(())
+}
+
+fn bytes(count: u64) -> String {
+    match count {
+        ..1024 => counted(count as usize, "byte"),
+        _ => format!("{count} bytes ({})", HumanBytes(count)),
+    }
+}
+
+fn write_clashes(out: &mut dyn Write, clashes: &[Clash], limit: usize) -> io::Result<()> {
+    writeln!(out, "\n{HEADING}Clashing bare names:{HEADING:#} {}", clashes.len())?;
+    for clash in clashes.iter().take(limit) {
+        writeln!(out, "  {}", Printable(clash.name()))?;
+        let names = clash.files();
+        names.iter().take(limit).try_for_each(|name| writeln!(out, "    {}", Printable(name)))?;
+        if names.len() > limit {
+            writeln!(out, "    and {} more", names.len() - limit)?;
+        }
+    }
+    if clashes.len() > limit {
+        writeln!(out, "  and {} more; --all shows them", clashes.len() - limit)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,48 @@
+//! One module for each verb.
+
+mod add;
+mod cat;
+mod compact;
+mod completions;
+mod create;
+mod diff;
+mod extract;
+mod info;
+mod list;
+mod remove;
+mod verify;
+
+use crate::failure::Result;
+
+#[derive(Debug, clap::Subcommand)]
+pub enum Verb {
+    Create(create::Create),
+    List(list::List),
+    Cat(cat::Cat),
+    Extract(extract::Extract),
+    Add(add::Add),
+    Remove(remove::Remove),
+    Compact(compact::Compact),
+    Verify(verify::Verify),
+    Info(info::Info),
+    Diff(diff::Diff),
+    Completions(completions::Completions),
+}
+
+impl Verb {
+    pub fn run(self) -> Result {
+        match self {
+            Self::Create(verb) => verb.run(),
+            Self::List(verb) => verb.run(),
+            Self::Cat(verb) => verb.run(),
+            Self::Extract(verb) => verb.run(),
+            Self::Add(verb) => verb.run(),
+            Self::Remove(verb) => verb.run(),
+            Self::Compact(verb) => verb.run(),
+            Self::Verify(verb) => verb.run(),
+            Self::Info(verb) => verb.run(),
+            Self::Diff(verb) => verb.run(),
+            Self::Completions(verb) => verb.run(),
+        }
+    }
+}

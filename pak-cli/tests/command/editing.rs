@@ -1,0 +1,105 @@
+use pak_core::Packer;
+use test_support::Tree;
+
+use crate::{Shell, game, packed};
+
+#[test]
+fn create_passes_each_option_on() {
+    let files = [("in/a.js", "1"), ("in/a.js.map", "2"), ("in/.env", "3"), ("in/notes", "4")];
+    let home = Tree::new(&files);
+    home.ok("create a.pak in --include a.* --include .env --exclude *.map --keep .env --align 64 --mtime");
+    assert_eq!(home.ok("list a.pak"), ".env\na.js\n");
+    let packer = Packer::new(home.join("in")).include(["a.js", ".env"]).keep([".env"]);
+    assert_eq!(home.read("a.pak"), packer.align(64).mtime(true).into_vec().unwrap());
+    home.ok("create a.pak missing --optional");
+    assert_eq!(home.ok("list a.pak"), "");
+}
+
+#[test]
+fn a_failed_create_leaves_the_pack_and_names_the_flag_that_helps() {
+    let home = game();
+    home.write("secret/.env", "");
+    home.write("quake.pak", "PACK");
+    let before = home.contents();
+    home.fails("create a.pak missing", 1, &["`missing`"]);
+    home.fails("create a.pak secret", 1, &["--exclude .env", "--keep .env"]);
+    home.fails("create a.pak in --include *.png", 1, &["--include pattern `*.png`"]);
+    home.fails("create a.pak quake.pak", 1, &["--include"]);
+    home.fails("create in a.pak", 1, &["name the pack first"]);
+    home.fails("create quake.pak in", 1, &["Quake", "delete it first"]);
+    home.fails("create nowhere/a.pak in", 1, &["nowhere"]);
+    assert_eq!(home.contents(), before);
+}
+
+#[cfg(unix)]
+#[test]
+fn advice_is_reworded_but_names_are_not() {
+    let home = game();
+    home.link("in/dangling", "nowhere");
+    home.fails("create a.pak in", 1, &["mend it, or leave it out with --exclude"]);
+    let output = home.command("remove a.pak").arg("keep or exclude it").output().unwrap();
+    test_support::assert_mentions(
+        String::from_utf8_lossy(&output.stderr),
+        &["`keep or exclude it`"],
+    );
+}
+
+#[test]
+fn a_pack_does_not_swallow_itself() {
+    let home = Tree::new(&[("a", "1")]);
+    for line in ["create self.pak .", "create self.pak .", "add self.pak ."] {
+        home.ok(line);
+        assert_eq!(home.ok("list self.pak"), "a\n");
+    }
+    home.fails("add self.pak self.pak", 1, &["the pack itself"]);
+}
+
+#[test]
+fn add_stores_under_the_path_given_and_replaces() {
+    let home = packed(&[("art/wall", "old")]);
+    for name in ["mods/art/wall", "mods/art/wall.psd", "docs/a"] {
+        home.write(name, "new");
+    }
+    home.ok("add a.pak -C mods art --exclude *.psd");
+    home.ok("add a.pak ./docs/a");
+    assert_eq!(home.ok("list a.pak"), "art/wall\ndocs/a\n");
+    assert_eq!(home.ok("cat a.pak art/wall"), "new");
+    home.ok("add new.pak docs/");
+    assert_eq!(home.ok("list new.pak"), "docs/a\n");
+}
+
+#[test]
+fn an_edit_is_all_or_nothing() {
+    let home = game();
+    let before = home.contents();
+    home.fails("add a.pak in missing", 1, &["`missing`"]);
+    home.fails("add new.pak missing", 1, &["`missing`"]);
+    home.fails("add a.pak in ../x", 1, &["-C"]);
+    home.fails("add a.pak in /x", 1, &["-C"]);
+    home.fails("remove a.pak old art/wal.tga", 1, &["did you mean `art/wall.tga`"]);
+    assert_eq!(home.contents(), before);
+}
+
+#[test]
+fn remove_and_compact_give_a_fresh_pack() {
+    let home = game();
+    home.ok("remove a.pak old/wall.tga old old/ saves");
+    home.ok("compact a.pak");
+    home.ok("create b.pak in --exclude old --exclude saves");
+    assert_eq!(home.read("a.pak"), home.read("b.pak"));
+}
+
+#[cfg(unix)]
+#[test]
+fn offsets_past_4_gib_work() {
+    let home = packed(&[("vast", "x")]);
+    crate::inflate(&home, 5 << 30);
+    home.write("far", "away");
+    home.ok("add a.pak far");
+    assert_eq!(home.ok("list -l a.pak"), "         4  far\n5368709120  vast\n");
+    assert_eq!(home.ok("cat a.pak far"), "away");
+    home.ok("remove a.pak vast");
+    home.ok("compact a.pak");
+    home.ok("add b.pak far");
+    assert_eq!(home.read("a.pak"), home.read("b.pak"));
+}

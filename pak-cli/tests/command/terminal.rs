@@ -1,0 +1,83 @@
+//! What changes when the output is a terminal.
+
+use std::fs::File;
+use std::io::Read;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Child, Command};
+
+use rustix::process::{Pid, Signal, kill_process};
+use rustix::pty::{self, OpenptFlags};
+
+use crate::{Shell, game, inflate, packed};
+
+/// Starts `command` on a new terminal, and returns the end from which its screen is read.
+fn on_terminal(mut command: Command) -> (Child, File) {
+    let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+    let screen = pty::openpt(flags).unwrap();
+    pty::unlockpt(&screen).unwrap();
+    let terminal = pty::ioctl_tiocgptpeer(&screen, flags).unwrap();
+    command.env("TERM", "xterm").stdout(terminal.try_clone().unwrap()).stderr(terminal);
+    (command.spawn().unwrap(), screen.into())
+}
+
+/// Reads until `text` appears or the command ends, and says which.
+fn shows(screen: &mut File, text: &str) -> bool {
+    let (mut seen, mut chunk) = (Vec::new(), [0; 4096]);
+    while let Ok(count @ 1..) = screen.read(&mut chunk) {
+        seen.extend(&chunk[..count]);
+        if String::from_utf8_lossy(&seen).contains(text) {
+            return true;
+        }
+    }
+    false
+}
+
+#[test]
+fn colour_is_for_terminals_without_no_color() {
+    let home = game();
+    for line in ["info a.pak", "list missing.pak", "--help"] {
+        for no_color in ["", "1"] {
+            let mut command = home.command(line);
+            command.env("NO_COLOR", no_color);
+            let (mut child, mut screen) = on_terminal(command);
+            assert_eq!(shows(&mut screen, "\x1b["), no_color.is_empty(), "{line}");
+            child.wait().unwrap();
+        }
+        let (_, output, errors) = home.run(line);
+        assert!(!(output + &errors).contains('\x1b'));
+    }
+}
+
+#[test]
+fn long_work_shows_a_bar_and_stops_on_a_signal() {
+    let home = packed(&[("vast", "x")]);
+    inflate(&home, 64 << 30);
+    let (mut child, mut screen) = on_terminal(home.command("verify a.pak"));
+    assert!(shows(&mut screen, "/64.00 GiB"));
+    kill_process(Pid::from_child(&child), Signal::TERM).unwrap();
+    assert_eq!(child.wait().unwrap().signal(), Some(Signal::TERM.as_raw()));
+}
+
+#[test]
+fn an_interrupted_extraction_leaves_no_partial_file() {
+    let home = packed(&[("vast", "x")]);
+    inflate(&home, 2 << 30);
+    let mut child = home.command("extract a.pak -C out").spawn().unwrap();
+    // By then it has made its first report of progress.
+    while !home.join("out/vast").metadata().is_ok_and(|file| file.len() > 1 << 20) {
+        assert!(child.try_wait().unwrap().is_none());
+    }
+    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    assert_eq!(child.wait().unwrap().signal(), Some(Signal::INT.as_raw()));
+    assert!(!home.join("out/vast").exists());
+}
+
+#[test]
+fn a_long_wait_for_the_lock_is_explained() {
+    let home = game();
+    let editor = pak_core::Editor::open(home.join("a.pak")).unwrap();
+    let (mut child, mut screen) = on_terminal(home.command("remove a.pak old"));
+    assert!(shows(&mut screen, "waiting for another writer of `a.pak`"));
+    drop(editor);
+    assert!(child.wait().unwrap().success());
+}
