@@ -43,10 +43,13 @@ pub struct SourceFolder {
 }
 
 /// What an [`EmbeddedPak`] works out on first use.
+///
+/// A static is never dropped, but without `ManuallyDrop` the user's crate would still compile the
+/// code to do it.
 #[derive(Debug, Default)]
 pub struct Cache {
     #[cfg(feature = "std")]
-    pub(crate) resolver: std::sync::OnceLock<crate::Resolver>,
+    pub(crate) resolver: core::mem::ManuallyDrop<std::sync::OnceLock<crate::Resolver>>,
 }
 
 impl Cache {
@@ -54,7 +57,7 @@ impl Cache {
     pub const fn new() -> Self {
         Self {
             #[cfg(feature = "std")]
-            resolver: std::sync::OnceLock::new(),
+            resolver: core::mem::ManuallyDrop::new(std::sync::OnceLock::new()),
         }
     }
 }

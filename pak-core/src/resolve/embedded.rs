@@ -12,7 +12,6 @@ impl EmbeddedPak {
     /// allocation. A debug build looks in the source folder first.
     ///
     /// Names are taken as [`Resolver`] takes them.
-    #[inline]
     pub fn read(&self, name: &str) -> Result<Asset> {
         // With the archive as the only layer, a name that it stores needs no rule applied.
         if let (None, Some(pak)) = (self.parts().source, self.compiled_in()) {
