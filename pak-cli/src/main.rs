@@ -11,6 +11,7 @@ mod verb;
 use std::process::ExitCode;
 
 use clap::Parser;
+use pak_core::__private::Printable;
 
 /// Create, inspect, edit and extract BSTPAK asset packs
 #[derive(Debug, Parser)]
@@ -35,7 +36,15 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let outcome = Cli::parse().verb.run();
+    let outcome = parse_arguments().verb.run();
     progress::die_if_interrupted();
     outcome.map_or_else(failure::Failure::conclude, |()| ExitCode::SUCCESS)
+}
+
+fn parse_arguments() -> Cli {
+    Cli::try_parse().unwrap_or_else(|error| {
+        // The parser echoes a wrong argument as it is, and that may be a name out of a pack.
+        let escaped = std::env::args_os().map(|arg| Printable(&arg.to_string_lossy()).to_string());
+        Cli::try_parse_from(escaped).err().unwrap_or(error).exit()
+    })
 }

@@ -74,8 +74,14 @@ fn names_cannot_steer_the_terminal() {
     let mut bytes = home.read("a.pak");
     bytes[32] ^= 1;
     home.write("a.pak", bytes);
-    for line in ["list a.pak", "list --json a.pak", "info a.pak", "verify a.pak", "diff a.pak in/b"]
-    {
+    for line in [
+        "list a.pak",
+        "list --json a.pak",
+        "info a.pak",
+        "verify a.pak",
+        "diff a.pak in/b",
+        "remove a.pak --\u{9b}2J",
+    ] {
         let (_, output, errors) = home.run(line);
         let text = output + &errors;
         assert!(
