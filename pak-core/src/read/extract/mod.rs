@@ -1,19 +1,18 @@
 //! Writing an archive's files to disk.
 
+mod crew;
 mod plan;
 
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use self::plan::{Plan, Step};
+use self::plan::Plan;
 use super::{Archive, Pak, PakFile};
 use crate::error::{Context, Error, ErrorKind, Result, quoted_path};
 use crate::format::Descriptor;
 use crate::name;
 use crate::progress::{Meter, Progress};
-use crate::sys::{self, TempFile};
 
 impl<'a> Pak<'a> {
     /// Writes the files and folders into `folder`, with the defaults of [`Extractor`].
@@ -44,6 +43,8 @@ impl PakFile {
 /// Every conflict is found before anything is written. Nothing is written outside the destination
 /// or through a symbolic link inside it, provided that no other program changes it meanwhile.
 /// Each file's CRC is checked. After a later failure the finished files stay, and no partial one.
+///
+/// Hundreds of files are shared among up to four threads, and so are written in no fixed order.
 #[derive(Debug)]
 #[must_use = "nothing is extracted until `write_to` is called"]
 pub struct Extractor<'a> {
@@ -126,23 +127,7 @@ impl<'a> Extractor<'a> {
 
         self.meter.start(total);
         fs::create_dir_all(folder).context("create", folder)?;
-        let mut scratch = Vec::new();
-        for step in plan.steps {
-            match step {
-                Step::CreateFolder(path) => fs::create_dir(&path).context("create", &path)?,
-                Step::Create(path, file) => {
-                    let out = TempFile::at(path.clone(), file.is_executable())?;
-                    self.fill(out.file(), &path, file, &mut scratch)?;
-                    out.keep();
-                }
-                Step::Replace(path, file) => {
-                    let out = TempFile::beside(&path, file.is_executable())?;
-                    self.fill(out.file(), &path, file, &mut scratch)?;
-                    out.rename_to(&path)?;
-                }
-            }
-        }
-        Ok(())
+        crew::run(self.archive, &plan.steps, &mut self.meter)
     }
 
     fn select(&self) -> Result<Vec<Descriptor<'a>>> {
@@ -162,22 +147,5 @@ impl<'a> Extractor<'a> {
             wanted[table.rows_at(&name)].fill(true);
         }
         Ok(table.iter().zip(wanted).filter_map(|(row, wanted)| wanted.then_some(row)).collect())
-    }
-
-    fn fill(
-        &mut self,
-        mut out: &File,
-        path: &Path,
-        file: Descriptor<'_>,
-        scratch: &mut Vec<u8>,
-    ) -> Result<()> {
-        self.archive.stream(file, scratch, &mut |chunk| {
-            out.write_all(chunk).context("write", path)?;
-            self.meter.advance(file.name(), chunk.len() as u64)
-        })?;
-        match file.mtime().and_then(sys::from_unix_seconds) {
-            Some(time) => out.set_modified(time).context("set the time of", path),
-            None => Ok(()),
-        }
     }
 }
