@@ -10,7 +10,9 @@ use std::task::{Context, Poll, ready};
 use bytes::Bytes;
 use http_body::{Body, Frame, SizeHint};
 use pak_core::AssetReader;
-use tokio::task::{JoinHandle, spawn_blocking};
+use tokio::task::JoinHandle;
+
+use crate::pool;
 
 /// Each chunk costs a trip to the blocking pool, and each slow client holds a few.
 pub(crate) const CHUNK: u64 = 128 * 1024;
@@ -51,8 +53,8 @@ enum Source {
 }
 
 impl ResponseBody {
-    pub(crate) fn text(text: &'static str) -> Self {
-        Self::of_pieces(Source::None, [Piece::Bytes(text.into())])
+    pub(crate) fn of_bytes(bytes: Bytes) -> Self {
+        Self::of_pieces(Source::None, [Piece::Bytes(bytes)])
     }
 
     pub(crate) fn new(file: AssetReader, pieces: impl IntoIterator<Item = Piece>) -> Self {
@@ -73,6 +75,14 @@ impl ResponseBody {
 
     pub(crate) fn len(&self) -> u64 {
         self.remaining
+    }
+
+    /// The whole body, if it is in memory and in one piece.
+    pub(crate) fn as_bytes(&self) -> Option<&Bytes> {
+        match self.pieces.front() {
+            Some(Piece::Bytes(bytes)) if bytes.len() as u64 == self.remaining => Some(bytes),
+            _ => None,
+        }
     }
 
     /// Reads the first chunk now, blocking. A small file then needs no second trip to the pool.
@@ -101,7 +111,7 @@ impl ResponseBody {
             let Source::Idle(mut file) = std::mem::take(&mut self.source) else {
                 unreachable!("only a body with a file has pieces of one")
             };
-            self.source = Source::Reading(spawn_blocking(move || {
+            self.source = Source::Reading(pool::run(move || {
                 read(&mut file, range).map(|bytes| (file, bytes))
             }));
         }

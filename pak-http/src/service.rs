@@ -1,20 +1,20 @@
 //! The tower service, and the choice of thread for each request.
 
 use std::convert::Infallible;
-use std::fmt;
 use std::ops::Deref;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
+use std::{fmt, io};
 
 use http::{Method, Request, Response, Uri};
 use pak_core::__private::check_pattern;
 use pak_core::Resolver;
 use tokio::task::JoinHandle;
 
-use crate::ResponseBody;
 use crate::reply::{self, Reply};
 use crate::site::Site;
+use crate::{ResponseBody, pool};
 
 /// Serves every file that a [`Resolver`] can read.
 ///
@@ -44,7 +44,7 @@ impl ServePak {
     /// app needs. Off by default. A missing script, image or `fetch` is a 404 either way.
     #[must_use]
     pub fn spa(mut self, spa: bool) -> Self {
-        Arc::make_mut(&mut self.0).spa = spa;
+        self.settings().spa = spa;
         self
     }
 
@@ -60,7 +60,7 @@ impl ServePak {
         for pattern in patterns {
             let pattern = pattern.as_ref();
             check_pattern(pattern)?;
-            Arc::make_mut(&mut self.0).immutable.push(pattern.to_owned());
+            self.settings().immutable.push(pattern.to_owned());
         }
         Ok(self)
     }
@@ -78,8 +78,15 @@ impl ServePak {
     /// ```
     #[must_use]
     pub fn original_uri<T: Deref<Target = Uri> + Send + Sync + 'static>(mut self) -> Self {
-        Arc::make_mut(&mut self.0).original_uri = |extensions| extensions.get::<T>().map(T::deref);
+        self.settings().original_uri = |extensions| extensions.get::<T>().map(T::deref);
         self
+    }
+
+    fn settings(&mut self) -> &mut Site {
+        let site = Arc::make_mut(&mut self.0);
+        // They were answered under the old settings.
+        site.repeats = Arc::default();
+        site
     }
 }
 
@@ -99,7 +106,7 @@ impl<B> tower_service::Service<Request<B>> for ServePak {
             Some(reply) => State::Ready(Some(reply)),
             None => {
                 let site = Arc::clone(&self.0);
-                State::Working(tokio::task::spawn_blocking(move || site.answer(&request)))
+                State::Working(pool::run(move || site.answer(&request)))
             }
         };
         ResponseFuture { state, is_head }
@@ -126,7 +133,7 @@ pub struct ResponseFuture {
 #[derive(Debug)]
 enum State {
     Ready(Option<Reply>),
-    Working(JoinHandle<Reply>),
+    Working(JoinHandle<io::Result<Reply>>),
 }
 
 impl Future for ResponseFuture {
@@ -136,7 +143,9 @@ impl Future for ResponseFuture {
         let mut reply = match &mut self.state {
             State::Ready(reply) => reply.take().expect("polled after it finished"),
             State::Working(task) => {
-                ready!(Pin::new(task).poll(context)).unwrap_or_else(|cause| reply::failure(&cause))
+                let outcome =
+                    ready!(Pin::new(task).poll(context)).unwrap_or_else(|e| Err(e.into()));
+                outcome.unwrap_or_else(|cause| reply::failure(&cause))
             }
         };
         if self.is_head {

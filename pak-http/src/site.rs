@@ -13,6 +13,7 @@ use percent_encoding::percent_decode_str;
 
 use crate::accept::{self, Coding};
 use crate::etag::Tags;
+use crate::repeats::Repeats;
 use crate::reply::{self, Reply};
 use crate::representation::Representation;
 use crate::{media_type, slash};
@@ -31,6 +32,7 @@ pub(crate) struct Site {
     pub immutable: Vec<String>,
     pub original_uri: fn(&Extensions) -> Option<&Uri>,
     tags: Arc<Tags>,
+    pub repeats: Arc<Repeats>,
 }
 
 /// What a request's path leads to.
@@ -48,8 +50,8 @@ enum Choice {
 
 impl Site {
     pub fn new(resolver: Resolver) -> Self {
-        let (immutable, tags) = Default::default();
-        Self { resolver, spa: false, immutable, original_uri: |_| None, tags }
+        let (immutable, tags, repeats) = Default::default();
+        Self { resolver, spa: false, immutable, original_uri: |_| None, tags, repeats }
     }
 
     /// The reply, if it takes neither a system call nor hashing.
@@ -61,21 +63,17 @@ impl Site {
         if self.resolver.layers().iter().any(|layer| layer.kind() != OriginKind::Embedded) {
             return None;
         }
-        match self.choose(request).ok()? {
+        self.repeats.reply(request, || match self.choose(request).ok()? {
             Choice::Answered(reply) => Some(reply),
             Choice::Send(chosen) => {
                 let tag = self.tags.recall(&chosen)?;
                 Some(chosen.into_reply(tag, request))
             }
-        }
+        })
     }
 
     /// The reply to a GET or HEAD. This may block.
-    pub fn answer(&self, request: &Parts) -> Reply {
-        self.try_answer(request).unwrap_or_else(|cause| reply::failure(&cause))
-    }
-
-    fn try_answer(&self, request: &Parts) -> io::Result<Reply> {
+    pub fn answer(&self, request: &Parts) -> io::Result<Reply> {
         let mut chosen = match self.choose(request)? {
             Choice::Answered(reply) => return Ok(reply),
             Choice::Send(chosen) => chosen,

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use axum::extract::OriginalUri;
 use bstpak::Resolver;
 use pak_http::ServePak;
 use test_support::Tree;
@@ -198,4 +199,28 @@ fn only_the_files_named_are_immutable() {
             assert_eq!(answer.header("cache-control"), Some(expected), "{target} {header}");
         }
     });
+}
+
+#[test]
+fn earlier_requests_do_not_change_an_answer() {
+    let requests = [
+        ("/ui/app.js", "Accept-Encoding: gzip"),
+        ("/ui/app.js", "Accept-Encoding: gzip\r\nAccept-Encoding: br"),
+        ("/ui/app.js", "Accept: */*"),
+        ("/ui/app.js", "Range: bytes=1-2"),
+        ("/ui/app.js", "If-None-Match: *"),
+        ("/ui/route", NAVIGATION),
+        ("/ui/route", "Accept: */*"),
+        ("/ui/", "Accept: */*"),
+        ("/ui", "Accept: */*"),
+    ];
+    let service = || ServePak::new(SITE.resolver()).spa(true).original_uri::<OriginalUri>();
+    let used = service();
+    let server = Server::new(used.clone());
+    for (target, header) in requests.repeat(3) {
+        let first = Server::new(service()).get(target, &[header]);
+        assert_eq!(server.get(target, &[header]), first, "{target} {header}");
+    }
+    let changed = Server::new(used.immutable(["*.js"]).unwrap()).get("/ui/app.js", &[]);
+    assert_ne!(changed.header("cache-control"), Some("no-cache"));
 }

@@ -1,8 +1,6 @@
 //! Bodies and threads, seen by calling the service with no server.
 
-use std::pin::pin;
 use std::sync::mpsc;
-use std::task::{Context, Waker};
 
 use bstpak::Resolver;
 use http::Request;
@@ -28,8 +26,14 @@ async fn body(service: &mut ServePak, request: Request<()>) -> ResponseBody {
     service.call(request).await.unwrap().into_body()
 }
 
-fn is_ready(future: impl Future) -> bool {
-    pin!(future).poll(&mut Context::from_waker(Waker::noop())).is_ready()
+/// Whether the future finishes once the runtime's other tasks have had their turns.
+async fn finishes(future: impl Future) -> bool {
+    let turns = async {
+        for _ in 0..100 {
+            tokio::task::yield_now().await;
+        }
+    };
+    tokio::select! { _ = future => true, () = turns => false }
 }
 
 #[tokio::test]
@@ -70,10 +74,10 @@ fn the_disk_and_hashing_are_left_to_the_blocking_pool() {
 
             let (_release, held) = mpsc::channel::<()>();
             tokio::task::spawn_blocking(move || held.recv());
-            assert!(!is_ready(started.frame()));
-            assert!(!is_ready(on_disk.call(get("/big.bin"))));
-            assert!(is_ready(embedded.call(get("/app.js"))));
-            assert!(!is_ready(ServePak::new(SITE.resolver()).call(get("/app.js"))));
+            assert!(!finishes(started.frame()).await);
+            assert!(!finishes(on_disk.call(get("/big.bin"))).await);
+            assert!(finishes(embedded.call(get("/app.js"))).await);
+            assert!(!finishes(ServePak::new(SITE.resolver()).call(get("/app.js"))).await);
         }
     });
 }
