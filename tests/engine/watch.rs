@@ -8,9 +8,10 @@ use crate::Game;
 const PATIENCE: Duration = Duration::from_secs(20);
 
 struct Watched {
-    game: Game,
-    assets: Resolver,
+    // In this order, so that the folders are let go of before they are deleted.
     watcher: Watcher,
+    assets: Resolver,
+    game: Game,
     fences: usize,
 }
 
@@ -56,12 +57,17 @@ impl Watched {
 fn a_folder_made_later_is_seen_each_time() {
     let mut watched =
         Watched::new(Game::new(&[]), |game| Resolver::builder().dir(game.home.join("user/mods")));
-    for _ in 0..2 {
+    for round in 0..3 {
         watched.game.home.write("user/mods/a/b/x", "1");
         watched.expect(&["Added a/b/x"]);
         watched.game.home.write("user/mods/a/b/x", "2");
         watched.expect(&["Changed a/b/x"]);
-        watched.game.home.remove("user/mods");
+        // Wine cannot delete a folder that is open.
+        if round == 0 || cfg!(windows) {
+            watched.game.home.rename("user/mods", &format!("user/old{round}"));
+        } else {
+            watched.game.home.remove("user/mods");
+        }
         watched.expect(&["Removed a/b/x"]);
     }
 }
@@ -135,7 +141,12 @@ fn packs_are_picked_up_and_only_what_differs_is_reported() {
     let mut watched = Watched::packing(&["x"]);
     watched.game.pack("dlc.pak", &[("x", "1"), ("same", "1"), ("gone", "1")]);
     watched.expect(&["Added gone", "Added same", "Changed x"]);
-    watched.game.pack("dlc.pak", &[("x", "2"), ("same", "1")]);
+    watched.game.pack("next", &[("x", "2"), ("same", "1")]);
+    // Wine cannot replace a file that is open.
+    if cfg!(windows) {
+        watched.game.home.rename("dlc.pak", "previous");
+    }
+    watched.game.home.rename("next", "dlc.pak");
     watched.expect(&["Changed x", "Removed gone"]);
     assert_eq!(&*watched.assets.read("x").unwrap(), b"2");
 }

@@ -1,5 +1,6 @@
 //! Subscribing to the system's events for a resolver's folders and pack files.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use notify::{Config, EventHandler, RecommendedWatcher, RecursiveMode, Watcher};
@@ -42,23 +43,7 @@ impl Places {
             })
             .collect();
 
-        let mut wanted = Vec::new();
-        for (input, real) in &inputs {
-            // The nearest folder above sees an input come and go, which the input itself cannot.
-            for path in [input.path(), real] {
-                let above = path.ancestors().skip(1).find(|folder| folder.is_dir());
-                wanted.extend(above.map(|folder| (Need::Above, follow_links(folder))));
-            }
-            match input {
-                Input::Folder(_) => wanted.push((Need::Tree, real.clone())),
-                Input::PaksIn(_) => wanted.push((Need::Folder, real.clone())),
-                Input::PakFile(_) => {}
-            }
-        }
-        // Trees go last, since a later watch of a folder replaces an earlier one.
-        wanted.sort();
-        wanted.dedup();
-        for (need, folder) in wanted {
+        for (folder, need) in needs(&inputs) {
             let mode = match need {
                 Need::Tree => RecursiveMode::Recursive,
                 Need::Above | Need::Folder => RecursiveMode::NonRecursive,
@@ -98,11 +83,39 @@ impl Places {
     }
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+/// Why a folder is watched. Each reason covers the ones before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Need {
     Above,
     Folder,
     Tree,
+}
+
+/// The folders to watch, none of which lies in a watched tree. A second watch of a folder would
+/// spoil the first on Linux, and leak its handle on Windows.
+fn needs(inputs: &[(Input, PathBuf)]) -> BTreeMap<PathBuf, Need> {
+    let mut needs = BTreeMap::new();
+    let mut add = |folder, need: Need| {
+        let strongest = needs.entry(folder).or_insert(need);
+        *strongest = need.max(*strongest);
+    };
+    for (input, real) in inputs {
+        // The nearest folder above sees an input come and go, which the input itself cannot.
+        for path in [input.path(), real] {
+            if let Some(above) = path.ancestors().skip(1).find(|folder| folder.is_dir()) {
+                add(follow_links(above), Need::Above);
+            }
+        }
+        match input {
+            Input::Folder(_) => add(real.clone(), Need::Tree),
+            Input::PaksIn(_) => add(real.clone(), Need::Folder),
+            Input::PakFile(_) => {}
+        }
+    }
+    let all = needs.clone();
+    needs
+        .retain(|folder, _| !folder.ancestors().skip(1).any(|up| all.get(up) == Some(&Need::Tree)));
+    needs
 }
 
 /// `path` with links followed, as far as it exists.
