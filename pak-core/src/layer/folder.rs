@@ -41,6 +41,10 @@ impl FolderLayer {
     fn descend(&self, name: &str) -> Result<Option<(Item, Stat)>> {
         let mut found = (self.tree.top(), Stat::default());
         for segment in name::segments(name) {
+            // Systems differ in the error that they give for a path through a file.
+            if !found.0.is_dir {
+                return Ok(None);
+            }
             let Some(entry) = spelling::exactly(&found.0.path, segment)? else { return Ok(None) };
             let Some(next) = self.admit(&found.0, entry)? else { return Ok(None) };
             found = next;
