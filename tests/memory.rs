@@ -1,5 +1,8 @@
 //! What is allocated. It has a binary of its own, because it replaces the allocator.
 
+// There a thread-local allocates on first use, which an allocator cannot afford.
+#![cfg(not(all(windows, target_env = "gnu")))]
+
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::fs::File;
