@@ -81,3 +81,15 @@ pub(super) type MessageBox =
 
 /// `tProcessDataProcW`. Takes a name and a count of bytes, and returns zero to cancel.
 pub(super) type ProgressCallback = unsafe extern "system" fn(*mut u16, c_int) -> c_int;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_size_over_4_gib_is_split_in_two() {
+        let item = Item { size: (5 << 32) + 7, ..Item::default() };
+        let Size { low, high } = Header::new(Path::new(""), &item).size;
+        assert_eq!((high, low), (5, 7));
+    }
+}
