@@ -52,7 +52,8 @@ fn names_are_taken_in_every_form() {
 
 #[test]
 fn what_the_kind_cannot_settle_is_an_error() {
-    let game = Game::new(&["textures/wall.png", "textures/wall.tga", "sounds/boom.ogg"]);
+    let game =
+        Game::new(&["textures/wall.png", "textures/wall.tga", "sounds/boom.ogg", "a/boom.txt"]);
     let resources = game.manager();
     let error = resources.request(Texture, "wall").unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Ambiguous);

@@ -87,6 +87,18 @@ fn find_in_any_case(layer: &dyn Layer, name: &str) -> Result<Option<Node>> {
 
 impl Searched for Stack {
     fn explain(&self, name: &str, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.explain_among(name, &|_| true, out)
+    }
+}
+
+impl Stack {
+    /// Lists the layers, and suggests the nearest name that `is_eligible`.
+    pub fn explain_among(
+        &self,
+        name: &str,
+        is_eligible: &dyn Fn(&str) -> bool,
+        out: &mut fmt::Formatter<'_>,
+    ) -> fmt::Result {
         if self.layers.is_empty() {
             return out.write_str(": the resolver has no layers");
         }
@@ -100,8 +112,11 @@ impl Searched for Stack {
         }
         // A layer that cannot be listed only makes for a poorer guess.
         let files: Vec<_> = self.layers.iter().flat_map(|layer| layer.files()).flatten().collect();
-        let others: Vec<_> =
-            files.iter().map(String::as_str).filter(|&file| file != name).collect();
+        let others: Vec<_> = files
+            .iter()
+            .map(String::as_str)
+            .filter(|&file| file != name && is_eligible(file))
+            .collect();
         match name::nearest(name, &others) {
             Some(near) => write!(out, "; did you mean {}?", quoted(near)),
             None => Ok(()),

@@ -189,8 +189,8 @@ struct Miss {
 
 impl Searched for Miss {
     fn explain(&self, name: &str, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let extensions = self.conventions.of(self.kind).extensions.join(", ");
-        write!(out, " as a {} file ({extensions})", self.kind)?;
-        self.stack.explain(name, out)
+        let convention = self.conventions.of(self.kind);
+        write!(out, " as a {} file ({})", self.kind, convention.extensions.join(", "))?;
+        self.stack.explain_among(name, &|file| convention.stem(file).is_some(), out)
     }
 }
