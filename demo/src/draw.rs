@@ -27,7 +27,7 @@ pub fn frame(scene: &Scene, in_colour: bool) -> String {
     lines.join("\n") + "\n"
 }
 
-/// Paints the triangles in an isometric view, by testing every pixel against each.
+/// Paints the triangles in an isometric view, by testing the pixels around each.
 fn paint(Object { mesh, texture, glows }: &Object, dots: &mut [[Dot; WIDTH]; HEIGHT]) {
     for triangle in mesh.indices.chunks_exact(3) {
         let corners = [0, 1, 2].map(|corner| triangle[corner] as usize);
@@ -45,7 +45,8 @@ fn paint(Object { mesh, texture, glows }: &Object, dots: &mut [[Dot; WIDTH]; HEI
             0.6
         };
 
-        for (row, column) in (0..HEIGHT).flat_map(|row| (0..WIDTH).map(move |column| (row, column)))
+        for (row, column) in
+            span(rows, HEIGHT).flat_map(|row| span(columns, WIDTH).map(move |column| (row, column)))
         {
             let (dx, dy) =
                 (columns.map(|x| x - column as f32 - 0.5), rows.map(|y| y - row as f32 - 0.5));
@@ -61,6 +62,10 @@ fn paint(Object { mesh, texture, glows }: &Object, dots: &mut [[Dot; WIDTH]; HEI
             }
         }
     }
+}
+
+fn span([a, b, c]: [f32; 3], limit: usize) -> std::ops::Range<usize> {
+    a.min(b).min(c) as usize..(a.max(b).max(c).ceil() as usize).min(limit)
 }
 
 fn coloured_cell(upper: Dot, lower: Dot) -> String {
