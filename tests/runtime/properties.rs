@@ -31,7 +31,9 @@ fn random_tree(rng: &mut Rng) -> Tree {
 }
 
 fn for_each_seed(check: impl Fn(&mut Rng)) {
-    for seed in 0..30 {
+    // Under Wine, thirty take minutes.
+    let seeds = if cfg!(windows) { 6 } else { 30 };
+    for seed in 0..seeds {
         println!("seed {seed}");
         check(&mut Rng::with_seed(seed));
     }
