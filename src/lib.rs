@@ -36,6 +36,9 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+#[cfg(all(doctest, feature = "edit", feature = "watch"))]
+mod manual;
+
 #[doc(inline)]
 pub use pak_core::*;
 

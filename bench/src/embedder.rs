@@ -74,8 +74,10 @@ impl Program {
     pub fn new(embedder: &Embedder, assets: &Path, work: &Path) -> Result<Self> {
         let root = work.join("programs").join(embedder.name);
         fs::create_dir_all(root.join("src"))?;
+        // Cargo would compile bstpak incrementally, as it does no crate from a registry or git.
         let manifest = format!(
             "[workspace]\n[package]\nname = 'app'\nedition = '2024'\n\
+             [profile.dev.package.'*']\nincremental = false\n\
              [dependencies]\nprobe.path = '{BENCH}/probe'\n{}\n",
             embedder.dependency
         );

@@ -39,25 +39,28 @@ pub(crate) struct Candidate {
 /// The search for one hash.
 pub(crate) struct Probe<'a> {
     slots: &'a [u8],
-    at: usize,
+    /// The slots from the next one to the end, after which the search wraps round.
+    ahead: &'a [u8],
     fingerprint: u64,
 }
 
 impl<'a> Probe<'a> {
+    /// `slots` must include an empty one, as every built index does.
     #[inline]
     pub const fn new(slots: &'a [u8], hash: u64) -> Self {
         let at = home_slot(hash, slots.len() / SLOT_SIZE) * SLOT_SIZE;
-        Self { slots, at, fingerprint: hash & FINGERPRINT }
+        Self { slots, ahead: slots.split_at(at).1, fingerprint: hash & FINGERPRINT }
     }
 
     #[inline]
     pub const fn next_candidate(&mut self) -> Option<Candidate> {
         loop {
-            if self.at == self.slots.len() {
-                self.at = 0;
-            }
-            let slot = word(self.slots, self.at);
-            self.at += SLOT_SIZE;
+            let Some((slot, rest)) = self.ahead.split_first_chunk() else {
+                self.ahead = self.slots;
+                continue;
+            };
+            self.ahead = rest;
+            let slot = u64::from_le_bytes(*slot);
             if slot & IN_USE == 0 {
                 return None;
             }
@@ -76,23 +79,25 @@ const fn home_slot(hash: u64, slot_count: usize) -> usize {
 /// Hashes a name, to the same value on every platform.
 #[inline]
 pub fn hash(name: &[u8], seed: u64) -> u64 {
-    let len = name.len();
     // Both factors hide behind the seed, so that a forged name cannot make either zero.
     let key = seed.rotate_left(29) ^ 0x9e37_79b9_7f4a_7c15;
-    let mut state = seed;
-    let (low, high) = if len >= 16 {
-        let mut at = 0;
-        while at + 16 < len {
-            state = fold(word(name, at) ^ state, word(name, at + 8) ^ key);
-            at += 16;
+    let mut state = fold(seed ^ name.len() as u64, key);
+    let mut mix = |low: u64, high: u64| state = fold(low ^ state, high ^ key);
+    if let Some(last) = name.last_chunk() {
+        let mut rest = name;
+        while let Some((block, after @ [_, ..])) = rest.split_first_chunk() {
+            let block = u128::from_le_bytes(*block);
+            mix(block as u64, (block >> 64) as u64);
+            rest = after;
         }
-        (word(name, len - 16), word(name, len - 8))
-    } else if len >= 8 {
-        (word(name, 0), word(name, len - 8))
+        let block = u128::from_le_bytes(*last);
+        mix(block as u64, (block >> 64) as u64);
+    } else if let (Some(first), Some(last)) = (name.first_chunk(), name.last_chunk()) {
+        mix(u64::from_le_bytes(*first), u64::from_le_bytes(*last));
     } else {
-        (name.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)), 0)
-    };
-    fold(fold(low ^ state, high ^ key) ^ len as u64, key)
+        mix(name.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)), 0);
+    }
+    fold(state, key)
 }
 
 /// Mixes two words by folding their 128-bit product.
@@ -100,14 +105,6 @@ pub fn hash(name: &[u8], seed: u64) -> u64 {
 fn fold(a: u64, b: u64) -> u64 {
     let product = a as u128 * b as u128;
     (product >> 64) as u64 ^ product as u64
-}
-
-#[inline]
-const fn word(bytes: &[u8], at: usize) -> u64 {
-    match *bytes.split_at(at).1 {
-        [a, b, c, d, e, f, g, h, ..] => u64::from_le_bytes([a, b, c, d, e, f, g, h]),
-        _ => panic!("a word lies past the end"),
-    }
 }
 
 with_std! {

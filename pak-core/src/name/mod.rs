@@ -75,43 +75,41 @@ pub(crate) fn segments(typed: &str) -> impl Iterator<Item = &str> {
 /// Whether `name` is certainly valid and already in its stored form: printable ASCII with no
 /// backslash, and no segment that is empty or starts with a dot.
 ///
-/// Every lookup passes through here, so it tests eight bytes at a time.
+/// Every lookup passes through here, so it works in blocks that the compiler can vectorise.
 #[inline]
-fn is_plain(name: &[u8]) -> bool {
-    if matches!(name, [] | [b'/' | b'.', ..] | [.., b'/']) || name.len() > MAX_LEN {
+pub(crate) fn is_plain(name: &[u8]) -> bool {
+    if matches!(name, [] | [b'/' | b'.', ..] | [.., ..b' ' | b'/' | b'\\' | 0x7f..]) {
         return false;
     }
     let Some(last) = name.last_chunk() else {
-        let mut padded = [b'a'; 8];
+        let mut padded = [b'a'; BLOCK + 1];
         padded[..name.len()].copy_from_slice(name);
-        return oddities(padded) == 0;
+        return is_plain_block(&padded);
     };
-    let mut found = oddities(*last);
     let mut rest = name;
-    // Steps of seven put each pair of neighbours together in some word.
-    while let [a, b, c, d, e, f, g, next @ ..] = rest {
-        let [h, ..] = next else { break };
-        found |= oddities([*a, *b, *c, *d, *e, *f, *g, *h]);
-        rest = next;
+    while let Some(block) = rest.first_chunk() {
+        if !is_plain_block(block) {
+            return false;
+        }
+        rest = &rest[BLOCK..];
     }
-    found == 0
+    is_plain_block(last) && name.len() <= MAX_LEN
 }
 
-/// Not zero if the bytes hold anything that [`is_plain`] rules out.
-#[inline]
-fn oddities(bytes: [u8; 8]) -> u64 {
-    const EACH: u64 = u64::MAX / 0xff;
-    const TOP: u64 = 0x80 * EACH;
-    const LOW: u64 = !TOP;
+const BLOCK: usize = 16;
 
-    let word = u64::from_le_bytes(bytes);
-    // With the top bits clear no sum carries into the next byte, so each top bit is one answer.
-    let low = word & LOW;
-    let unprintable = word | !(low + 0x60 * EACH) | (low + EACH);
-    let backslash = !((low ^ (b'\\' as u64 * EACH)) + LOW);
-    let slash = !((low ^ (b'/' as u64 * EACH)) + LOW);
-    let slash_or_dot = !(((low | EACH) ^ (b'/' as u64 * EACH)) + LOW);
-    (unprintable | backslash | (slash & (slash_or_dot >> 8))) & TOP
+/// Judges each byte but the last, which is there only as the neighbour of the one before it.
+#[inline]
+fn is_plain_block(bytes: &[u8; BLOCK + 1]) -> bool {
+    let (mut odd, mut at) = (false, 0);
+    while at < BLOCK {
+        let (byte, next) = (bytes[at], bytes[at + 1]);
+        // Signed, everything beyond ASCII is less than a space too.
+        odd |= ((byte as i8) < b' ' as i8) | (byte == 0x7f) | (byte == b'\\');
+        odd |= (byte == b'/') & ((next == b'/') | (next == b'.'));
+        at += 1;
+    }
+    !odd
 }
 
 #[cfg(test)]
@@ -133,17 +131,17 @@ mod tests {
     }
 
     #[test]
-    fn the_word_test_means_what_it_says() {
+    fn the_block_test_means_what_it_says() {
         let mut rng = fastrand::Rng::with_seed(1);
-        for _ in 0..200_000 {
-            let byte = |_| match rng.u8(..24) {
+        for _ in 0..100_000 {
+            let byte = |_| match rng.u8(..48) {
                 0 => rng.u8(..),
                 1..=3 => b'/',
                 4..=5 => b'.',
                 _ => b'a',
             };
-            let name: Vec<u8> = (0..30).map(byte).collect();
-            let name = &name[..rng.usize(..=30)];
+            let name: Vec<u8> = (0..50).map(byte).collect();
+            let name = &name[..rng.usize(..=50)];
             let expected = name.is_ascii()
                 && check_fully(name).is_ok()
                 && !name.split(|&byte| byte == b'/').any(|segment| segment[0] == b'.');

@@ -47,7 +47,7 @@ fn find_damage(archive: Archive<'_>, mut meter: Meter<'_>) -> Result<Vec<Error>>
     }
 
     let mut files: Vec<_> = archive.table().iter().filter(|file| file.size() > 0).collect();
-    files.sort_by_key(Descriptor::extent);
+    files.sort_unstable_by_key(|file| (file.extent(), file.name_bytes()));
     // Overlapping contents are not read, or a forged table could have one range read a million times.
     let mut contents: Vec<&[Descriptor<'_>]> = Vec::new();
     for sharers in files.chunk_by(|a, b| a.extent() == b.extent()) {
@@ -73,7 +73,7 @@ fn find_damage(archive: Archive<'_>, mut meter: Meter<'_>) -> Result<Vec<Error>>
         }
     }
 
-    damage.sort_by_key(|&(name, _)| name);
+    damage.sort_unstable_by_key(|&(name, _)| name);
     damage.dedup_by_key(|&mut (name, _)| name);
     Ok(damage.into_iter().map(|(_, error)| error).collect())
 }

@@ -178,14 +178,14 @@ impl Stack {
                 }
             }
         }
-        clashes.sort_by(|a, b| a.name().cmp(b.name()));
+        clashes.sort_unstable_by(|a, b| a.name().cmp(b.name()));
         Ok(clashes)
     }
 }
 
 fn ambiguous(name: &str, files: &[Content], origin: &Origin) -> Error {
     let mut listed: Vec<_> = files.iter().map(|file| quoted(file.name())).collect();
-    listed.sort();
+    listed.sort_unstable();
     if listed.len() > MAX_LISTED {
         listed.truncate(MAX_LISTED);
         listed.push(format!("{} more", files.len() - MAX_LISTED));

@@ -179,7 +179,7 @@ impl PackSource {
                 }
             }
         }
-        packs.sort_by(|a, b| a.path().cmp(b.path()));
+        packs.sort_unstable_by(|a, b| a.path().cmp(b.path()));
         Ok(packs)
     }
 }

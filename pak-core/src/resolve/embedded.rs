@@ -4,8 +4,10 @@ use std::path::Path;
 
 use super::{Asset, Resolver, ResolverBuilder};
 use crate::embedded::EmbeddedPak;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::format::Place;
 use crate::layer::Origin;
+use crate::name;
 
 impl EmbeddedPak {
     /// Reads a file. In a release build that is the embedded bytes, with no copy and no
@@ -13,13 +15,17 @@ impl EmbeddedPak {
     ///
     /// Names are taken as [`Resolver`] takes them.
     pub fn read(&self, name: &str) -> Result<Asset> {
-        // With the archive as the only layer, a name that it stores needs no rule applied.
+        // With the archive as the only layer, a name in its stored form has nothing to resolve.
         if let (None, Some(pak)) = (self.parts().source, self.compiled_in()) {
-            if let Some(entry) = pak.get(name) {
-                return Ok(Asset::embedded(
-                    entry,
-                    Origin::embedded(self.parts().label, pak.as_bytes()),
-                ));
+            match pak.table().locate(name) {
+                Some(Place::File(file)) => {
+                    let origin = Origin::embedded(self.parts().label, pak.as_bytes());
+                    return Ok(Asset::embedded(pak.entry(file), origin));
+                }
+                None if name::is_plain(name.as_bytes()) => {
+                    return Err(Error::missing(name, self.cached_resolver().detached_stack()));
+                }
+                _ => {}
             }
         }
         self.cached_resolver().read(name)

@@ -69,7 +69,7 @@ impl Stack {
             }
             higher.extend(entries[start..].iter().map(|entry| self.comparable(entry.name())));
         }
-        entries.sort_by(|a, b| a.name().cmp(b.name()));
+        entries.sort_unstable_by(|a, b| a.name().cmp(b.name()));
         Ok(entries)
     }
 
@@ -87,7 +87,7 @@ impl Stack {
             }
             higher.extend(files[start..].iter().map(|name| self.comparable(name)));
         }
-        files.sort();
+        files.sort_unstable();
         Ok(files)
     }
 

@@ -75,7 +75,7 @@ fn find_in_any_case(layer: &dyn Layer, name: &str) -> Result<Option<Node>> {
     if spellings.len() < 2 {
         return spellings.first().map_or(Ok(None), |only| layer.find(only));
     }
-    spellings.sort();
+    spellings.sort_unstable();
     let listed = spellings.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(" and ");
     let message = format!(
         "{} fits {listed} in {}; ask for one in its exact case",

@@ -138,7 +138,7 @@ impl Conventions {
             self.of(kind).extensions.iter().map(|end| format!("{base}.{end}")).collect();
         bases.push(base);
         // An extension that is listed twice must not make a file clash with itself.
-        bases.sort();
+        bases.sort_unstable();
         bases.dedup();
 
         let rank = |file: &str, same| self.rank(kind, name, file, same).map(|rank| rank as u8);

@@ -78,7 +78,7 @@ impl Tree {
 }
 
 fn sort_distinct(items: &mut [Item]) -> Result<()> {
-    items.sort_by(|a, b| a.name.cmp(&b.name));
+    items.sort_unstable_by(|a, b| a.name.cmp(&b.name));
     match items.windows(2).find(|pair| pair[0].name == pair[1].name) {
         Some([first, second]) => {
             let why = format!(

@@ -1,0 +1,17 @@
+//! Makes the manual's examples doctests.
+
+macro_rules! pages {
+    ($($module:ident: $path:literal,)*) => {$(
+        #[doc = include_str!(concat!("../", $path))]
+        mod $module {}
+    )*};
+}
+
+pages! {
+    readme: "README.md",
+    embedding: "docs/embedding.md",
+    games: "docs/games.md",
+    migrating: "docs/migrating.md",
+    packs: "docs/packs.md",
+    resolving: "docs/resolving.md",
+}
