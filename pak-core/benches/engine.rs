@@ -47,15 +47,15 @@ fn main() -> Result<()> {
     println!("| Operation | Time |\n|---|---|");
 
     let find_all = |assets: &Resolver, files: &[&String]| {
-        files.iter().for_each(|&file| assert_eq!(assets.find(base(file)).unwrap(), *file));
+        files.iter().for_each(|&file| assert_eq!(assets.find_bare(base(file)).unwrap(), *file));
     };
     let mut fresh: Vec<_> = (0..ROUNDS).map(|_| pack.clone().build()).collect::<Result<_>>()?;
-    row("first `find` in a pack, which builds the index", 1, || {
+    row("first `find_bare` in a pack, which builds the index", 1, || {
         find_all(&fresh.pop().unwrap(), &unique[..1])
     });
-    row("`find` in a pack", unique.len(), || find_all(&layers[0], &unique));
-    row("`find` in a snapshot", unique.len(), || find_all(&layers[1], &unique));
-    row("`find` in a live folder", 1, || find_all(&layers[2], &unique[..1]));
+    row("`find_bare` in a pack", unique.len(), || find_all(&layers[0], &unique));
+    row("`find_bare` in a snapshot", unique.len(), || find_all(&layers[1], &unique));
+    row("`find_bare` in a live folder", 1, || find_all(&layers[2], &unique[..1]));
     row("`clashes` in a pack", 1, || drop(black_box(layers[0].clashes())));
 
     let manager = || ResourceManager::new_in(layers[0].clone(), scratch.join("temp"));

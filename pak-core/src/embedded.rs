@@ -40,6 +40,8 @@ pub struct SourceFolder {
     pub exclude: &'static [&'static str],
     /// The `keep` patterns.
     pub keep: &'static [&'static str],
+    /// Whether the archive records modification times.
+    pub mtime: bool,
 }
 
 /// What an [`EmbeddedPak`] works out on first use.

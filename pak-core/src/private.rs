@@ -12,7 +12,7 @@ with_std! {
     pub use crate::name::{base, check_pattern, covers, folders_above, nearest, normalize, to_path};
     pub use crate::resolve::{Version, clashes_in};
     pub use crate::read::{Layout, find_in_bytes, is_program, read_part};
-    pub use crate::sys::{Stat, TempFile, from_unix_seconds, to_unix_seconds};
+    pub use crate::sys::{Stat, TempFile, from_unix_seconds, is_absent, to_unix_seconds};
     pub use crate::walk::Source;
     pub use crate::write::{Plan, PlanError, Settings, check_align};
 }

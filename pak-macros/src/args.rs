@@ -14,8 +14,8 @@ pub(crate) struct Args {
     pub keep: Vec<LitStr>,
     pub optional: bool,
     pub debug: DebugMode,
+    pub mtime: bool,
     align: Option<usize>,
-    mtime: bool,
 }
 
 /// What a build with `debug_assertions` does about the source folder.

@@ -34,12 +34,13 @@ impl Compiler {
         let is_known = matches!(self.program.as_str(), "rustc" | "clippy-driver");
         let only_checks = self.emits().any(|kind| kind == "metadata")
             && self.emits().all(|kind| matches!(kind, "metadata" | "dep-info"));
-        !(self.is_editor() || (is_known && only_checks))
+        !(self.only_reads() || (is_known && only_checks))
     }
 
-    /// Whether this is rust-analyzer, which has no use for rebuild tracking.
-    pub fn is_editor(&self) -> bool {
-        self.program.starts_with("rust-analyzer")
+    /// Whether this is rust-analyzer or rustdoc, which need neither data nor rebuild tracking.
+    /// Doctests are compiled by rustc.
+    pub fn only_reads(&self) -> bool {
+        self.program.starts_with("rust-analyzer") || self.program == "rustdoc"
     }
 
     /// Whether this is the pass in which sccache asks what the crate depends on. If the answer is

@@ -112,7 +112,7 @@ fn source_folder(runtime: &Runtime, args: &Args, folder: &Folder) -> TokenStream
     if args.debug == DebugMode::Embedded {
         return quote!(::core::option::Option::None);
     }
-    let Args { include, exclude, keep, .. } = args;
+    let Args { include, exclude, keep, mtime, .. } = args;
     let (core, path, reads_sources) = (&runtime.core, &folder.path, reads_sources());
     quote!({
         #[cfg(#reads_sources)]
@@ -121,6 +121,7 @@ fn source_folder(runtime: &Runtime, args: &Args, folder: &Folder) -> TokenStream
             include: &[#(#include),*],
             exclude: &[#(#exclude),*],
             keep: &[#(#keep),*],
+            mtime: #mtime,
         });
         #[cfg(not(#reads_sources))]
         const SOURCE: ::core::option::Option<&#core::SourceFolder> = ::core::option::Option::None;

@@ -1,9 +1,9 @@
 //! From the path that the user wrote to a listed folder.
 
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::{env, fs};
 
-use pak_core::__private::{Plan, nearest, quoted, quoted_path};
+use pak_core::__private::{Plan, is_absent, nearest, quoted, quoted_path};
 use syn::{Error, LitStr};
 
 use crate::args::Args;
@@ -31,7 +31,7 @@ impl Folder {
             variables.push("SOURCE_DATE_EPOCH".to_owned());
         }
 
-        let exists = !fs::metadata(&path).is_err_and(|e| e.kind() == io::ErrorKind::NotFound);
+        let exists = !fs::metadata(&path).is_err_and(|cause| is_absent(&cause));
         let plan = if exists {
             Plan::new(path.clone(), &settings).map_err(|failure| {
                 let culprit: &LitStr = failure.include.map_or(&args.path, |at| &args.include[at]);

@@ -1,8 +1,5 @@
 //! No stale asset, and no needless build.
 
-use std::fs::File;
-use std::time::Duration;
-
 use test_support::assert_mentions;
 
 use crate::project::{DEBUG, Project, RELEASE, succeed};
@@ -100,6 +97,19 @@ fn a_folder_that_holds_the_target_folder_settles() {
     assert_eq!(project.run(DEBUG), "assets/a=2");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_linked_folder_may_be_pointed_at_a_newer_one() {
+    let project = Project::new(r#""current""#);
+    project.link("current", "assets");
+    assert_eq!(project.run(DEBUG), "a=1");
+    project.assert_fresh(DEBUG);
+    project.write("newer/b", "2");
+    project.remove("current");
+    project.link("current", "newer");
+    assert_eq!(project.run(DEBUG), "b=2");
+}
+
 #[test]
 fn a_changed_variable_rebuilds() {
     let mut project = Project::new(r#""themes/$THEME", mtime = true"#);
@@ -119,7 +129,9 @@ fn a_changed_variable_rebuilds() {
 #[cfg(unix)]
 #[test]
 fn a_code_edit_reuses_the_archive_but_no_disguised_edit_gets_past() {
+    use std::fs::File;
     use std::os::unix::fs::MetadataExt;
+    use std::time::Duration;
 
     let project = Project::new(r#""assets""#);
     // Files that end in their own CRC all have the same one.

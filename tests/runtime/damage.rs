@@ -32,7 +32,7 @@ fn other_formats_are_named() {
     assert_refused(b"", Foreign, "empty");
     assert_refused(b"PACK\x0c\0\0\0", Foreign, "Quake");
     assert_refused(b"PK\x03\x04", Foreign, "zip");
-    assert_refused(b"version https://git-lfs.github.com/spec/v1", Foreign, "git lfs pull");
+    assert_refused(b"version https://git-lfs.github.com/spec/v1", Damaged, "git lfs pull");
     assert_refused(&[7; 100], Foreign, "not a BSTPAK archive");
 }
 

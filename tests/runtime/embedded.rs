@@ -25,6 +25,7 @@ fn filters_apply_to_the_source_folder_as_to_the_archive() {
     );
     assert_eq!(names(ART.pak()), ["textures/Floor.tga", "textures/wall.tga"]);
     assert_eq!(ART.resolver().files().unwrap(), names(ART.pak()));
+    assert_eq!(ART.resolver().metadata("textures/wall.tga").unwrap().modified(), None);
     assert_eq!(listing(&ART.resolver(), ""), ["textures/"]);
     for filtered in ["a.txt", "a", "textures/stone", "textures/stone/twin.tga"] {
         assert_eq!(failure(ART.read(filtered)), ErrorKind::NotFound, "{filtered}");

@@ -50,6 +50,23 @@ fn equal_crcs_do_not_make_equal_files() {
 }
 
 #[test]
+fn a_crowd_of_equal_crcs_is_still_stored_once_each() {
+    let tree = Tree::empty();
+    for number in 0..40u8 {
+        let body = [number % 20];
+        tree.write(
+            &number.to_string(),
+            [&body[..], &crc32fast::hash(&body).to_le_bytes()].concat(),
+        );
+    }
+    let bytes = Packer::new(tree.path()).into_vec().unwrap();
+    let pak = Pak::from_bytes(&bytes).unwrap();
+    assert!(pak.files().all(|file| file.bytes() == tree.read(file.name())));
+    let offsets: std::collections::HashSet<_> = pak.descriptors().map(|row| row.offset()).collect();
+    assert_eq!(offsets.len(), 20);
+}
+
+#[test]
 fn times_are_recorded_only_on_request() {
     let (tree, out) = (Tree::empty(), Tree::empty());
     let time = UNIX_EPOCH + Duration::from_secs(400_000_000);

@@ -1,7 +1,5 @@
 //! Symbolic links, pipes and other things that only Unix makes easily.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixListener;
 
 use bstpak::{ErrorKind, Packer, Pak, PakFile, Resolver};
@@ -44,6 +42,9 @@ fn what_cannot_be_packed_is_named_unless_excluded() {
 #[cfg(target_os = "linux")]
 #[test]
 fn names_must_be_utf8_and_distinct_under_nfc() {
+    use std::ffi::OsStr;
+    use std::os::unix::ffi::OsStrExt;
+
     let tree = Tree::new(&[("caf\u{e9}/a", ""), ("cafe\u{301}/b", "")]);
     assert_mentions(Packer::new(tree.path()).into_vec().unwrap_err(), &["two Unicode forms"]);
 

@@ -35,6 +35,10 @@ impl Header {
     }
 
     fn parse_checked(bytes: &[u8], available: u64) -> Result<Self, Problem> {
+        // Not foreign, or a game would pass over its own pack in silence.
+        if bytes.starts_with(b"version https://git-lfs") {
+            return Err(Problem::Damaged("it is a Git LFS pointer; run `git lfs pull`"));
+        }
         if bytes.is_empty() || !(bytes.starts_with(Self::MAGIC) || Self::MAGIC.starts_with(bytes)) {
             return Err(Problem::Foreign(recognise(bytes)));
         }
@@ -144,9 +148,6 @@ fn recognise(bytes: &[u8]) -> Option<&'static str> {
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => "a zip file",
         [0x1f, 0x8b, ..] => "a gzip file",
         _ if is_program(bytes) => "an executable",
-        _ if bytes.starts_with(b"version https://git-lfs") => {
-            "a Git LFS pointer; run `git lfs pull`"
-        }
         _ => return None,
     })
 }

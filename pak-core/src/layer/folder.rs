@@ -13,11 +13,17 @@ use crate::walk::{self, Item, Sighting, Source, Tree};
 pub(crate) struct FolderLayer {
     origin: Origin,
     tree: Tree,
+    is_dated: bool,
 }
 
 impl FolderLayer {
     pub fn new(kind: OriginKind, tree: Tree) -> Self {
-        Self { origin: Origin::on_disk(kind, &tree.root), tree }
+        Self { origin: Origin::on_disk(kind, &tree.root), tree, is_dated: true }
+    }
+
+    /// A source folder shows times only if its archive does, so that debug and release agree.
+    pub fn dated(self, is_dated: bool) -> Self {
+        Self { is_dated, ..self }
     }
 
     pub fn root(&self) -> &Path {
@@ -84,7 +90,8 @@ impl Layer for FolderLayer {
         }
         Ok(match self.descend(name)? {
             Some((Item { is_dir: false, name, path, .. }, stat)) => {
-                Some(Node::File(Content::Loose(Box::new(LooseFile { name, path, stat }))))
+                let file = LooseFile { name, path, stat, is_dated: self.is_dated };
+                Some(Node::File(Content::Loose(Box::new(file))))
             }
             Some((folder, _)) if self.tree.would_pack(&folder) => Some(Node::Folder),
             _ => None,

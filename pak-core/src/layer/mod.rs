@@ -64,4 +64,6 @@ pub(crate) struct LooseFile {
     pub name: String,
     pub path: PathBuf,
     pub stat: Stat,
+    /// Whether users are told its modification time.
+    pub is_dated: bool,
 }

@@ -13,7 +13,9 @@ use crate::read::PakFile;
 /// The most files that a message lists.
 const MAX_LISTED: usize = 10;
 
-/// A bare name that fits several files equally well, so that [`Resolver::find`] refuses it.
+/// A bare name that fits several files equally well, so that [`Resolver::find_bare`] refuses it.
+///
+/// Where case is ignored, a spelling that is exact for just one of the files is still accepted.
 #[derive(Clone, Debug)]
 pub struct Clash {
     files: Vec<String>,
@@ -73,16 +75,16 @@ impl Resolver {
     ///
     /// Archives and [snapshots](super::ResolverBuilder::snapshot) answer from an index, built on
     /// first use. A live folder is searched on each call.
-    pub fn find(&self, name: &str) -> Result<String> {
+    pub fn find_bare(&self, name: &str) -> Result<String> {
         Ok(self.find_file(name)?.content.name().to_owned())
     }
 
-    /// Reads the file that [`find`](Self::find) finds.
+    /// Reads the file that [`find_bare`](Self::find_bare) finds.
     pub fn read_bare(&self, name: &str) -> Result<Asset> {
         self.find_file(name)?.load()
     }
 
-    /// Every bare name that [`find`](Self::find) would refuse as ambiguous, in bytewise order.
+    /// Every bare name that [`find_bare`](Self::find_bare) would refuse as ambiguous, in bytewise order.
     pub fn clashes(&self) -> Result<Vec<Clash>> {
         self.detached_stack().clashes()
     }

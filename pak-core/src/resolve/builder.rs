@@ -155,7 +155,7 @@ pub(crate) fn is_pak_name(path: &Path) -> bool {
 fn source_layer(source: &SourceFolder) -> Result<FolderLayer> {
     let filter = Filter::packing(source.include, source.exclude, source.keep)?;
     let tree = Tree { root: source.path.into(), filter, confined: false };
-    Ok(FolderLayer::new(OriginKind::SourceFolder, tree))
+    Ok(FolderLayer::new(OriginKind::SourceFolder, tree).dated(source.mtime))
 }
 
 impl PackSource {

@@ -1,6 +1,6 @@
 use std::time::SystemTime;
 
-use crate::layer::{Content, Node, Origin};
+use crate::layer::{Content, LooseFile, Node, Origin};
 use crate::sys::{self, Stat};
 
 /// What is known of a file or folder without reading it.
@@ -18,13 +18,20 @@ impl Metadata {
     pub(super) fn of_node(node: &Node, origin: Origin) -> Self {
         match node {
             Node::File(content) => Self::of_file(content, origin),
-            Node::Folder => Self { is_dir: true, ..Self::of_loose(&Stat::default(), origin) },
+            Node::Folder => Self {
+                origin,
+                is_dir: true,
+                size: 0,
+                is_executable: false,
+                modified: None,
+                crc32: None,
+            },
         }
     }
 
     pub(super) fn of_file(content: &Content, origin: Origin) -> Self {
         let (size, is_executable, mtime, crc) = match content {
-            Content::Loose(file) => return Self::of_loose(&file.stat, origin),
+            Content::Loose(file) => return Self::of_loose(file, origin),
             Content::Packed(file) => {
                 (file.extent.size, file.is_executable, file.mtime, file.extent.crc)
             }
@@ -36,8 +43,9 @@ impl Metadata {
         Self { origin, is_dir: false, size, is_executable, modified, crc32: Some(crc) }
     }
 
-    pub(super) fn of_loose(stat: &Stat, origin: Origin) -> Self {
-        let Stat { size, is_executable, modified, .. } = *stat;
+    pub(super) fn of_loose(file: &LooseFile, origin: Origin) -> Self {
+        let Stat { size, is_executable, modified, .. } = file.stat;
+        let modified = modified.filter(|_| file.is_dated);
         Self { origin, is_dir: false, size, is_executable, modified, crc32: None }
     }
 
@@ -61,12 +69,14 @@ impl Metadata {
         self.is_executable
     }
 
-    /// When a loose file was modified, or a packed one if its archive records times.
+    /// When a loose file was modified, or a packed one if its archive records times. A debug
+    /// build's source folder goes by its archive.
     pub fn modified(&self) -> Option<SystemTime> {
         self.modified
     }
 
-    /// The recorded CRC-32 of a packed file. A loose one has none.
+    /// The recorded CRC-32 of a packed file. A loose one has none, and that includes a debug
+    /// build's source folder.
     pub fn crc32(&self) -> Option<u32> {
         self.crc32
     }

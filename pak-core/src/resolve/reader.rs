@@ -41,12 +41,12 @@ impl AssetReader {
             Content::Packed(file) => {
                 Input::Packed { file, crc: crc32fast::Hasher::new(), checked: 0 }
             }
-            Content::Loose(loose) => {
+            Content::Loose(mut loose) => {
                 let file = File::open(&loose.path).context("open", &loose.path)?;
                 // An editor may have replaced the file since it was found.
-                let stat = Stat::new(&file.metadata().context("open", &loose.path)?);
-                metadata = Metadata::of_loose(&stat, metadata.origin().clone());
-                Input::Loose { file, path: loose.path, stat }
+                loose.stat = Stat::new(&file.metadata().context("open", &loose.path)?);
+                metadata = Metadata::of_loose(&loose, metadata.origin().clone());
+                Input::Loose { file, path: loose.path, stat: loose.stat }
             }
         };
         Ok(Self { input, position: 0, metadata })

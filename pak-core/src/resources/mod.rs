@@ -95,7 +95,7 @@ impl ResourceManager {
         &self.resolver
     }
 
-    /// A real path for a file, by a bare or full name as in [`Resolver::find`].
+    /// A real path for a file, by a bare or full name as in [`Resolver::find_bare`].
     ///
     /// A temporary file has the asset's own file name and executable bit. If it has been deleted
     /// or altered since the last request, it is written again.

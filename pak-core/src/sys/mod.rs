@@ -63,7 +63,7 @@ pub(crate) fn inherit_access(file: &File, replaced: &Path) -> io::Result<()> {
 }
 
 /// Whether `error` means that nothing is there, as opposed to that it could not be looked at.
-pub(crate) fn is_absent(error: &io::Error) -> bool {
+pub fn is_absent(error: &io::Error) -> bool {
     use io::ErrorKind::{NotADirectory, NotFound, Unsupported};
     // A target without files has none to find.
     matches!(error.kind(), NotFound | NotADirectory)

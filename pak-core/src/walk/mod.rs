@@ -189,14 +189,32 @@ impl Walk<'_> {
     /// Reports what could not be read, unless the filter leaves it out anyway.
     fn stumble(&mut self, error: &walkdir::Error) -> Result<Option<Item>> {
         let parent = &self.folders[error.depth().saturating_sub(1).min(self.folders.len() - 1)];
-        let path = error.path().unwrap_or(&parent.path);
-        let failure = match error.io_error() {
-            Some(cause) => unreadable(path, cause),
-            None => {
+        match (error.path(), error.io_error()) {
+            (Some(path), Some(cause)) => self.excuse(parent, path, unreadable(path, cause)),
+            (Some(path), None) => {
                 let why = "is a symbolic link to a folder that holds it; remove or exclude it";
-                Error::about(ErrorKind::InvalidInput, path, why)
+                self.excuse(parent, path, Error::about(ErrorKind::InvalidInput, path, why))
             }
-        };
+            (None, _) => self.blame_closed_links(parent, error),
+        }
+    }
+
+    /// walkdir does not say which link led to a folder that it could not open.
+    fn blame_closed_links(&self, parent: &Item, error: &walkdir::Error) -> Result<Option<Item>> {
+        let mut outcome =
+            Err(Error::about(ErrorKind::Io, &parent.path, &format!("cannot be read: {error}")));
+        for entry in fs::read_dir(&parent.path).context("read", &parent.path)? {
+            let path = entry.context("read", &parent.path)?.path();
+            if path.is_symlink() && path.is_dir() {
+                if let Err(cause) = fs::read_dir(&path) {
+                    outcome = Ok(self.excuse(parent, &path, unreadable(&path, &cause))?);
+                }
+            }
+        }
+        outcome
+    }
+
+    fn excuse(&self, parent: &Item, path: &Path, failure: Error) -> Result<Option<Item>> {
         let Some(base) = path.file_name().filter(|_| path != parent.path) else {
             return Err(failure);
         };

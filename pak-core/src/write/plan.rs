@@ -134,14 +134,16 @@ impl Plan {
             let known = if source.is_dir {
                 Some(Extent::default())
             } else {
-                by_identity.get(&stat.identity).copied()
+                // Some file systems repeat inode numbers, so the size and times must agree too.
+                let link = by_identity.get(&stat.identity).filter(|(other, _)| *other == stat);
+                link.map(|&(_, extent)| extent)
             };
             let extent = match known {
                 Some(extent) => meter.advance(&source.name, extent.size).map(|()| extent)?,
                 None => add_file(&mut writer, &source.name, &source.path, stat.size, meter)?,
             };
             if known.is_none() && stat.identity.is_some() {
-                by_identity.insert(stat.identity, extent);
+                by_identity.insert(stat.identity, (stat, extent));
             }
             records.push(Record {
                 name: &source.name,

@@ -1,6 +1,7 @@
 //! The one writer: contents, each distinct one once, and then a table.
 
 use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hasher};
 use std::path::Path;
 
 use super::store::Store;
@@ -9,6 +10,8 @@ use crate::format::{self, Extent, Header, Record, TABLE_ALIGN};
 
 const BUFFER_SIZE: usize = 512 << 10;
 const COMPARE_SIZE: usize = 64 << 10;
+/// The most contents that a new one is compared with for its size and CRC alone.
+const CROWD: usize = 8;
 
 /// Appends to a store through one fixed buffer, so that memory does not grow with file sizes.
 ///
@@ -23,9 +26,12 @@ pub(crate) struct Writer<'a> {
     buffer: Vec<u8>,
     buffered: usize,
     flushed: u64,
-    /// The offsets of the contents so far, by size and CRC.
-    contents: HashMap<(u64, u32), Vec<u64>>,
+    /// The offsets of the contents so far.
+    contents: HashMap<Key, Vec<u64>>,
 }
+
+/// A content's size and CRC, and a second hash once those are crowded.
+type Key = (u64, u32, Option<u64>);
 
 /// Fills the start of a buffer and says how much, or 0 at the end, like `Read::read`.
 pub(crate) type Fill<'a> = dyn FnMut(&mut [u8]) -> Result<usize> + 'a;
@@ -41,10 +47,9 @@ impl<'a> Writer<'a> {
     #[cfg(feature = "edit")]
     pub fn reuse(&mut self, extents: impl Iterator<Item = Extent>) {
         // A forged table could otherwise have each new file compared with a million ranges.
-        const MAX_CANDIDATES: usize = 8;
         for Extent { offset, size, crc } in extents {
-            let offsets = self.contents.entry((size, crc)).or_default();
-            if offsets.len() < MAX_CANDIDATES && !offsets.contains(&offset) {
+            let offsets = self.contents.entry((size, crc, None)).or_default();
+            if offsets.len() < CROWD && !offsets.contains(&offset) {
                 offsets.push(offset);
             }
         }
@@ -68,12 +73,11 @@ impl<'a> Writer<'a> {
         }
 
         let extent = Extent { offset, size: self.position() - offset, crc: crc.finalize() };
-        let twin = if extent.size == 0 { Some(Extent::default()) } else { self.find_twin(extent)? };
-        match twin {
-            Some(_) => self.rewind(unpadded),
-            None => self.contents.entry((extent.size, extent.crc)).or_default().push(offset),
+        let stored = if extent.size == 0 { Extent::default() } else { self.first_copy(extent)? };
+        if stored.offset != offset {
+            self.rewind(unpadded);
         }
-        Ok(twin.unwrap_or(extent))
+        Ok(stored)
     }
 
     /// Writes the table of `records`, which are sorted and valid, and ends the store there.
@@ -89,14 +93,34 @@ impl<'a> Writer<'a> {
         Ok(Header { count: records.len(), row_size, align_log2, length, table_crc })
     }
 
-    fn find_twin(&mut self, new: Extent) -> Result<Option<Extent>> {
-        // Equal CRCs prove nothing: all files that end in their own CRC have the same one.
-        for offset in self.contents.get(&(new.size, new.crc)).cloned().unwrap_or_default() {
-            if self.same_bytes(offset, new.offset, new.size)? {
-                return Ok(Some(Extent { offset, ..new }));
+    /// An earlier extent with the same bytes as `new`, or else `new`, which is then remembered.
+    fn first_copy(&mut self, new: Extent) -> Result<Extent> {
+        let mut key = (new.size, new.crc, None);
+        loop {
+            let candidates = self.contents.get(&key).cloned().unwrap_or_default();
+            // Equal CRCs prove nothing: all files that end in their own CRC have the same one.
+            for &offset in &candidates {
+                if self.same_bytes(offset, new.offset, new.size)? {
+                    return Ok(Extent { offset, ..new });
+                }
             }
+            if candidates.len() < CROWD || key.2.is_some() {
+                self.contents.entry(key).or_default().push(new.offset);
+                return Ok(new);
+            }
+            // Or thousands of such files would take quadratic time.
+            key.2 = Some(self.second_hash(new)?);
         }
-        Ok(None)
+    }
+
+    fn second_hash(&mut self, Extent { offset, size, .. }: Extent) -> Result<u64> {
+        let (mut hasher, mut chunk) = (DefaultHasher::new(), Vec::new());
+        for done in (0..size).step_by(COMPARE_SIZE) {
+            chunk.resize((size - done).min(COMPARE_SIZE as u64) as usize, 0);
+            self.read_back(&mut chunk, offset + done)?;
+            hasher.write(&chunk);
+        }
+        Ok(hasher.finish())
     }
 
     fn same_bytes(&mut self, first: u64, second: u64, size: u64) -> Result<bool> {

@@ -8,11 +8,13 @@ pub(super) fn to_folder(folder: &Path, at: &Path) -> io::Result<()> {
     os::backdate(at)
 }
 
-/// Cargo takes a dangling link for a deleted file, and rebuilds for ever. Inside a real folder it
-/// passes over one, until the target appears.
-pub(super) fn to_missing_folder(folder: &Path, at: &Path) -> io::Result<()> {
+/// A real folder with the link inside it. There Cargo follows the link afresh on each scan, and
+/// passes over a dangling one, which it would otherwise take for a deleted file for ever.
+pub(super) fn to_path(folder: &Path, exists: bool, at: &Path) -> io::Result<()> {
     fs::create_dir(at)?;
-    os::link_folder(folder, &at.join("awaited"))?;
+    // A dangling link keeps today's date, so that even an old folder is noticed when it appears.
+    let make = if exists { to_folder } else { os::link_folder };
+    make(folder, &at.join("link"))?;
     os::backdate(at)
 }
 

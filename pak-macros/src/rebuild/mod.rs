@@ -68,21 +68,30 @@ impl<'a> Tracker<'a> {
     }
 
     pub fn track_folder(&mut self, folder: &Folder) {
-        if self.compiler.is_editor() {
+        if self.compiler.only_reads() {
             return;
         }
         let path = Path::new(&folder.path);
         // A scan that takes in the build's own output would find a change every time.
         let staging = self.staging.filter(|staging| !holds(path, staging.folder()));
-        let make = if folder.exists { link::to_folder } else { link::to_missing_folder };
-        if staging
-            .is_some_and(|staging| self.stamp(staging, "folder", &|at| make(path, at)).is_ok())
-        {
+        if staging.is_some_and(|staging| self.link_folder(staging, path, folder.exists).is_ok()) {
             return;
         }
         for file in folder.plan.sources.iter().filter(|source| !source.is_dir) {
             self.track_file(&file.path.to_string_lossy());
         }
+    }
+
+    fn link_folder(&mut self, staging: &Staging, path: &Path, exists: bool) -> io::Result<()> {
+        if exists {
+            self.stamp(staging, "folder", &|at| link::to_folder(path, at))?;
+        }
+        // Cargo resolves that link once, at the end of the build. Where the path could come to
+        // lead elsewhere, it needs one that is resolved on every scan.
+        if !exists || path.ancestors().any(Path::is_symlink) {
+            self.stamp(staging, "path", &|at| link::to_path(path, exists, at))?;
+        }
+        Ok(())
     }
 
     fn track_file(&mut self, path: &str) {
