@@ -81,8 +81,12 @@ const fn home_slot(hash: u64, slot_count: usize) -> usize {
 pub fn hash(name: &[u8], seed: u64) -> u64 {
     // Both factors hide behind the seed, so that a forged name cannot make either zero.
     let key = seed.rotate_left(29) ^ 0x9e37_79b9_7f4a_7c15;
-    let mut state = fold(seed ^ name.len() as u64, key);
-    let mut mix = |low: u64, high: u64| state = fold(low ^ state, high ^ key);
+    let (mut salt, mut sum) = (seed, name.len() as u64);
+    // No block waits for another's product.
+    let mut mix = |low: u64, high: u64| {
+        sum = sum.wrapping_add(fold(low ^ salt, high ^ key));
+        salt = salt.wrapping_add(key);
+    };
     if let Some(last) = name.last_chunk() {
         let mut rest = name;
         while let Some((block, after @ [_, ..])) = rest.split_first_chunk() {
@@ -97,7 +101,7 @@ pub fn hash(name: &[u8], seed: u64) -> u64 {
     } else {
         mix(name.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)), 0);
     }
-    fold(state, key)
+    fold(sum, key)
 }
 
 /// Mixes two words by folding their 128-bit product.

@@ -45,10 +45,10 @@ impl<'a> Table<'a> {
     }
 
     /// Looks up a stored name, exactly.
-    #[inline]
+    #[inline(always)]
     pub fn locate(&self, name: &str) -> Option<Place<'a>> {
         let name = name.as_bytes();
-        let Some(index) = self.index else { return self.search(name) };
+        let Some(index) = self.index else { return Self::search(*self, name) };
         let mut probe = Probe::new(index.slots, hash(name, index.seed));
         while let Some(candidate) = probe.next_candidate() {
             let descriptor = self.row(candidate.row);
@@ -61,7 +61,7 @@ impl<'a> Table<'a> {
         None
     }
 
-    fn search(&self, name: &[u8]) -> Option<Place<'a>> {
+    fn search(self, name: &[u8]) -> Option<Place<'a>> {
         let row = self.first_row_not(|other| other < name);
         match (row < self.len()).then(|| self.row(row)) {
             Some(found) if found.name_bytes() == name => {

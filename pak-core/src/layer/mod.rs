@@ -22,6 +22,11 @@ use crate::sys::Stat;
 pub(crate) trait Layer: Send + Sync + UnwindSafe + RefUnwindSafe {
     fn origin(&self) -> &Origin;
 
+    /// This layer, if its names are all in a table.
+    fn as_table(&self) -> Option<&TableLayer> {
+        None
+    }
+
     /// What exactly this name is here. It is never the root.
     fn find(&self, name: &str) -> Result<Option<Node>>;
 

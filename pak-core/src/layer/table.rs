@@ -53,7 +53,7 @@ impl TableLayer {
     }
 
     #[inline]
-    fn table(&self) -> Table<'_> {
+    pub fn table(&self) -> Table<'_> {
         match &self.backing {
             Backing::Embedded(pak) => pak.table(),
             Backing::Pack(pack) => pack.table(),
@@ -88,6 +88,10 @@ impl TableLayer {
 impl Layer for TableLayer {
     fn origin(&self) -> &Origin {
         &self.origin
+    }
+
+    fn as_table(&self) -> Option<&TableLayer> {
+        Some(self)
     }
 
     fn find(&self, name: &str) -> Result<Option<Node>> {

@@ -116,7 +116,11 @@ impl ResolverBuilder {
                 layers.push(Box::new(TableLayer::embedded(pak, parts.label)));
             }
         }
-        Ok(Stack { layers, ignore_case: self.ignore_case, align })
+        let is_exact = !self.ignore_case && layers.iter().all(|layer| layer.as_table().is_some());
+        let lowest = self.embedded.first().filter(|_| is_exact);
+        let shortcut =
+            lowest.and_then(|lowest| Some((lowest.compiled_in()?, lowest.parts().label)));
+        Ok(Stack { layers, ignore_case: self.ignore_case, align, shortcut })
     }
 
     fn loose(&self, folder: FolderLayer) -> Result<Box<dyn Layer>> {

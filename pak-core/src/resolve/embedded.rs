@@ -2,33 +2,26 @@
 
 use std::path::Path;
 
+use super::shortcut::{self, Shortcut};
 use super::{Asset, Resolver, ResolverBuilder};
 use crate::embedded::EmbeddedPak;
 use crate::error::{Error, Result};
-use crate::format::Place;
 use crate::layer::Origin;
-use crate::name;
 
 impl EmbeddedPak {
     /// Reads a file. In a release build that is the embedded bytes, with no copy and no
     /// allocation. A debug build looks in the source folder first.
     ///
     /// Names are taken as [`Resolver`] takes them.
+    #[inline]
     pub fn read(&self, name: &str) -> Result<Asset> {
-        // With the archive as the only layer, a name in its stored form has nothing to resolve.
-        if let (None, Some(pak)) = (self.parts().source, self.compiled_in()) {
-            match pak.table().locate(name) {
-                Some(Place::File(file)) => {
-                    let origin = Origin::embedded(self.parts().label, pak.as_bytes());
-                    return Ok(Asset::embedded(pak.entry(file), origin));
-                }
-                None if name::is_plain(name.as_bytes()) => {
-                    return Err(Error::missing(name, self.cached_resolver().detached_stack()));
-                }
-                _ => {}
+        match self.shortcut(name) {
+            (Shortcut::Hit(entry), archive) => {
+                Ok(Asset::embedded(entry, Origin::embedded(self.parts().label, archive)))
             }
+            (Shortcut::Miss, _) => Err(self.missing(name)),
+            (Shortcut::Undecided, _) => self.cached_resolver().read(name),
         }
-        self.cached_resolver().read(name)
     }
 
     /// The resolver behind [`read`](Self::read), for streaming, metadata and listings.
@@ -39,6 +32,18 @@ impl EmbeddedPak {
     /// A resolver that asks the loose files in `folder`, which need not exist, before these.
     pub fn with_overrides(&self, folder: impl AsRef<Path>) -> Resolver {
         build_without_io(Resolver::builder().dir(folder).embedded(self))
+    }
+
+    /// Also gives the whole archive. Not inlined, so that users' crates do not compile the lookup.
+    fn shortcut(&self, name: &str) -> (Shortcut, &'static [u8]) {
+        match (self.parts().source, self.compiled_in()) {
+            (None, Some(pak)) => (shortcut::look([].into_iter(), pak, name), pak.as_bytes()),
+            _ => (Shortcut::Undecided, &[]),
+        }
+    }
+
+    fn missing(&self, name: &str) -> Error {
+        Error::missing(name, self.cached_resolver().detached_stack())
     }
 
     fn cached_resolver(&self) -> &'static Resolver {

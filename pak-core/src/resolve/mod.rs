@@ -7,6 +7,7 @@ mod embedded;
 mod listing;
 mod metadata;
 mod reader;
+mod shortcut;
 mod stack;
 mod version;
 
@@ -22,10 +23,11 @@ pub(crate) use self::builder::{Input, is_pak_name};
 pub use self::listing::DirEntry;
 pub use self::metadata::Metadata;
 pub use self::reader::AssetReader;
+use self::shortcut::Shortcut;
 pub(crate) use self::stack::Stack;
 pub use self::version::Version;
-use crate::error::Result;
-use crate::layer::Origin;
+use crate::error::{Error, Result};
+use crate::layer::{Origin, TableLayer};
 use crate::name::{self, Pattern};
 
 /// Looks names up in loose folders, then pack files, then embedded archives.
@@ -60,8 +62,20 @@ impl Resolver {
     /// Reads a whole file. Embedded bytes are not copied; those of a pack file have their CRC
     /// checked.
     pub fn read(&self, name: &str) -> Result<Asset> {
-        let name = name::normalize(name)?;
         let stack = self.stack();
+        if let Some((pak, label)) = stack.shortcut {
+            let above =
+                stack.layers[..stack.layers.len() - 1].iter().filter_map(|layer| layer.as_table());
+            match shortcut::look(above.map(TableLayer::table), pak, name) {
+                Shortcut::Hit(entry) => {
+                    drop(stack);
+                    return Ok(Asset::embedded(entry, Origin::embedded(label, pak.as_bytes())));
+                }
+                Shortcut::Miss => return Err(Error::missing(name, Arc::<Stack>::clone(&stack))),
+                Shortcut::Undecided => {}
+            }
+        }
+        let name = name::normalize(name)?;
         let (content, origin) = stack.require_file(&name)?;
         let (origin, align) = (origin.clone(), stack.align);
         // A slow disk must not hold up a refresh, and through it every other reader.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::error::{Error, ErrorKind, Result, Searched, quoted};
 use crate::layer::{Content, Layer, Node, Origin};
 use crate::name;
+use crate::read::Pak;
 
 /// A resolver's layers at one moment. Every name passed in is in its stored form.
 pub(crate) struct Stack {
@@ -14,6 +15,8 @@ pub(crate) struct Stack {
     pub ignore_case: bool,
     /// The strictest alignment that any layer promises, which an override must keep too.
     pub align: usize,
+    /// The lowest layer and its label, if it is embedded, every layer is a table, and case matters.
+    pub shortcut: Option<(Pak<'static>, &'static str)>,
 }
 
 impl Stack {
