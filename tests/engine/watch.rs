@@ -207,6 +207,38 @@ fn a_linked_folder_is_followed_when_the_link_moves() {
     watched.expect(&["Changed y"]);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_linked_folder_is_seen_again_after_it_is_deleted() {
+    let game = Game::new(&[]);
+    game.temp.write("data/mods/x", "1");
+    game.home.link("mods", game.temp.join("data/mods"));
+    let mut watched = Watched::new(game, Game::builder);
+    watched.game.temp.remove("data/mods");
+    watched.expect(&["Removed x"]);
+    watched.game.temp.write("data/mods/y", "1");
+    watched.expect(&["Added y"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_folder_stays_watched_when_a_link_to_it_goes() {
+    let game = Game::new(&[]);
+    game.home.write("mods/real/x", "1");
+    game.home.link("mods/alias", "real");
+    game.home.write("mods/sub/", "");
+    game.home.link("mods/sub/alias", "../real");
+    let mut watched = Watched::new(game, Game::builder);
+    watched.game.home.remove("mods/alias");
+    watched.expect(&["Removed alias/x"]);
+    watched.game.home.write("mods/real/x", "22");
+    watched.expect(&["Changed real/x", "Changed sub/alias/x"]);
+    watched.game.home.rename("mods/sub", "gone");
+    watched.expect(&["Removed sub/alias/x"]);
+    watched.game.home.write("mods/real/x", "333");
+    watched.expect(&["Changed real/x"]);
+}
+
 #[test]
 fn everything_can_be_shared_between_threads() {
     fn shared<T: Send + Sync>() {}

@@ -38,10 +38,11 @@ pub(crate) fn absolute(path: &Path) -> PathBuf {
     std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
 }
 
+/// As many as Linux follows. Whoever opens a loop of links gets the system's error.
+pub(crate) const MAX_LINKS: usize = 40;
+
 /// The absolute path at the end of any symbolic links, even if no file is there yet.
 pub(crate) fn follow_links(path: &Path) -> PathBuf {
-    // As many as Linux follows. Whoever opens a loop of links gets the system's error.
-    const MAX_LINKS: usize = 40;
     let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
     path.canonicalize().unwrap_or_else(|_| {
         let chain = std::iter::successors(Some(absolute(path)), next);

@@ -1,18 +1,23 @@
 //! Subscribing to the system's events for a resolver's folders and pack files.
 
 use std::collections::BTreeMap;
+use std::iter;
 use std::path::{Path, PathBuf};
 
 use notify::{Config, EventHandler, RecommendedWatcher, RecursiveMode, Watcher};
+use walkdir::WalkDir;
 
 use crate::error::{Error, ErrorKind, Result, quoted_path};
 use crate::resolve::{Input, is_pak_name};
+use crate::sys;
 
 /// A subscription to the inputs as they are now. Once one is made, moved or deleted, it takes a
 /// new subscription.
 pub(super) struct Places {
     /// Each input and its path with links followed, which is what some systems report.
     inputs: Vec<(Input, PathBuf)>,
+    /// The links to folders inside the inputs, spelled as their layers would.
+    links: Vec<PathBuf>,
     _subscription: RecommendedWatcher,
 }
 
@@ -29,10 +34,21 @@ impl Input {
         let (Self::Folder(path) | Self::PakFile(path) | Self::PaksIn(path)) = self;
         path
     }
+
+    /// Only Linux watches through links, so they are not looked for elsewhere.
+    fn links_to_folders(&self) -> impl Iterator<Item = PathBuf> {
+        let is_followed = cfg!(target_os = "linux") && matches!(self, Self::Folder(_));
+        let walk = is_followed.then(|| WalkDir::new(self.path()).min_depth(1).follow_links(true));
+        let entries = walk.into_iter().flatten().flatten();
+        entries
+            .filter(|entry| entry.path_is_symlink() && entry.file_type().is_dir())
+            .map(walkdir::DirEntry::into_path)
+    }
 }
 
 impl Places {
     pub fn subscribe(inputs: Vec<Input>, handler: impl EventHandler) -> Result<Self> {
+        let links = inputs.iter().flat_map(Input::links_to_folders).collect();
         let mut subscription =
             RecommendedWatcher::new(handler, Config::default()).map_err(describe)?;
         let inputs: Vec<_> = inputs
@@ -59,7 +75,13 @@ impl Places {
                 _ => {}
             }
         }
-        Ok(Self { inputs, _subscription: subscription })
+        Ok(Self { inputs, links, _subscription: subscription })
+    }
+
+    /// Whether a link to a folder was at or below `path`. It shares one watch with its target, so
+    /// the target is no longer watched once the link has gone.
+    pub fn had_links_at(&self, path: &Path) -> bool {
+        self.links.iter().any(|link| link.starts_with(path))
     }
 
     pub fn bearings(&self, event_path: &Path) -> impl Iterator<Item = Bearing> {
@@ -118,13 +140,16 @@ fn needs(inputs: &[(Input, PathBuf)]) -> BTreeMap<PathBuf, Need> {
     needs
 }
 
-/// `path` with links followed, as far as it exists.
+/// `path` with links followed as far as it exists, even those that lead to nothing yet.
 fn follow_links(path: &Path) -> PathBuf {
-    match (path.canonicalize(), path.parent(), path.file_name()) {
-        (Ok(real), ..) => real,
-        (Err(_), Some(parent), Some(base)) => follow_links(parent).join(base),
-        _ => path.to_owned(),
-    }
+    let step = |path: &PathBuf| {
+        let existing = path.ancestors().find(|above| above.symlink_metadata().is_ok())?;
+        let mut next: PathBuf = sys::follow_links(existing).components().collect();
+        next.extend(path.strip_prefix(existing).ok()?);
+        (next != *path).then_some(next)
+    };
+    // A link may lead into itself.
+    iter::successors(Some(path.to_owned()), step).take(sys::MAX_LINKS).last().unwrap_or_default()
 }
 
 pub(super) fn describe(mut cause: notify::Error) -> Error {

@@ -15,6 +15,8 @@ const QUIET_WHILE_OPEN: Duration =
     if cfg!(target_os = "linux") { Duration::from_secs(2) } else { QUIET };
 /// How long a settled path waits for others, so that a burst of saves is looked at once.
 const PATIENCE: Duration = Duration::from_millis(200);
+/// How long until a failure is tried again. It is long, as each try walks every folder.
+const RETRY: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub(super) struct Activity {
@@ -43,6 +45,11 @@ impl Activity {
     pub fn look_soon(&mut self, now: Instant) {
         // No absolute path lies in the empty one.
         self.busy.insert(PathBuf::new(), now + QUIET);
+    }
+
+    /// Asks for a look in a while, to try again what has failed.
+    pub fn look_later(&mut self, now: Instant) {
+        self.busy.entry(PathBuf::new()).or_insert(now + RETRY);
     }
 
     /// When to look at the disk next, if nothing more happens.
@@ -75,6 +82,17 @@ impl Activity {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_retry_comes_by_itself_and_holds_up_no_save() {
+        let (start, mut activity) = (Instant::now(), Activity::default());
+        activity.look_later(start);
+        activity.note("/wall".into(), EventKind::Any, start);
+        assert_eq!(activity.due(), Some(start + QUIET + PATIENCE));
+        activity.settle(start + QUIET + PATIENCE);
+        assert!(!activity.is_busy(Path::new("/wall")));
+        assert_eq!(activity.due(), Some(start + RETRY));
+    }
 
     #[test]
     fn a_path_that_never_rests_holds_up_no_other() {

@@ -87,6 +87,7 @@ impl Worker {
                 Ok(places) => self.places = places,
                 Err(error) => {
                     self.must_resubscribe = true;
+                    self.activity.look_later(Instant::now());
                     errors.push(error);
                 }
             }
@@ -157,8 +158,9 @@ impl Worker {
         for bearing in event.paths.iter().flat_map(|path| self.places.bearings(path)) {
             match bearing {
                 Bearing::Inside(path) => {
-                    // New folders are watched as they come, but not new links to folders.
-                    self.must_resubscribe |= is_arrival && path.is_symlink();
+                    // `notify` watches a new folder in its own time, and a new link never.
+                    self.must_resubscribe |= is_arrival && (path.is_dir() || path.is_symlink());
+                    self.must_resubscribe |= is_move && self.places.had_links_at(&path);
                     self.activity.note(path, event.kind, now);
                 }
                 Bearing::Around(path) if is_move || path.is_file() => {
