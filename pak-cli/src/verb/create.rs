@@ -58,18 +58,19 @@ impl Create {
 
     /// A slip of the arguments must not destroy an executable, or another program's `.pak`.
     fn check_out(&self) -> Result {
-        let Ok(existing) = fs::metadata(&self.out) else { return Ok(()) };
-        if existing.is_dir() {
-            let out = quoted_path(&self.out);
-            let message = format!("{out} is a folder; name the pack first: pak create OUT.pak DIR");
-            return Err(Failure::Error(message));
-        }
-        match PakFile::open(&self.out) {
-            Err(error) if error.kind() == ErrorKind::Foreign && existing.len() > 0 => {
-                Err(Failure::Error(format!("{error}; choose another name, or delete it first")))
+        use ErrorKind::{Damaged, IsADirectory, NewerVersion, NotFound, TooLarge, Truncated};
+
+        let Err(error) = PakFile::open(&self.out) else { return Ok(()) };
+        let message = match error.kind() {
+            NotFound | Damaged | Truncated | NewerVersion | TooLarge => return Ok(()),
+            IsADirectory => {
+                let out = quoted_path(&self.out);
+                format!("{out} is a folder; name the pack first: pak create OUT.pak DIR")
             }
-            _ => Ok(()),
-        }
+            _ if fs::metadata(&self.out).is_ok_and(|found| found.len() == 0) => return Ok(()),
+            _ => format!("{error}; choose another name, or delete it first"),
+        };
+        Err(Failure::Error(message))
     }
 }
 

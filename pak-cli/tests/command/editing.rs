@@ -31,6 +31,28 @@ fn a_failed_create_leaves_the_pack_and_names_the_flag_that_helps() {
     assert_eq!(home.contents(), before);
 }
 
+#[test]
+fn create_replaces_an_empty_file_or_a_broken_pack() {
+    let home = game();
+    let whole = home.read("a.pak");
+    for length in [0, whole.len() - 1] {
+        home.write("a.pak", &whole[..length]);
+        home.ok("create a.pak in");
+        assert_eq!(home.read("a.pak"), whole);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn create_leaves_a_file_that_it_cannot_read() {
+    let home = game();
+    home.write("notes", "not a pack");
+    home.chmod("notes", 0o200);
+    home.fails("create notes in", 1, &["`notes`", "delete it first"]);
+    home.chmod("notes", 0o600);
+    assert_eq!(home.read("notes"), b"not a pack");
+}
+
 #[cfg(unix)]
 #[test]
 fn advice_is_reworded_but_names_are_not() {
