@@ -116,16 +116,21 @@ fn was_named_here(name: &str) -> bool {
     let Some(fields) = name.strip_prefix("bstpak-") else { return false };
     let [boot, host, random] = fields.split('-').collect::<Vec<_>>()[..] else { return false };
     let [this_boot, this_host] = machine();
-    // Containers share a boot but not a host name, and a restart keeps only the host name.
+    // Containers share a boot but not a host, and a restart keeps only the host.
     (boot == this_boot || host == this_host)
         && random.len() == 16
         && random.bytes().all(|digit| digit.is_ascii_hexdigit())
 }
 
-/// Digests of the kernel's boot id and of the host name, where the system tells them.
+/// Digests of this boot and of this host, where the system tells them. Host names are not unique,
+/// so the machine id counts too.
 fn machine() -> [String; 2] {
-    ["/proc/sys/kernel/random/boot_id", "/proc/sys/kernel/hostname"].map(|path| {
-        let id = if cfg!(unix) { fs::read(path).unwrap_or_default() } else { Vec::new() };
-        format!("{:08x}", crc32fast::hash(&id))
-    })
+    let digest = |paths: &[&str]| {
+        let ids = paths.iter().filter(|_| cfg!(unix)).flat_map(fs::read);
+        format!("{:08x}", crc32fast::hash(&ids.flatten().collect::<Vec<_>>()))
+    };
+    [
+        digest(&["/proc/sys/kernel/random/boot_id"]),
+        digest(&["/proc/sys/kernel/hostname", "/etc/machine-id"]),
+    ]
 }
