@@ -86,7 +86,7 @@ impl Resolver {
     /// Opens a file for streaming.
     pub fn open(&self, name: &str) -> Result<AssetReader> {
         let name = name::normalize(name)?;
-        let stack = self.stack();
+        let stack = self.detached_stack();
         let (content, origin) = stack.require_file(&name)?;
         AssetReader::open(content, origin.clone())
     }
@@ -94,7 +94,7 @@ impl Resolver {
     /// Opens a file in one particular layer, whatever the layers above it hold. `None` if that
     /// layer has no such file, or is not one of this resolver's.
     pub fn open_in(&self, layer: &Origin, name: &str) -> Result<Option<AssetReader>> {
-        let content = self.stack().file_in(layer, &name::normalize(name)?)?;
+        let content = self.detached_stack().file_in(layer, &name::normalize(name)?)?;
         content.map(|content| AssetReader::open(content, layer.clone())).transpose()
     }
 
