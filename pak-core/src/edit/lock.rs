@@ -75,7 +75,15 @@ pub(super) fn sweep(path: &Path) -> io::Result<()> {
         if !found.is_file() {
             return fs::remove_file(path);
         }
-        let _held = still_at(hold(path, OpenOptions::new(), false)?, path)?;
+        let held = match hold(path, OpenOptions::new(), false) {
+            // Reading is enough for a lock, except over NFS.
+            #[cfg(unix)]
+            Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied => {
+                flock(File::open(path)?, false)
+            }
+            other => other,
+        };
+        let _held = still_at(held?, path)?;
         fs::remove_file(path)
     });
     swept.or_else(|cause| if sys::is_absent(&cause) { Ok(()) } else { Err(cause) })
@@ -85,9 +93,13 @@ pub(super) fn sweep(path: &Path) -> io::Result<()> {
 /// system can.
 #[cfg(unix)]
 pub(super) fn hold(path: &Path, mut options: OpenOptions, wait: bool) -> io::Result<File> {
+    flock(options.read(true).write(true).open(path)?, wait)
+}
+
+#[cfg(unix)]
+fn flock(file: File, wait: bool) -> io::Result<File> {
     use rustix::fs::FlockOperation::{LockExclusive, NonBlockingLockExclusive};
 
-    let file = options.read(true).write(true).open(path)?;
     let operation = if wait { LockExclusive } else { NonBlockingLockExclusive };
     rustix::io::retry_on_intr(|| rustix::fs::flock(&file, operation))?;
     Ok(file)

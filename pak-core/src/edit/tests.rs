@@ -170,6 +170,15 @@ fn the_next_writer_removes_the_draft_of_a_killed_one() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_read_only_draft_is_swept() {
+    let home = Tree::new(&[("draft", "half a pack")]);
+    home.chmod("draft", 0o444);
+    super::lock::sweep(&home.join("draft")).unwrap();
+    assert!(home.contents().is_empty());
+}
+
 /// Linux seldom needs named drafts, but other systems always do.
 #[test]
 fn a_named_draft_is_left_alone_while_in_use_and_then_published_or_removed() {
