@@ -26,7 +26,7 @@ static SIGNAL: OnceLock<Arc<AtomicUsize>> = OnceLock::new();
 
 /// A progress callback. It draws a bar if standard error is a terminal, and cancels on Ctrl-C so
 /// that no half-written file stays behind.
-pub fn bar(action: &'static str) -> impl FnMut(Progress<'_>) -> ControlFlow<()> {
+pub fn bar(action: &'static str) -> impl FnMut(Progress<'_>) -> ControlFlow<()> + Send {
     let mut next_draw = io::stderr().is_terminal().then(|| Instant::now() + PATIENCE);
     let mut bar = None;
     move |progress| {

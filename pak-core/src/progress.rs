@@ -33,7 +33,7 @@ impl<'a> Progress<'a> {
     }
 }
 
-type Callback<'a> = Box<dyn FnMut(Progress<'_>) -> ControlFlow<()> + 'a>;
+type Callback<'a> = Box<dyn FnMut(Progress<'_>) -> ControlFlow<()> + Send + 'a>;
 
 /// Counts bytes on behalf of a callback, if there is one.
 #[derive(Default)]
@@ -44,7 +44,7 @@ pub(crate) struct Meter<'a> {
 }
 
 impl<'a> Meter<'a> {
-    pub fn new(callback: impl FnMut(Progress<'_>) -> ControlFlow<()> + 'a) -> Self {
+    pub fn new(callback: impl FnMut(Progress<'_>) -> ControlFlow<()> + Send + 'a) -> Self {
         Self { callback: Some(Box::new(callback)), done: 0, total: 0 }
     }
 

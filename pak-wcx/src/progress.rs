@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::ops::ControlFlow;
 
 /// Takes the file being worked on, and the bytes dealt with since the last call.
-pub(crate) type Report<'a> = &'a dyn Fn(&str, u64) -> ControlFlow<()>;
+pub(crate) type Report<'a> = &'a (dyn Fn(&str, u64) -> ControlFlow<()> + Sync);
 
 /// A writer that reports what passes through it, and fails once the user has cancelled.
 pub(crate) struct Reporting<'a, W> {

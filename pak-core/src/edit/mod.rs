@@ -109,7 +109,7 @@ impl<'a> Editor<'a> {
     /// Reports the progress of the commit to `callback`. Cancelling leaves the old pack.
     pub fn on_progress(
         mut self,
-        callback: impl FnMut(Progress<'_>) -> ControlFlow<()> + 'a,
+        callback: impl FnMut(Progress<'_>) -> ControlFlow<()> + Send + 'a,
     ) -> Self {
         self.meter = Meter::new(callback);
         self

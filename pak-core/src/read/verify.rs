@@ -27,7 +27,7 @@ impl PakFile {
     /// in name order. The outer error is a failure to finish checking.
     pub fn find_damage(
         &self,
-        on_progress: impl FnMut(Progress<'_>) -> ControlFlow<()>,
+        on_progress: impl FnMut(Progress<'_>) -> ControlFlow<()> + Send,
     ) -> Result<Vec<Error>> {
         find_damage(self.archive(), Meter::new(on_progress))
     }

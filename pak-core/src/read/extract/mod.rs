@@ -99,7 +99,7 @@ impl<'a> Extractor<'a> {
     /// Reports progress to `callback`, which may cancel.
     pub fn on_progress(
         mut self,
-        callback: impl FnMut(Progress<'_>) -> ControlFlow<()> + 'a,
+        callback: impl FnMut(Progress<'_>) -> ControlFlow<()> + Send + 'a,
     ) -> Self {
         self.meter = Meter::new(callback);
         self
