@@ -41,7 +41,7 @@ fn main() -> Result<()> {
     assert!(
         namesakes
             .keys()
-            .all(|name| layers[0].find(name).unwrap_err().kind() == ErrorKind::Ambiguous)
+            .all(|name| layers[0].find_bare(name).unwrap_err().kind() == ErrorKind::Ambiguous)
     );
     println!("{} files, {} clashing bare names\n", files.len(), namesakes.len());
     println!("| Operation | Time |\n|---|---|");
