@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use crate::Result;
 use crate::embedder::{
-    BSTPAK, BSTPAK_WITH_OVERRIDES, CHECK, CONTESTANTS, DEBUG, NOTHING, Program, RELEASE,
+    BSTPAK, BSTPAK_EVERY_WAY, CHECK, CONTESTANTS, DEBUG, NOTHING, Program, RELEASE,
 };
 use crate::measure::{cost_of, medians};
 use crate::report::{Table, mib};
@@ -31,38 +31,41 @@ fn programs(assets: &Path, work: &Path) -> Result<Vec<Program>> {
 /// Returns the table of rebuild times.
 pub fn embed(trees: &[Tree], work: &Path, runs: usize) -> Result<Table> {
     let (mut rebuilds, mut running) = (table(), table());
-    let mut layered = Table::new(["snapshot folder", "live folder"]);
+    let mut lookups = table();
     for tree in trees {
         let programs = programs(&tree.root, work)?;
         time_rebuilds(tree, &programs, runs, &mut rebuilds)?;
 
-        let [hits, misses] = ["hits", "misses"].map(|name| work.join(name));
-        fs::write(&hits, tree.files.join("\n"))?;
-        fs::write(&misses, tree.files.join("x\n") + "x")?;
-        for (measure, mode, names) in [
-            ("lookup, ns", "hit", &hits),
-            ("miss, ns", "miss", &misses),
-            ("resident at start, KiB", "resident", &hits),
-        ] {
-            let values = programs.iter().map(|program| program.probe(mode, names, &[]));
-            running.push(measure, &tree.name, values.collect::<Result<Vec<_>>>()?);
-        }
+        let resident = programs.iter().map(|program| program.probe("resident", work, ""));
+        running.push("resident at start, KiB", &tree.name, resident.collect::<Result<Vec<_>>>()?);
         let starts = medians::<3>(101, |at| cost_of(&mut Command::new(programs[at].executable())))?;
         running.push("start and exit, ms", &tree.name, starts.map(|cost| cost.seconds * 1e3));
         running.push("executable, MiB", &tree.name, sizes(&programs)?.into_iter().map(mib));
 
-        let program = Program::new(&BSTPAK_WITH_OVERRIDES, &tree.root, work)?;
-        program.build(RELEASE)?;
-        for (measure, mode, names) in [("lookup, ns", "hit", &hits), ("miss, ns", "miss", &misses)]
-        {
-            let snapshot = program.probe(mode, names, &[("SNAPSHOT", "1")])?;
-            layered.push(measure, &tree.name, [snapshot, program.probe(mode, names, &[])?]);
-        }
+        Program::new(&BSTPAK_EVERY_WAY, &tree.root, work)?.build(RELEASE)?;
+        time_lookups(tree, &programs, work, &mut lookups)?;
     }
     rebuilds.print("Rebuilds", ADVANTAGE);
+    lookups.print("Lookups, ns", ADVANTAGE);
     running.print("The release executable", ADVANTAGE);
-    layered.print("Through an override folder", "live ÷ snapshot");
     Ok(rebuilds)
+}
+
+fn time_lookups(tree: &Tree, programs: &[Program], work: &Path, table: &mut Table) -> Result {
+    let names = work.join("names");
+    for (measure, way, mode) in [
+        ("`Pak::get`", "get", "hit"),
+        ("`EmbeddedPak::read`", "read", "hit"),
+        ("the same, a miss", "read", "miss"),
+        ("through a snapshot", "snapshot", "hit"),
+        ("through a live folder", "live", "hit"),
+    ] {
+        let suffix = if mode == "miss" { "x\n" } else { "\n" };
+        fs::write(&names, tree.files.join(suffix) + suffix)?;
+        let values = programs.iter().map(|program| program.probe(mode, &names, way));
+        table.push(measure, &tree.name, values.collect::<Result<Vec<_>>>()?);
+    }
+    Ok(())
 }
 
 fn time_rebuilds(tree: &Tree, programs: &[Program], runs: usize, table: &mut Table) -> Result {

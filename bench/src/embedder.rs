@@ -39,15 +39,20 @@ pub const CONTESTANTS: [Embedder; 3] = [
     },
 ];
 
-/// Reads through an override folder, which is a snapshot if the variable `SNAPSHOT` is set.
-pub const BSTPAK_WITH_OVERRIDES: Embedder = Embedder {
-    source: "static A: bstpak::EmbeddedPak = bstpak::include_pak!(FOLDER);
-             fn main() {
-                 let builder = bstpak::Resolver::builder().dir(env!(\"CARGO_MANIFEST_DIR\").to_owned() + \"/src\");
-                 let snapshot = std::env::var_os(\"SNAPSHOT\").is_some();
-                 let assets = builder.embedded(&A).snapshot(snapshot).build().unwrap();
-                 probe::run(&|name| assets.read(name).ok().map(|file| file.len()));
-             }",
+/// Looks names up in the way that the variable `WAY` says.
+pub const BSTPAK_EVERY_WAY: Embedder = Embedder {
+    source: r#"static A: bstpak::EmbeddedPak = bstpak::include_pak!(FOLDER);
+        fn main() {
+            let way = std::env::var("WAY").unwrap();
+            let mods = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
+            let layers = bstpak::Resolver::builder().dir(mods).embedded(&A);
+            let (pak, assets) = (A.pak(), layers.snapshot(way == "snapshot").build().unwrap());
+            match way.as_str() {
+                "get" => probe::run(&|name| pak.get(name).map(|file| file.bytes().len())),
+                "read" => probe::run(&|name| A.read(name).ok().map(|file| file.len())),
+                _ => probe::run(&|name| assets.read(name).ok().map(|file| file.len())),
+            }
+        }"#,
     ..BSTPAK
 };
 
@@ -117,12 +122,9 @@ impl Program {
     }
 
     /// The number that the release executable prints; see the `probe` crate.
-    pub fn probe(&self, mode: &str, names: &Path, variables: &[(&str, &str)]) -> Result<f64> {
-        let output = Command::new(self.executable())
-            .arg(mode)
-            .arg(names)
-            .envs(variables.iter().copied())
-            .output()?;
+    pub fn probe(&self, mode: &str, names: &Path, way: &str) -> Result<f64> {
+        let output =
+            Command::new(self.executable()).arg(mode).arg(names).env("WAY", way).output()?;
         let printed = String::from_utf8(output.stdout)?;
         printed.trim().parse().map_err(|_| String::from_utf8_lossy(&output.stderr).into())
     }

@@ -6,6 +6,8 @@ use std::time::Instant;
 
 use crate::Result;
 
+const PATIENCE: f64 = 5.0;
+
 #[derive(Clone, Copy)]
 pub struct Cost {
     pub seconds: f64,
@@ -46,15 +48,22 @@ pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
 }
 
 /// The median cost of each of `N` contestants. They take turns, so that they share any drift.
+/// One whose first run takes over [`PATIENCE`] seconds and is twice as slow as every other is not run again.
 pub fn medians<const N: usize>(
     runs: usize,
     mut run: impl FnMut(usize) -> Result<Cost>,
 ) -> Result<[Cost; N]> {
-    let mut costs = [const { Vec::new() }; N];
+    let mut costs: [Vec<Cost>; N] = [const { Vec::new() }; N];
+    let mut is_out = [false; N];
     for _ in 0..runs {
         for (contestant, costs) in costs.iter_mut().enumerate() {
-            costs.push(run(contestant)?);
+            if !is_out[contestant] {
+                costs.push(run(contestant)?);
+            }
         }
+        let firsts = costs.each_ref().map(|costs| costs[0].seconds);
+        let beaten = |time: f64| firsts.iter().filter(|&&other| 2.0 * other < time).count();
+        is_out = firsts.map(|time| N > 2 && time > PATIENCE && beaten(time) == N - 1);
     }
     Ok(costs.map(|costs| Cost {
         seconds: median(costs.iter().map(|cost| cost.seconds)),

@@ -1,5 +1,5 @@
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::error::{quoted, quoted_path};
@@ -17,10 +17,7 @@ enum Repr {
         label: &'static str,
         address: usize,
     },
-    Disk {
-        kind: OriginKind,
-        path: Arc<Path>,
-    },
+    Disk(Arc<(OriginKind, PathBuf)>),
 }
 
 /// The kinds of layer.
@@ -44,14 +41,14 @@ impl Origin {
     }
 
     pub(crate) fn on_disk(kind: OriginKind, path: &Path) -> Self {
-        Self(Repr::Disk { kind, path: path.into() })
+        Self(Repr::Disk(Arc::new((kind, path.into()))))
     }
 
     /// The kind of layer.
     pub fn kind(&self) -> OriginKind {
-        match self.0 {
+        match &self.0 {
             Repr::Embedded { .. } => OriginKind::Embedded,
-            Repr::Disk { kind, .. } => kind,
+            Repr::Disk(disk) => disk.0,
         }
     }
 
@@ -59,7 +56,7 @@ impl Origin {
     pub fn path(&self) -> Option<&Path> {
         match &self.0 {
             Repr::Embedded { .. } => None,
-            Repr::Disk { path, .. } => Some(path),
+            Repr::Disk(disk) => Some(&disk.1),
         }
     }
 }
@@ -74,7 +71,7 @@ impl fmt::Display for Origin {
         };
         let name = match &self.0 {
             Repr::Embedded { label, .. } => quoted(label),
-            Repr::Disk { path, .. } => quoted_path(path),
+            Repr::Disk(disk) => quoted_path(&disk.1),
         };
         out.pad(&format!("the {kind} {name}"))
     }

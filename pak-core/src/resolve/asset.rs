@@ -10,21 +10,26 @@ use crate::read::{AlignedBuffer, Entry};
 /// A whole file. It dereferences to its bytes, which are aligned as the archives promise,
 /// whichever layer they came from.
 #[derive(Clone)]
-pub struct Asset {
-    data: Data,
-    origin: Origin,
-}
+pub struct Asset(Data);
 
 #[derive(Clone)]
 enum Data {
-    Embedded(Entry<'static>),
-    Loaded { name: String, buffer: AlignedBuffer },
+    Embedded(Entry<'static>, Origin),
+    /// Boxed, because moving a large `Asset` would take as long as looking it up.
+    Loaded(Box<Loaded>),
+}
+
+#[derive(Clone)]
+struct Loaded {
+    name: String,
+    buffer: AlignedBuffer,
+    origin: Origin,
 }
 
 impl Asset {
     #[inline]
     pub(super) fn embedded(entry: Entry<'static>, origin: Origin) -> Self {
-        Self { data: Data::Embedded(entry), origin }
+        Self(Data::Embedded(entry, origin))
     }
 
     #[inline]
@@ -37,20 +42,23 @@ impl Asset {
                 (File::open(&file.path).and_then(read).context("read", &file.path)?, file.name)
             }
         };
-        Ok(Self { data: Data::Loaded { name, buffer }, origin })
+        Ok(Self(Data::Loaded(Box::new(Loaded { name, buffer, origin }))))
     }
 
     /// The name, as the layer that answered spells it.
     pub fn name(&self) -> &str {
-        match &self.data {
-            Data::Embedded(entry) => entry.name(),
-            Data::Loaded { name, .. } => name,
+        match &self.0 {
+            Data::Embedded(entry, _) => entry.name(),
+            Data::Loaded(loaded) => &loaded.name,
         }
     }
 
     /// The layer that answered.
     pub fn origin(&self) -> &Origin {
-        &self.origin
+        match &self.0 {
+            Data::Embedded(_, origin) => origin,
+            Data::Loaded(loaded) => &loaded.origin,
+        }
     }
 
     /// The contents as text, byte for byte: a byte-order mark or CRLF stays.
@@ -60,7 +68,7 @@ impl Asset {
                 [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "it is UTF-16".to_owned(),
                 _ => format!("byte {} is not valid", cause.valid_up_to()),
             };
-            let (name, origin) = (quoted(self.name()), &self.origin);
+            let (name, origin) = (quoted(self.name()), self.origin());
             let message = format!("{name} in {origin} is not UTF-8: {why}; save it as UTF-8");
             Error::new(ErrorKind::NotUtf8, message)
         })
@@ -68,9 +76,9 @@ impl Asset {
 
     /// The contents, borrowed if they are embedded. Owned ones may lose their alignment.
     pub fn into_bytes(self) -> Cow<'static, [u8]> {
-        match self.data {
-            Data::Embedded(entry) => Cow::Borrowed(entry.bytes()),
-            Data::Loaded { buffer, .. } => Cow::Owned(buffer.into_vec()),
+        match self.0 {
+            Data::Embedded(entry, _) => Cow::Borrowed(entry.bytes()),
+            Data::Loaded(loaded) => Cow::Owned(loaded.buffer.into_vec()),
         }
     }
 }
@@ -80,9 +88,9 @@ impl Deref for Asset {
 
     #[inline]
     fn deref(&self) -> &[u8] {
-        match &self.data {
-            Data::Embedded(entry) => entry.bytes(),
-            Data::Loaded { buffer, .. } => buffer.bytes(),
+        match &self.0 {
+            Data::Embedded(entry, _) => entry.bytes(),
+            Data::Loaded(loaded) => loaded.buffer.bytes(),
         }
     }
 }
@@ -98,7 +106,7 @@ impl fmt::Debug for Asset {
         out.debug_struct("Asset")
             .field("name", &self.name())
             .field("size", &self.len())
-            .field("origin", &self.origin)
+            .field("origin", self.origin())
             .finish()
     }
 }

@@ -13,15 +13,20 @@ impl EmbeddedPak {
     /// allocation. A debug build looks in the source folder first.
     ///
     /// Names are taken as [`Resolver`] takes them.
-    #[inline]
     pub fn read(&self, name: &str) -> Result<Asset> {
-        match self.shortcut(name) {
-            (Shortcut::Hit(entry), archive) => {
-                Ok(Asset::embedded(entry, Origin::embedded(self.parts().label, archive)))
+        if let (None, Some(pak)) = (self.parts().source, self.compiled_in()) {
+            match shortcut::look([].into_iter(), pak, name) {
+                Shortcut::Hit(entry) => {
+                    let origin = Origin::embedded(self.parts().label, pak.as_bytes());
+                    return Ok(Asset::embedded(entry, origin));
+                }
+                Shortcut::Miss => {
+                    return Err(Error::missing(name, self.cached_resolver().detached_stack()));
+                }
+                Shortcut::Undecided => {}
             }
-            (Shortcut::Miss, _) => Err(self.missing(name)),
-            (Shortcut::Undecided, _) => self.cached_resolver().read(name),
         }
+        self.cached_resolver().read(name)
     }
 
     /// The resolver behind [`read`](Self::read), for streaming, metadata and listings.
@@ -32,18 +37,6 @@ impl EmbeddedPak {
     /// A resolver that asks the loose files in `folder`, which need not exist, before these.
     pub fn with_overrides(&self, folder: impl AsRef<Path>) -> Resolver {
         build_without_io(Resolver::builder().dir(folder).embedded(self))
-    }
-
-    /// Also gives the whole archive. Not inlined, so that users' crates do not compile the lookup.
-    fn shortcut(&self, name: &str) -> (Shortcut, &'static [u8]) {
-        match (self.parts().source, self.compiled_in()) {
-            (None, Some(pak)) => (shortcut::look([].into_iter(), pak, name), pak.as_bytes()),
-            _ => (Shortcut::Undecided, &[]),
-        }
-    }
-
-    fn missing(&self, name: &str) -> Error {
-        Error::missing(name, self.cached_resolver().detached_stack())
     }
 
     fn cached_resolver(&self) -> &'static Resolver {

@@ -17,12 +17,14 @@ pub(super) enum Shortcut {
 /// Looks for `name` in `pak`, under layers that hold exactly the names in the tables `above`.
 #[inline(always)]
 pub(super) fn look<'a>(
-    mut above: impl Iterator<Item = Table<'a>>,
+    above: impl Iterator<Item = Table<'a>>,
     pak: Pak<'static>,
     name: &str,
 ) -> Shortcut {
-    if above.any(|table| table.locate(name).is_some()) {
-        return Shortcut::Undecided;
+    for table in above {
+        if table.locate(name).is_some() {
+            return Shortcut::Undecided;
+        }
     }
     match pak.table().locate(name) {
         Some(Place::File(file)) => Shortcut::Hit(pak.entry(file)),
