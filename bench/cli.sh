@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Times `pak` beside tar and zip, and prints the table in docs/command.md.
+# Times `pak` beside tar and zip, and prints the table in docs/performance.md.
 #
 #   bench/cli.sh FOLDER..
 #

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use crate::Result;
 use crate::embedder::{
-    BSTPAK, BSTPAK_EVERY_WAY, CHECK, CONTESTANTS, DEBUG, NOTHING, Program, RELEASE,
+    BSTPAK, BSTPAK_EVERY_WAY, CHECK, CONTESTANTS, DEBUG, NOTHING, Profile, Program, RELEASE,
 };
 use crate::measure::{cost_of, medians};
 use crate::report::{Table, mib};
@@ -29,12 +29,15 @@ fn programs(assets: &Path, work: &Path) -> Result<Vec<Program>> {
 }
 
 /// Returns the table of rebuild times.
-pub fn embed(trees: &[Tree], work: &Path, runs: usize) -> Result<Table> {
+pub fn embed(trees: &[Tree], profiles: &[Profile], work: &Path, runs: usize) -> Result<Table> {
     let (mut rebuilds, mut running) = (table(), table());
     let mut lookups = table();
     for tree in trees {
         let programs = programs(&tree.root, work)?;
-        time_rebuilds(tree, &programs, runs, &mut rebuilds)?;
+        time_rebuilds(tree, &programs, profiles, runs, &mut rebuilds)?;
+        if profiles.iter().all(|profile| profile.name != RELEASE.name) {
+            continue;
+        }
 
         let resident = programs.iter().map(|program| program.probe("resident", work, ""));
         running.push("resident at start, KiB", &tree.name, resident.collect::<Result<Vec<_>>>()?);
@@ -68,8 +71,14 @@ fn time_lookups(tree: &Tree, programs: &[Program], work: &Path, table: &mut Tabl
     Ok(())
 }
 
-fn time_rebuilds(tree: &Tree, programs: &[Program], runs: usize, table: &mut Table) -> Result {
-    for profile in [CHECK, DEBUG, RELEASE] {
+fn time_rebuilds(
+    tree: &Tree,
+    programs: &[Program],
+    profiles: &[Profile],
+    runs: usize,
+    table: &mut Table,
+) -> Result {
+    for &profile in profiles {
         tree.edit_one_asset()?;
         std::thread::sleep(PAUSE);
         programs.iter().try_for_each(|program| program.build(profile).map(drop))?;

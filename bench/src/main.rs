@@ -11,16 +11,17 @@ mod trees;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use crate::embedder::{CHECK, DEBUG, RELEASE};
 use crate::trees::Tree;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const PARTS: [&str; 4] = ["embed", "cold", "packs", "scale"];
+const PARTS: [&str; 5] = ["check", "debug", "release", "cold", "packs", "scale"];
 const USAGE: &str = "\
 usage: cargo run --release --manifest-path bench/Cargo.toml -- [OPTION..] [FOLDER..]
 
 With no folder, three trees are generated.
-  --only PART    embed, cold, packs or scale; may be repeated
+  --only PART    check, debug, release, cold, packs or scale; may be repeated
   --runs N       how many runs each median is taken from (default 3)
   --chart FILE   also draw the rebuild times, as SVG";
 
@@ -62,8 +63,9 @@ fn run(options: &Options) -> Result {
     if work.exists() {
         fs::remove_dir_all(&work)?;
     }
+    let profiles: Vec<_> = [CHECK, DEBUG, RELEASE].into_iter().filter(|p| wanted(p.name)).collect();
     let trees = match &options.folders[..] {
-        _ if !wanted("embed") && !wanted("packs") => Vec::new(),
+        _ if profiles.is_empty() && !wanted("packs") => Vec::new(),
         [] => {
             trees::SHAPES.iter().map(|shape| Tree::generate(shape, &work)).collect::<Result<_>>()?
         }
@@ -73,8 +75,8 @@ fn run(options: &Options) -> Result {
         println!("- {}: {} files, {:.0} MiB", tree.name, tree.files.len(), report::mib(tree.bytes));
     }
 
-    if wanted("embed") {
-        let table = builds::embed(&trees, &work, options.runs)?;
+    if !profiles.is_empty() {
+        let table = builds::embed(&trees, &profiles, &work, options.runs)?;
         if let Some(path) = &options.chart {
             fs::write(path, chart::draw(&table))?;
         }

@@ -16,6 +16,8 @@ pub struct Cost {
 }
 
 pub fn cost_of(command: &mut Command) -> Result<Cost> {
+    // On Linux a child starts out with its parent's peak memory, unless that is reset.
+    let _ = std::fs::write("/proc/self/clear_refs", "5");
     let start = Instant::now();
     let pid = command.spawn()?.id() as libc::pid_t;
     let mut status = 0;

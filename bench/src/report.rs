@@ -31,6 +31,9 @@ impl Table {
 
     /// Prints the table, with a last column of the best of the others divided by the first.
     pub fn print(&self, title: &str, ratio: &str) {
+        if self.rows.is_empty() {
+            return;
+        }
         println!("\n### {title}\n\n| | | {} | {ratio} |", self.contestants.join(" | "));
         println!("|---|---|{}", "--:|".repeat(self.contestants.len() + 1));
         let mut previous = "";

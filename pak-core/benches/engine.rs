@@ -1,5 +1,5 @@
 //! Times bare names, real paths and hot reload on a tree of assets, which is only read, and prints
-//! the table of `docs/games.md`. The answers are checked too.
+//! the table of `docs/performance.md`. The answers are checked too.
 //!
 //! `cargo bench -p pak-core --features watch --bench engine -- /absolute/path/of/TREE`
 

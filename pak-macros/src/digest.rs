@@ -41,7 +41,7 @@ impl Digest {
     pub fn with_words(self, mut words: &[u64]) -> Self {
         let Self(mut a, mut b) = self;
         while let [x, y, rest @ ..] = words {
-            let product = (*x ^ a) as u128 * (*y ^ b) as u128;
+            let product = ((*x ^ a) as u128).wrapping_mul((*y ^ b) as u128);
             (a, b) = (b ^ product as u64 ^ Self::START.0, a ^ (product >> 64) as u64);
             words = rest;
         }

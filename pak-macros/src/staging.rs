@@ -45,13 +45,18 @@ impl Staging {
         file.set_modified(long_ago())
     }
 
-    /// Removes what starts with `prefix`, except `current`.
-    pub fn prune(&self, prefix: &str, current: &str) {
-        for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
-            if entry.file_name().to_str().is_some_and(|n| n.starts_with(prefix) && n != current) {
-                // What cannot be removed only takes up room.
-                let _ = remove(&entry.path());
-            }
+    pub fn starting_with(&self, prefix: &str) -> impl Iterator<Item = PathBuf> {
+        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        let wanted =
+            entries.filter(move |entry| entry.file_name().to_string_lossy().starts_with(prefix));
+        wanted.map(|entry| entry.path())
+    }
+
+    /// Removes what starts with `prefix`.
+    pub fn prune(&self, prefix: &str) {
+        for path in self.starting_with(prefix) {
+            // What cannot be removed only takes up room.
+            let _ = remove(&path);
         }
     }
 }

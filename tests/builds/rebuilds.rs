@@ -167,6 +167,24 @@ fn a_code_edit_reuses_the_archive_but_no_disguised_edit_gets_past() {
 }
 
 #[test]
+fn repacking_from_the_last_archive_gives_the_bytes_of_a_fresh_one() {
+    let project = Project::new(r#""assets""#);
+    let mut large = vec![7; 256 << 10];
+    for name in ["assets/large", "assets/steady"] {
+        project.write(name, &large);
+    }
+    for at in [None, Some(large.len() - 1), Some(0)] {
+        if let Some(at) = at {
+            large[at] += 1;
+            project.write("assets/large", &large);
+        }
+        succeed(&mut project.cargo("build"));
+        let staged = std::fs::read(&project.staged_archives(DEBUG)[0]).unwrap();
+        assert!(staged == bstpak::Packer::new(project.join("assets")).into_vec().unwrap());
+    }
+}
+
+#[test]
 fn cleaning_removes_the_staging_folder_and_spares_the_assets() {
     let project = Project::new(r#""assets""#);
     project.run(DEBUG);

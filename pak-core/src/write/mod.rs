@@ -1,5 +1,6 @@
 //! Writing archives.
 
+mod baseline;
 mod packer;
 mod plan;
 mod store;

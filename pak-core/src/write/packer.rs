@@ -111,7 +111,7 @@ impl<'a> Packer<'a> {
         }
 
         replace(path, &mut |mut file| {
-            plan.write(&stats, &mut file, path, &mut self.meter)?;
+            plan.write(&stats, None, &mut file, path, &mut self.meter)?;
             file.sync().context("write", path)
         })
     }

@@ -5,6 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use super::baseline::Baseline;
 use super::store::Store;
 use super::writer::Writer;
 use crate::error::{Context, Error, ErrorKind, Result, quoted};
@@ -102,9 +103,17 @@ impl Plan {
         self.sources.iter().map(Source::stat).collect()
     }
 
-    /// Writes the archive to `file`, which errors call `path`.
-    pub fn write_file(&self, stats: &[Stat], mut file: &File, path: &Path) -> Result<()> {
-        self.write(stats, &mut file, path, &mut Meter::default())
+    /// Writes the archive to `file`, which errors call `path`. An `earlier` archive of the same
+    /// folder makes that faster, and changes nothing else.
+    pub fn write_file(
+        &self,
+        stats: &[Stat],
+        earlier: Option<&Path>,
+        mut file: &File,
+        path: &Path,
+    ) -> Result<()> {
+        let baseline = earlier.and_then(|earlier| Baseline::open(earlier, stats));
+        self.write(stats, baseline, &mut file, path, &mut Meter::default())
     }
 
     /// Writes the archive to memory.
@@ -114,13 +123,14 @@ impl Plan {
 
     pub(super) fn write_vec(&self, meter: &mut Meter<'_>) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.write(&self.stat()?, &mut bytes, Path::new("the archive"), meter)?;
+        self.write(&self.stat()?, None, &mut bytes, Path::new("the archive"), meter)?;
         Ok(bytes)
     }
 
     pub(super) fn write(
         &self,
         stats: &[Stat],
+        mut baseline: Option<Baseline>,
         store: &mut dyn Store,
         path: &Path,
         meter: &mut Meter<'_>,
@@ -138,7 +148,13 @@ impl Plan {
                 let link = by_identity.get(&stat.identity).filter(|(other, _)| *other == stat);
                 link.map(|&(_, extent)| extent)
             };
-            let extent = match known {
+            let unchanged = match (known, &mut baseline) {
+                (None, Some(baseline)) => {
+                    baseline.add_if_unchanged(&mut writer, source, stat.size)?
+                }
+                _ => None,
+            };
+            let extent = match known.or(unchanged) {
                 Some(extent) => meter.advance(&source.name, extent.size).map(|()| extent)?,
                 None => add_file(&mut writer, &source.name, &source.path, stat.size, meter)?,
             };

@@ -57,6 +57,11 @@ impl<'a> Writer<'a> {
 
     /// Adds the bytes that `fill` yields, unless the archive has them already.
     pub fn add(&mut self, fill: &mut Fill<'_>) -> Result<Extent> {
+        self.add_with_crc(fill, None)
+    }
+
+    /// The same, taking the caller's word for the CRC if it is `known`.
+    pub fn add_with_crc(&mut self, fill: &mut Fill<'_>, known: Option<u32>) -> Result<Extent> {
         let unpadded = self.position();
         self.pad_to(self.align)?;
         let offset = self.position();
@@ -68,11 +73,14 @@ impl<'a> Writer<'a> {
             if count == 0 {
                 break;
             }
-            crc.update(&room[..count]);
+            if known.is_none() {
+                crc.update(&room[..count]);
+            }
             self.buffered += count;
         }
 
-        let extent = Extent { offset, size: self.position() - offset, crc: crc.finalize() };
+        let crc = known.unwrap_or_else(|| crc.finalize());
+        let extent = Extent { offset, size: self.position() - offset, crc };
         let stored = if extent.size == 0 { Extent::default() } else { self.first_copy(extent)? };
         if stored.offset != offset {
             self.rewind(unpadded);

@@ -9,7 +9,7 @@ use pak_core::__private::{Context, Plan, Stat, TempFile};
 use pak_core::Result;
 
 use crate::digest::Digest;
-use crate::staging::{Staging, long_ago};
+use crate::staging::{self, Staging, long_ago};
 
 const ARCHIVE_PREFIX: &str = "archive-";
 /// Says which inputs the staged archive was made from.
@@ -50,13 +50,15 @@ impl StagedArchive {
     }
 
     fn write(plan: &Plan, stats: &[Stat], staging: &Staging) -> Result<Self> {
-        // First, so that a killed build leaves nothing behind for good.
-        staging.prune(ARCHIVE_PREFIX, "");
-        let partial = PathBuf::from(staging.path(&format!("{ARCHIVE_PREFIX}partial")));
+        let earlier = staging.starting_with(ARCHIVE_PREFIX).next();
+        let partial = PathBuf::from(staging.path("partial"));
+        // A killed build may have left one.
+        staging::remove(&partial).context("remove", &partial)?;
         let out = TempFile::at(partial.clone(), false)?;
-        plan.write_file(stats, out.file(), &partial)?;
+        plan.write_file(stats, earlier.as_deref(), out.file(), &partial)?;
         let (digest, size) = seal(out.file()).context("write", &partial)?;
         let staged = Self::named(staging, digest.to_string(), size);
+        staging.prune(ARCHIVE_PREFIX);
         out.rename_to(Path::new(&staged.path))?;
         Ok(staged)
     }

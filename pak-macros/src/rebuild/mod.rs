@@ -61,7 +61,7 @@ impl<'a> Tracker<'a> {
         // rebuild. Cargo tracks a path absolutely only if it leads outside the project.
         if let (Some(staging), Ok(compiler)) = (self.staging, env::current_exe()) {
             let name = format!("{ANCHOR_PREFIX}{digest}");
-            staging.prune(ANCHOR_PREFIX, &name);
+            staging.prune(ANCHOR_PREFIX);
             // Without it, such a project needs `cargo clean`; nothing is silently wrong.
             let _ = self.stamp(staging, &name, &|at| link::to_outside(&compiler, at));
         }
