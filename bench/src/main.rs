@@ -16,7 +16,7 @@ use crate::trees::Tree;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const PARTS: [&str; 5] = ["check", "debug", "release", "cold", "packs", "scale"];
+const PARTS: [&str; 6] = ["check", "debug", "release", "cold", "packs", "scale"];
 const USAGE: &str = "\
 usage: cargo run --release --manifest-path bench/Cargo.toml -- [OPTION..] [FOLDER..]
 
