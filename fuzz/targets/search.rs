@@ -12,7 +12,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let start = program.len();
     program.extend(bytes);
     fuzz::reseal(&mut program[start..]);
-    compare_with_brute_force(if bytes.len() % 61 == 0 { &program } else { &program[start..] });
+    compare_with_brute_force(if bytes.len().is_multiple_of(61) {
+        &program
+    } else {
+        &program[start..]
+    });
 });
 
 fn compare_with_brute_force(bytes: &[u8]) {
