@@ -44,9 +44,9 @@ fn every_change_rebuilds_on_the_portable_path() {
 
 #[test]
 fn every_change_rebuilds_outside_the_crate() {
-    let project = Project::in_folder("crate/", r#""../shared""#);
-    project.write("shared/a", "1");
-    follows_every_change(&project, "shared", DEBUG);
+    let project = Project::in_folder("crate/", r#""../common""#);
+    project.write("common/a", "1");
+    follows_every_change(&project, "common", DEBUG);
 }
 
 #[test]
