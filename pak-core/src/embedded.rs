@@ -2,14 +2,14 @@
 
 use core::fmt;
 
-use crate::format::index::Probe;
+use crate::format::index::{Candidate, EMBEDDED_SEED, Index};
 use crate::read::Pak;
 
 /// A folder compiled into the executable by `include_pak!`.
 ///
 /// It takes no work at start-up, and the bytes of a file are not paged in until they are read.
 #[derive(Clone, Copy)]
-pub struct EmbeddedPak(Parts);
+pub struct EmbeddedPak(&'static Parts);
 
 /// What generated code supplies. The functions keep statics out of reach of constant evaluation,
 /// which may not refer to an extern or a mutable one.
@@ -29,6 +29,13 @@ pub struct Parts {
     pub cache: fn() -> &'static Cache,
 }
 
+impl Parts {
+    #[inline]
+    pub(crate) fn compiled_in(&self) -> Option<Pak<'static>> {
+        self.archive.map(|archive| Pak::embedded(archive(), self.index))
+    }
+}
+
 /// The folder that was packed, and the patterns that it was packed with.
 #[derive(Debug)]
 pub struct SourceFolder {
@@ -42,6 +49,24 @@ pub struct SourceFolder {
     pub keep: &'static [&'static str],
     /// Whether the archive records modification times.
     pub mtime: bool,
+    /// Always [`Reader::LAYERED`].
+    pub reader: Reader,
+}
+
+/// How a file is read when there is a source folder. As only that points to the resolver, a
+/// release build that has no other use for it does not link it.
+#[derive(Debug)]
+pub struct Reader {
+    #[cfg(feature = "std")]
+    pub(crate) read: fn(&EmbeddedPak, &str) -> crate::Result<crate::Asset>,
+}
+
+impl Reader {
+    /// Through a resolver.
+    pub const LAYERED: Self = Self {
+        #[cfg(feature = "std")]
+        read: EmbeddedPak::read_layered,
+    };
 }
 
 /// What an [`EmbeddedPak`] works out on first use.
@@ -65,12 +90,12 @@ impl Cache {
 }
 
 /// Wraps what generated code supplies.
-pub const fn embedded(parts: Parts) -> EmbeddedPak {
+pub const fn embedded(parts: &'static Parts) -> EmbeddedPak {
     EmbeddedPak(parts)
 }
 
 /// What a mistaken `include_pak!` expands to, beside its error.
-pub const STAND_IN: EmbeddedPak = EmbeddedPak(Parts {
+pub const STAND_IN: EmbeddedPak = EmbeddedPak(&Parts {
     label: "",
     archive: None,
     index: &[],
@@ -85,20 +110,15 @@ pub fn only_checked<T>() -> T {
 }
 
 /// Fails constant evaluation with `message`, unless the index has a file with this hash.
-/// A wrong name passes about once in 2<sup>32</sup>.
+/// Among `n` files, a wrong name passes `n` times in 2<sup>40</sup>.
 #[track_caller]
 pub const fn require_file(pak: &EmbeddedPak, hash: u64, message: &str) {
     // The stand-in has had its error already.
     if pak.0.index.is_empty() {
         return;
     }
-    let mut probe = Probe::new(pak.0.index, hash);
-    while let Some(candidate) = probe.next_candidate() {
-        if !candidate.is_dir {
-            return;
-        }
-    }
-    panic!("{}", message)
+    let index = Index { buckets: pak.0.index, seed: EMBEDDED_SEED };
+    assert!(matches!(index.candidate(hash), Some(Candidate { is_dir: false, .. })), "{}", message);
 }
 
 impl EmbeddedPak {
@@ -110,7 +130,7 @@ impl EmbeddedPak {
     #[inline]
     #[track_caller]
     pub fn pak(&self) -> Pak<'static> {
-        let Some(pak) = self.compiled_in() else {
+        let Some(pak) = self.0.compiled_in() else {
             panic!(
                 "`{}` is not embedded in this build, because of `debug = \"loose\"`; use `read` \
                  or `resolver`, or remove that option",
@@ -120,15 +140,10 @@ impl EmbeddedPak {
         pak
     }
 
-    #[inline]
-    pub(crate) fn compiled_in(&self) -> Option<Pak<'static>> {
-        self.0.archive.map(|archive| Pak::embedded(archive(), self.0.index))
-    }
-
     #[cfg(feature = "std")]
     #[inline]
-    pub(crate) fn parts(&self) -> &Parts {
-        &self.0
+    pub(crate) fn parts(&self) -> &'static Parts {
+        self.0
     }
 }
 

@@ -3,13 +3,13 @@
 pub use core::{include_bytes, option_env};
 
 pub use crate::embedded::{
-    Cache, EmbeddedPak, Parts, STAND_IN, SourceFolder, embedded, only_checked, require_file,
+    Cache, EmbeddedPak, Parts, Reader, STAND_IN, SourceFolder, embedded, only_checked, require_file,
 };
 pub use crate::format::index::{EMBEDDED_SEED, hash};
 
 with_std! {
     pub use crate::error::{Context, Printable, is_unprintable, quoted, quoted_path};
-    pub use crate::name::{base, check_pattern, covers, folders_above, nearest, normalize, to_path};
+    pub use crate::name::{base, check_pattern, covers, folders_above, nearest, normalize, suggestion, to_path};
     pub use crate::resolve::{Version, clashes_in};
     pub use crate::read::{Layout, find_in_bytes, is_program, read_part};
     pub use crate::sys::{Stat, TempFile, from_unix_seconds, is_absent, to_unix_seconds};

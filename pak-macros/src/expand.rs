@@ -97,14 +97,15 @@ fn expand(runtime: &Runtime, args: &Args, embed: bool) -> Result<TokenStream> {
             static CACHE: #core::Cache = #core::Cache::new();
             &CACHE
         }
-        #core::embedded(#core::Parts {
+        const PARTS: #core::Parts = #core::Parts {
             label: #label,
             archive: #archive,
             index: #index,
             align: #align,
             source: #source,
             cache,
-        })
+        };
+        #core::embedded(&PARTS)
     }))
 }
 
@@ -122,6 +123,7 @@ fn source_folder(runtime: &Runtime, args: &Args, folder: &Folder) -> TokenStream
             exclude: &[#(#exclude),*],
             keep: &[#(#keep),*],
             mtime: #mtime,
+            reader: #core::Reader::LAYERED,
         });
         #[cfg(not(#reads_sources))]
         const SOURCE: ::core::option::Option<&#core::SourceFolder> = ::core::option::Option::None;

@@ -11,12 +11,17 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Any failure. The message names the file, the cause and, where there is one, the fix.
 ///
 /// `Debug` prints the message too, so `unwrap` and `?` in `main` explain themselves.
+///
+/// A resolver's "not found" lists the layers' files only when it is shown, to suggest a near name.
+/// Until it is dropped it keeps those layers open.
 pub struct Error(Repr);
 
 enum Repr {
     /// Kept apart because programs probe for optional assets in hot loops: the message, with its
     /// search for a near name, is only worked out when it is shown.
     Missing(Box<str>, Arc<dyn Searched>),
+    /// The same, without the cost of counting a reference.
+    NotEmbedded(Box<str>, &'static dyn Searched),
     Described(Box<Described>),
 }
 
@@ -37,7 +42,7 @@ impl Error {
     /// The cause.
     pub fn kind(&self) -> ErrorKind {
         match &self.0 {
-            Repr::Missing(..) => ErrorKind::NotFound,
+            Repr::Missing(..) | Repr::NotEmbedded(..) => ErrorKind::NotFound,
             Repr::Described(described) => described.kind,
         }
     }
@@ -45,7 +50,7 @@ impl Error {
     /// The file or folder on disk that the error is about, if there is one.
     pub fn path(&self) -> Option<&Path> {
         match &self.0 {
-            Repr::Missing(..) => None,
+            Repr::Missing(..) | Repr::NotEmbedded(..) => None,
             Repr::Described(described) => described.path.as_deref(),
         }
     }
@@ -86,6 +91,10 @@ impl Error {
         Self(Repr::Missing(name.into(), searched))
     }
 
+    pub(crate) fn not_embedded(name: &str, searched: &'static dyn Searched) -> Self {
+        Self(Repr::NotEmbedded(name.into(), searched))
+    }
+
     pub(crate) fn at(mut self, path: &Path) -> Self {
         if let Repr::Described(described) = &mut self.0 {
             described.path = Some(path.to_owned());
@@ -122,13 +131,13 @@ impl Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.0 {
-            Repr::Missing(name, searched) => {
-                write!(out, "{} was not found", quoted(name))?;
-                searched.explain(name, out)
-            }
-            Repr::Described(described) => out.write_str(&described.message),
-        }
+        let (name, searched) = match &self.0 {
+            Repr::Missing(name, searched) => (name, &**searched),
+            Repr::NotEmbedded(name, searched) => (name, *searched),
+            Repr::Described(described) => return out.write_str(&described.message),
+        };
+        write!(out, "{} was not found", quoted(name))?;
+        searched.explain(name, out)
     }
 }
 

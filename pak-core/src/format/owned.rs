@@ -22,7 +22,7 @@ pub(crate) fn encode_table(records: &[Record<'_>]) -> Result<(Vec<u8>, usize), F
 pub(crate) struct OwnedTable {
     rows: Vec<u8>,
     row_size: usize,
-    slots: Option<Vec<u8>>,
+    buckets: Option<Vec<u8>>,
     /// Random, so that a forged pack cannot crowd its names into one slot.
     seed: u64,
 }
@@ -35,15 +35,15 @@ impl OwnedTable {
         // One forged name can imply 511 folders. Past this bound, binary search is the better deal.
         let bounded = Table::new(&rows, row_size, None).iter().all(|descriptor| {
             builder.push(descriptor.name_bytes(), descriptor.is_dir());
-            builder.key_count() <= 2 * MAX_COUNT
+            builder.hashes().len() <= 2 * MAX_COUNT
         });
-        let slots = bounded.then(|| builder.finish());
-        Self { rows, row_size, slots, seed }
+        let buckets = bounded.then(|| builder.finish());
+        Self { rows, row_size, buckets, seed }
     }
 
     #[inline]
     pub fn table(&self) -> Table<'_> {
-        let index = self.slots.as_deref().map(|slots| Index { slots, seed: self.seed });
+        let index = self.buckets.as_deref().map(|buckets| Index { buckets, seed: self.seed });
         Table::new(&self.rows, self.row_size, index)
     }
 }

@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::Descriptor;
-use super::index::{Index, Probe, hash};
+use super::index::{Candidate, Index, hash};
 
 /// A sorted table of descriptors, or the part of one that lies in a folder.
 #[derive(Clone, Copy)]
@@ -47,27 +47,36 @@ impl<'a> Table<'a> {
     /// Looks up a stored name, exactly.
     #[inline(always)]
     pub fn locate(&self, name: &str) -> Option<Place<'a>> {
+        self.locate_hashed(name, self.index.map_or(0, |index| hash(name.as_bytes(), index.seed)))
+    }
+
+    /// The same, given the name's hash under the index's seed.
+    #[inline(always)]
+    pub fn locate_hashed(&self, name: &str, hash: u64) -> Option<Place<'a>> {
         let name = name.as_bytes();
-        let Some(index) = self.index else { return Self::search(*self, name) };
-        let mut probe = Probe::new(index.slots, hash(name, index.seed));
-        while let Some(candidate) = probe.next_candidate() {
+        if let Some(index) = self.index {
+            let candidate = index.candidate(hash)?;
             let descriptor = self.row(candidate.row);
             match (descriptor.name_bytes().strip_prefix(name), candidate.is_dir) {
                 (Some([]), false) => return Some(Place::File(descriptor)),
                 (Some([] | [b'/', ..]), true) => return Some(Place::Folder),
+                // Another name with the same fingerprint.
                 _ => {}
             }
         }
-        None
+        let found = Self::search(*self, name)?;
+        Some(if found.is_dir { Place::Folder } else { Place::File(self.row(found.row)) })
     }
 
-    fn search(self, name: &[u8]) -> Option<Place<'a>> {
+    /// Its result fits in registers. A `Place` would force the indexed path's through memory too.
+    #[cold]
+    fn search(self, name: &[u8]) -> Option<Candidate> {
         let row = self.first_row_not(|other| other < name);
         match (row < self.len()).then(|| self.row(row)) {
             Some(found) if found.name_bytes() == name => {
-                Some(if found.is_dir() { Place::Folder } else { Place::File(found) })
+                Some(Candidate { row, is_dir: found.is_dir() })
             }
-            _ => (!self.rows_in(name).is_empty()).then_some(Place::Folder),
+            _ => self.rows_in(name).next().map(|row| Candidate { row, is_dir: true }),
         }
     }
 
@@ -170,5 +179,25 @@ impl<'a> ChildCursor<'a> {
         starts
             .filter(|&start| start > self.latest)
             .find(|start| !self.table.rows_in(start.as_bytes()).is_empty())
+    }
+}
+
+#[cfg(all(test, feature = "std"))]
+mod tests {
+    use super::super::{OwnedTable, Record, encode_table, index};
+    use super::*;
+
+    #[test]
+    fn a_name_is_found_although_the_index_offers_another() {
+        let records = ["a", "b/c", "d"].map(|name| Record { name, ..Record::default() });
+        let (rows, row_size) = encode_table(&records).unwrap();
+        let owned = OwnedTable::new(rows, row_size);
+        let table = owned.table();
+        let hash_of_a = index::hash(b"a", table.index.unwrap().seed);
+        assert!(
+            matches!(table.locate_hashed("d", hash_of_a), Some(Place::File(d)) if d.name() == "d")
+        );
+        assert!(matches!(table.locate_hashed("b", hash_of_a), Some(Place::Folder)));
+        assert!(table.locate_hashed("e", hash_of_a).is_none());
     }
 }

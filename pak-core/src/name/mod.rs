@@ -14,7 +14,7 @@ pub(crate) use pattern::Pattern;
 pub use pattern::PatternError;
 
 with_std! {
-    pub use near::nearest;
+    pub use near::{nearest, suggestion};
     pub use path::to_path;
     pub use pattern::{check_pattern, covers};
     pub use typed::{base, folders_above, normalize};
@@ -99,7 +99,7 @@ pub(crate) fn is_plain(name: &[u8]) -> bool {
 const BLOCK: usize = 16;
 
 /// Judges each byte but the last, which is there only as the neighbour of the one before it.
-#[inline]
+#[inline(always)]
 fn is_plain_block(bytes: &[u8; BLOCK + 1]) -> bool {
     let (mut odd, mut at) = (false, 0);
     while at < BLOCK {

@@ -1,6 +1,13 @@
 //! Guessing which name was meant.
 
 use super::{base, fold_case};
+use crate::error::quoted;
+
+/// The end of a message that says `wanted` was not found. Empty if no candidate is close.
+pub fn suggestion(wanted: &str, candidates: &[&str]) -> String {
+    let near = nearest(wanted, candidates);
+    near.map(|near| format!("; did you mean {}?", quoted(near))).unwrap_or_default()
+}
 
 /// The candidate most likely meant by `wanted`, if any is close: one that differs in case or by a
 /// few keystrokes, or has the same file name in another folder, or has another extension.

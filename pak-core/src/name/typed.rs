@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use unicode_normalization::{UnicodeNormalization, is_nfc};
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 use super::{Fault, MAX_LEN, check, is_plain, segments};
 use crate::error::{Error, ErrorKind, Result, quoted};
@@ -21,7 +21,7 @@ fn tidy(typed: &str) -> Result<Cow<'_, str>> {
         return Err(invalid(typed, Fault::TooLong));
     }
     let trimmed = typed.trim_start_matches("./").trim_matches('/');
-    if check(trimmed.as_bytes()).is_ok() && is_nfc(trimmed) {
+    if check(trimmed.as_bytes()).is_ok() && nfc(trimmed) == trimmed {
         return Ok(Cow::Borrowed(trimmed));
     }
     let name = nfc(&segments(typed).collect::<Vec<_>>().join("/")).into_owned();
@@ -47,7 +47,9 @@ fn invalid(typed: &str, fault: Fault) -> Error {
 
 /// `text` in Unicode form NFC.
 pub(crate) fn nfc(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect() }
+    // The only use of the normaliser, which is large, and compiled anew for each kind of input.
+    let is_nfc = text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes;
+    if is_nfc { text.into() } else { text.nfc().collect() }
 }
 
 /// A key shared by all names that differ only in case.
@@ -56,7 +58,11 @@ pub(crate) fn fold_case(name: &str) -> String {
         return name.to_ascii_lowercase();
     }
     // Going through upper case joins the letters that have two lower-case forms, such as sigma.
-    name.chars().flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc().collect()
+    let mut folded = String::new();
+    for upper in name.to_uppercase().chars() {
+        folded.extend(upper.to_lowercase());
+    }
+    nfc(&folded).into_owned()
 }
 
 /// The last segment of a stored name.

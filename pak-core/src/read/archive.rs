@@ -100,8 +100,5 @@ impl<'a> Archive<'a> {
 
 /// The predicate for a `name` that is none of `names`.
 pub(crate) fn not_found<'a>(name: &str, names: impl Iterator<Item = &'a str>) -> String {
-    match name::nearest(name, &names.collect::<Vec<_>>()) {
-        Some(near) => format!("was not found; did you mean {}?", quoted(near)),
-        None => "was not found".to_owned(),
-    }
+    format!("was not found{}", name::suggestion(name, &names.collect::<Vec<_>>()))
 }

@@ -28,10 +28,10 @@ impl<'a> Pak<'a> {
 
     /// Trusts an archive and an index that `include_pak!` made together.
     #[inline]
-    pub(crate) fn embedded(bytes: &'a [u8], slots: &'a [u8]) -> Self {
+    pub(crate) fn embedded(bytes: &'a [u8], buckets: &'a [u8]) -> Self {
         let header = Header::decode(bytes);
         let rows = &bytes[header.table_start() as usize..];
-        let index = Index { slots, seed: EMBEDDED_SEED };
+        let index = Index { buckets, seed: EMBEDDED_SEED };
         Self { bytes, table: Table::new(rows, header.row_size, Some(index)) }
     }
 

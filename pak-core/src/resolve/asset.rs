@@ -1,6 +1,7 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::fs::File;
+use std::mem::ManuallyDrop;
 use std::ops::Deref;
 
 use crate::error::{Context, Error, ErrorKind, Result, quoted};
@@ -14,7 +15,8 @@ pub struct Asset(Data);
 
 #[derive(Clone)]
 enum Data {
-    Embedded(Entry<'static>, Origin),
+    /// An embedded origin owns nothing. Saying so lets an `Asset` stay in registers.
+    Embedded(Entry<'static>, ManuallyDrop<Origin>),
     /// Boxed, because moving a large `Asset` would take as long as looking it up.
     Loaded(Box<Loaded>),
 }
@@ -29,7 +31,7 @@ struct Loaded {
 impl Asset {
     #[inline]
     pub(super) fn embedded(entry: Entry<'static>, origin: Origin) -> Self {
-        Self(Data::Embedded(entry, origin))
+        Self(Data::Embedded(entry, ManuallyDrop::new(origin)))
     }
 
     #[inline]

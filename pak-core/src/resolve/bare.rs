@@ -108,7 +108,7 @@ impl Resolver {
 /// The clashes in one pack on its own.
 pub fn clashes_in(pack: &PakFile) -> Result<Vec<Clash>> {
     let layer = Box::new(TableLayer::pack(pack.clone()));
-    Stack { layers: vec![layer], ignore_case: false, align: pack.align(), shortcut: None }.clashes()
+    Stack { layers: vec![layer], ignore_case: false, align: pack.align() }.clashes()
 }
 
 impl Stack {

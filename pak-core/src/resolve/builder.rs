@@ -2,6 +2,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Resolver;
+use super::shortcut::Shortcut;
 use super::stack::Stack;
 use crate::embedded::{EmbeddedPak, SourceFolder};
 use crate::error::{Context, ErrorKind, Result};
@@ -112,15 +113,19 @@ impl ResolverBuilder {
             if let Some(source) = parts.source {
                 layers.push(self.loose(source_layer(source)?)?);
             }
-            if let Some(pak) = embedded.compiled_in() {
+            if let Some(pak) = parts.compiled_in() {
                 layers.push(Box::new(TableLayer::embedded(pak, parts.label)));
             }
         }
-        let is_exact = !self.ignore_case && layers.iter().all(|layer| layer.as_table().is_some());
-        let lowest = self.embedded.first().filter(|_| is_exact);
-        let shortcut =
-            lowest.and_then(|lowest| Some((lowest.compiled_in()?, lowest.parts().label)));
-        Ok(Stack { layers, ignore_case: self.ignore_case, align, shortcut })
+        Ok(Stack { layers, ignore_case: self.ignore_case, align })
+    }
+
+    /// There is one if the lowest layer is embedded, every layer is a table, and case matters.
+    /// No refresh changes that.
+    pub(super) fn shortcut(&self, stack: &Stack) -> Option<Box<Shortcut>> {
+        let is_exact = stack.layers.iter().all(|layer| layer.as_table().is_some());
+        let lowest = self.embedded.first().filter(|_| is_exact && !self.ignore_case)?.parts();
+        Some(Box::new(Shortcut::new(lowest.compiled_in()?, lowest.label)))
     }
 
     fn loose(&self, folder: FolderLayer) -> Result<Box<dyn Layer>> {

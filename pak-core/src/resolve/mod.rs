@@ -23,12 +23,13 @@ pub(crate) use self::builder::{Input, is_pak_name};
 pub use self::listing::DirEntry;
 pub use self::metadata::Metadata;
 pub use self::reader::AssetReader;
-use self::shortcut::Shortcut;
+use self::shortcut::{Answer, Shortcut};
 pub(crate) use self::stack::Stack;
 pub use self::version::Version;
-use crate::error::{Error, Result};
-use crate::layer::{Origin, TableLayer};
+use crate::error::{Error, Result, Searched};
+use crate::layer::Origin;
 use crate::name::{self, Pattern};
+use crate::sys;
 
 /// Looks names up in loose folders, then pack files, then embedded archives.
 ///
@@ -47,6 +48,14 @@ pub struct Resolver(Arc<Shared>);
 struct Shared {
     recipe: Mutex<ResolverBuilder>,
     stack: RwLock<Arc<Stack>>,
+    shortcut: Option<Box<Shortcut>>,
+}
+
+impl Searched for Shared {
+    fn explain(&self, name: &str, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let stack = Arc::clone(&self.stack.read().unwrap_or_else(PoisonError::into_inner));
+        stack.explain(name, out)
+    }
 }
 
 impl Resolver {
@@ -56,25 +65,32 @@ impl Resolver {
     }
 
     fn new(recipe: ResolverBuilder, stack: Stack) -> Self {
-        Self(Arc::new(Shared { recipe: Mutex::new(recipe), stack: RwLock::new(Arc::new(stack)) }))
+        let shortcut = recipe.shortcut(&stack).inspect(|shortcut| shortcut.contest(&stack));
+        let (recipe, stack) = (Mutex::new(recipe), RwLock::new(Arc::new(stack)));
+        Self(Arc::new(Shared { recipe, stack, shortcut }))
     }
 
     /// Reads a whole file. Embedded bytes are not copied; those of a pack file have their CRC
     /// checked.
+    #[inline]
     pub fn read(&self, name: &str) -> Result<Asset> {
-        let stack = self.stack();
-        if let Some((pak, label)) = stack.shortcut {
-            let above =
-                stack.layers[..stack.layers.len() - 1].iter().filter_map(|layer| layer.as_table());
-            match shortcut::look(above.map(TableLayer::table), pak, name) {
-                Shortcut::Hit(entry) => {
-                    drop(stack);
-                    return Ok(Asset::embedded(entry, Origin::embedded(label, pak.as_bytes())));
+        if let Some(shortcut) = &self.0.shortcut {
+            match shortcut.look(name) {
+                Answer::Hit(entry) => {
+                    let origin = Origin::embedded(shortcut.label, shortcut.pak.as_bytes());
+                    return Ok(Asset::embedded(entry, origin));
                 }
-                Shortcut::Miss => return Err(Error::missing(name, Arc::<Stack>::clone(&stack))),
-                Shortcut::Undecided => {}
+                Answer::Miss if name::is_plain(name.as_bytes()) => {
+                    return Err(Error::missing(name, Arc::<Shared>::clone(&self.0)));
+                }
+                Answer::Miss | Answer::Undecided => {}
             }
         }
+        self.read_from_stack(name)
+    }
+
+    fn read_from_stack(&self, name: &str) -> Result<Asset> {
+        let stack = self.stack();
         let name = name::normalize(name)?;
         let (content, origin) = stack.require_file(&name)?;
         let (origin, align) = (origin.clone(), stack.align);
@@ -142,8 +158,11 @@ impl Resolver {
     /// After an error the layers are as they were. Open readers keep what they were reading.
     pub fn refresh(&self) -> Result<()> {
         // One at a time, or a slow refresh could replace a newer one's layers with older ones.
-        let recipe = self.0.recipe.lock().unwrap_or_else(PoisonError::into_inner);
+        let recipe = sys::lock(&self.0.recipe);
         let stack = Arc::new(recipe.assemble()?);
+        if let Some(shortcut) = &self.0.shortcut {
+            shortcut.contest(&stack);
+        }
         *self.0.stack.write().unwrap_or_else(PoisonError::into_inner) = stack;
         Ok(())
     }

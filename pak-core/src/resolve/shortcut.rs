@@ -1,34 +1,79 @@
-//! The commonest read, of an embedded file that nothing overrides, without the general machinery.
+//! The commonest read, of an embedded file that nothing overrides, with one hash and no lock.
 //!
-//! It gives the answers that [`Stack`](super::Stack) would, in half the time: it builds no
-//! intermediate result, and checks the name only after a miss, since a stored name is a valid one.
+//! It gives the answers that [`Stack`] would. It checks the name only after a miss, since a stored
+//! name is a valid one.
 
-use crate::format::{Place, Table};
-use crate::name;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::Stack;
+use crate::format::Place;
+use crate::format::index::{Builder, EMBEDDED_SEED, hash};
+use crate::layer::TableLayer;
 use crate::read::{Entry, Pak};
 
-pub(super) enum Shortcut {
+/// The filter has a bit for each value of a hash's top 16 bits.
+const BITS: usize = 1 << 16;
+
+pub(super) struct Shortcut {
+    pub pak: Pak<'static>,
+    pub label: &'static str,
+    /// Set for each name that a higher layer has or once had. A bit too many only costs time.
+    contested: [AtomicU64; BITS / 64],
+}
+
+pub(super) enum Answer {
     Hit(Entry<'static>),
+    /// No layer has the name as it is typed.
     Miss,
-    /// The name needs tidying, is a folder, or is overridden.
+    /// The name is a folder, or may be overridden.
     Undecided,
 }
 
-/// Looks for `name` in `pak`, under layers that hold exactly the names in the tables `above`.
-#[inline(always)]
-pub(super) fn look<'a>(
-    above: impl Iterator<Item = Table<'a>>,
-    pak: Pak<'static>,
-    name: &str,
-) -> Shortcut {
-    for table in above {
-        if table.locate(name).is_some() {
-            return Shortcut::Undecided;
+impl Shortcut {
+    /// For a resolver whose lowest layer is `pak`. Call [`contest`](Self::contest) before use.
+    pub fn new(pak: Pak<'static>, label: &'static str) -> Self {
+        Self { pak, label, contested: [const { AtomicU64::new(0) }; BITS / 64] }
+    }
+
+    /// Leaves to `stack` the names in its higher layers, which must all be tables.
+    pub fn contest(&self, stack: &Stack) {
+        let above = stack.layers.iter().rev().skip(1).filter_map(|layer| layer.as_table());
+        for table in above.map(TableLayer::table) {
+            let mut names = Builder::new(EMBEDDED_SEED);
+            for descriptor in table.iter() {
+                names.push(descriptor.name_bytes(), descriptor.is_dir());
+                // The filter would be nearly full, and a forged pack can imply billions of folders.
+                if names.hashes().len() > BITS {
+                    return self
+                        .contested
+                        .iter()
+                        .for_each(|word| word.store(!0, Ordering::Relaxed));
+                }
+            }
+            for &hash in names.hashes() {
+                let (word, bit) = self.bit(hash);
+                word.fetch_or(bit, Ordering::Relaxed);
+            }
         }
     }
-    match pak.table().locate(name) {
-        Some(Place::File(file)) => Shortcut::Hit(pak.entry(file)),
-        None if name::is_plain(name.as_bytes()) => Shortcut::Miss,
-        _ => Shortcut::Undecided,
+
+    #[inline(always)]
+    pub fn look(&self, name: &str) -> Answer {
+        let hash = hash(name.as_bytes(), EMBEDDED_SEED);
+        let (word, bit) = self.bit(hash);
+        if word.load(Ordering::Relaxed) & bit != 0 {
+            return Answer::Undecided;
+        }
+        match self.pak.table().locate_hashed(name, hash) {
+            Some(Place::File(file)) => Answer::Hit(self.pak.entry(file)),
+            Some(Place::Folder) => Answer::Undecided,
+            None => Answer::Miss,
+        }
+    }
+
+    #[inline]
+    fn bit(&self, hash: u64) -> (&AtomicU64, u64) {
+        let at = (hash >> (u64::BITS - BITS.ilog2())) as usize;
+        (&self.contested[at / 64], 1 << (at % 64))
     }
 }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use crate::error::{Error, ErrorKind, Result, Searched, quoted};
 use crate::layer::{Content, Layer, Node, Origin};
 use crate::name;
-use crate::read::Pak;
 
 /// A resolver's layers at one moment. Every name passed in is in its stored form.
 pub(crate) struct Stack {
@@ -15,8 +14,6 @@ pub(crate) struct Stack {
     pub ignore_case: bool,
     /// The strictest alignment that any layer promises, which an override must keep too.
     pub align: usize,
-    /// The lowest layer and its label, if it is embedded, every layer is a table, and case matters.
-    pub shortcut: Option<(Pak<'static>, &'static str)>,
 }
 
 impl Stack {
@@ -39,10 +36,7 @@ impl Stack {
     pub fn require_file(self: &Arc<Self>, name: &str) -> Result<(Content, &Origin)> {
         match self.require(name)? {
             (Node::File(content), origin) => Ok((content, origin)),
-            (Node::Folder, origin) => {
-                let message = format!("{} is a folder in {origin}, not a file", quoted(name));
-                Err(Error::new(ErrorKind::IsADirectory, message))
-            }
+            (Node::Folder, origin) => Err(not_a_file(name, origin)),
         }
     }
 
@@ -71,6 +65,11 @@ impl Stack {
     pub fn comparable(&self, name: &str) -> String {
         if self.ignore_case { name::fold_case(name) } else { name.to_owned() }
     }
+}
+
+pub(super) fn not_a_file(name: &str, origin: &Origin) -> Error {
+    let message = format!("{} is a folder in {origin}, not a file", quoted(name));
+    Error::new(ErrorKind::IsADirectory, message)
 }
 
 fn find_in_any_case(layer: &dyn Layer, name: &str) -> Result<Option<Node>> {
@@ -120,9 +119,6 @@ impl Stack {
             .map(String::as_str)
             .filter(|&file| file != name && is_eligible(file))
             .collect();
-        match name::nearest(name, &others) {
-            Some(near) => write!(out, "; did you mean {}?", quoted(near)),
-            None => Ok(()),
-        }
+        out.write_str(&name::suggestion(name, &others))
     }
 }
