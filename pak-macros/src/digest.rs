@@ -6,8 +6,6 @@
 use std::fmt;
 use std::io::{self, Read};
 
-use byteorder::{ByteOrder, LE};
-
 const BLOCK_SIZE: usize = 16;
 const CHUNK_SIZE: usize = 128 << 10;
 
@@ -22,31 +20,34 @@ impl Digest {
     }
 
     pub fn with_reader(mut self, reader: &mut dyn Read) -> io::Result<Self> {
-        let mut chunk = Vec::with_capacity(CHUNK_SIZE);
-        let mut words = vec![0; CHUNK_SIZE / 8];
+        // Read in place, since even cutting bytes into blocks is slow here.
+        let mut blocks = vec![[0; BLOCK_SIZE]; CHUNK_SIZE / BLOCK_SIZE];
         loop {
-            chunk.clear();
-            let count = reader.take(CHUNK_SIZE as u64).read_to_end(&mut chunk)?;
-            chunk.resize(count.next_multiple_of(BLOCK_SIZE), 0);
-            let words = &mut words[..chunk.len() / 8];
-            LE::read_u64_into(&chunk, words);
-            self = self.with_words(words).with_words(&[count as u64, 0]);
+            let chunk = blocks.as_flattened_mut();
+            let count = io::copy(&mut reader.take(CHUNK_SIZE as u64), &mut &mut *chunk)? as usize;
+            let end = count.next_multiple_of(BLOCK_SIZE);
+            chunk[count..end].fill(0);
+            self = self.with_blocks(&blocks[..end / BLOCK_SIZE]).with_words(count as u64, 0);
             if count < CHUNK_SIZE {
                 return Ok(self);
             }
         }
     }
 
-    /// `words` must come in pairs.
-    pub fn with_words(self, mut words: &[u64]) -> Self {
-        let Self(mut a, mut b) = self;
-        while let [x, y, rest @ ..] = words {
-            let product = ((*x ^ a) as u128).wrapping_mul((*y ^ b) as u128);
-            (a, b) = (b ^ product as u64 ^ Self::START.0, a ^ (product >> 64) as u64);
-            words = rest;
+    fn with_blocks(mut self, mut blocks: &[[u8; BLOCK_SIZE]]) -> Self {
+        while let [block, rest @ ..] = blocks {
+            let block = u128::from_le_bytes(*block);
+            self = self.with_words(block as u64, (block >> 64) as u64);
+            blocks = rest;
         }
-        debug_assert!(words.is_empty());
-        Self(a, b)
+        self
+    }
+
+    #[inline(always)]
+    pub fn with_words(self, x: u64, y: u64) -> Self {
+        let Self(a, b) = self;
+        let product = ((x ^ a) as u128).wrapping_mul((y ^ b) as u128);
+        Self(b ^ product as u64 ^ Self::START.0, a ^ (product >> 64) as u64)
     }
 }
 

@@ -17,7 +17,6 @@ impl EmbeddedPak {
     /// allocation. A debug build looks in the source folder first.
     ///
     /// Names are taken as [`Resolver`] takes them.
-    #[inline]
     pub fn read(&self, name: &str) -> Result<Asset> {
         if let Some(source) = self.parts().source {
             return (source.reader.read)(self, name);

@@ -72,7 +72,6 @@ impl Resolver {
 
     /// Reads a whole file. Embedded bytes are not copied; those of a pack file have their CRC
     /// checked.
-    #[inline]
     pub fn read(&self, name: &str) -> Result<Asset> {
         if let Some(shortcut) = &self.0.shortcut {
             match shortcut.look(name) {

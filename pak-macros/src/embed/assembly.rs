@@ -1,5 +1,9 @@
 //! The fast way: the assembler copies the staged file into the object, and rustc never sees it.
 //!
+//! It is `asm!` in a function, and not `global_asm!`, for two reasons. LLVM assembles global text
+//! an extra time to list its symbols. And rustc compiles it with the user's own module, so again
+//! after every edit there, whereas a method goes to the codegen unit of its type.
+//!
 //! Targets not listed here, and Miri, get [`portable`](super::portable) instead.
 
 use std::fmt::Write;
@@ -31,14 +35,14 @@ fn formats() -> [Format; 3] {
                 target_os = "none",
             )),
             open: ".pushsection .rodata.NAME,\"a\",%progbits\n.hidden {symbol}\n.type {symbol},%object",
-            close: ".size {symbol},.-{symbol}\n.popsection",
+            close: ".size {symbol},.-{symbol}",
         },
         Format {
             targets: quote!(target_vendor = "apple"),
             open: ".pushsection __TEXT,__const\n.private_extern {symbol}",
-            close: ".popsection",
+            close: "",
         },
-        Format { targets: quote!(windows), open: ".section .rdata$NAME,\"dr\"", close: ".text" },
+        Format { targets: quote!(windows), open: ".pushsection .rdata$NAME,\"dr\"", close: "" },
     ]
 }
 
@@ -60,7 +64,7 @@ pub(super) fn supported() -> TokenStream {
     ))
 }
 
-/// Items that define `fn bytes()`.
+/// Items that define `BYTES`, a function that returns the archive.
 pub(super) fn items(
     staged: &StagedArchive,
     compiler: &Compiler,
@@ -81,30 +85,41 @@ pub(super) fn items(
     let blocks = formats().map(|Format { targets, open, close }| {
         let open = open.replace("NAME", &symbol.to_string());
         let text = format!(
-            "{open}\n.globl {{symbol}}\n.balign {align}\n{{symbol}}:\n.incbin \"{path}\"\n{close}"
+            "{open}\n.globl {{symbol}}\n.balign {align}\n{{symbol}}:\n.incbin \"{path}\"\n{close}\n.popsection"
         );
         quote! {
             #[cfg(#targets)]
-            ::core::arch::global_asm!(#text, symbol = sym #symbol);
+            ::core::arch::asm!(#text, symbol = sym #symbol, options(nomem, nostack, preserves_flags));
         }
     });
     let size = staged.size;
     quote! {
-        #(#blocks)*
-
         unsafe extern "C" {
             safe static #symbol: [::core::primitive::u8; #size];
         }
 
-        // Inlined into another crate, the hidden symbol would be out of reach in a Rust dylib.
-        #[inline(never)]
-        pub(super) fn bytes() -> &'static [::core::primitive::u8] {
-            &#symbol
+        trait Archive {
+            fn bytes() -> &'static [::core::primitive::u8];
         }
+
+        impl Archive for ::core::marker::PhantomPinned {
+            // Inlined, it would define the symbol twice.
+            #[inline(never)]
+            fn bytes() -> &'static [::core::primitive::u8] {
+                // SAFETY: it adds data to another section, and no instruction to this function.
+                unsafe {
+                    #(#blocks)*
+                }
+                &#symbol
+            }
+        }
+
+        pub(super) const BYTES: fn() -> &'static [::core::primitive::u8] =
+            <::core::marker::PhantomPinned as Archive>::bytes;
     }
 }
 
-/// Quotes mean something to the assembler, and braces to `global_asm!`.
+/// Quotes mean something to the assembler, and braces to `asm!`.
 fn escape(path: &Path) -> String {
     path.to_string_lossy().bytes().fold(String::new(), |mut escaped, byte| {
         if byte.is_ascii_alphanumeric() || b"/._-".contains(&byte) {

@@ -63,7 +63,6 @@ impl Payload {
                 portable::items(&quote!(#core::include_bytes!(#path)), *size, align)
             }
         };
-        // A module is a codegen unit of its own, which an incremental build reuses after a code edit.
         match self {
             Self::Staged(staged) if may_use_assembly(staged, compiler) => {
                 let fast = assembly::items(staged, compiler, align, ordinal);
@@ -73,12 +72,12 @@ impl Payload {
                     mod archive { #fast }
                     #[cfg(not(#supported))]
                     mod archive { #portable }
-                    archive::bytes
+                    archive::BYTES
                 })
             }
             _ => quote!({
                 mod archive { #portable }
-                archive::bytes
+                archive::BYTES
             }),
         }
     }

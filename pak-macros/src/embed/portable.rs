@@ -5,7 +5,7 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-/// Items that define `fn bytes()`. `array` is an expression of type `&[u8; size]`.
+/// Items that define `BYTES`, a function that returns the archive. `array` is an expression of type `&[u8; size]`.
 pub(super) fn items(array: &TokenStream, size: usize, align: usize) -> TokenStream {
     let align = Literal::usize_unsuffixed(align);
     quote! {
@@ -15,8 +15,10 @@ pub(super) fn items(array: &TokenStream, size: usize, align: usize) -> TokenStre
         static ARCHIVE: Aligned = Aligned(*#array);
 
         #[inline(never)]
-        pub(super) fn bytes() -> &'static [::core::primitive::u8] {
+        fn bytes() -> &'static [::core::primitive::u8] {
             &ARCHIVE.0
         }
+
+        pub(super) const BYTES: fn() -> &'static [::core::primitive::u8] = bytes;
     }
 }

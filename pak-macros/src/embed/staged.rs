@@ -85,7 +85,7 @@ fn inputs_digest(plan: &Plan, stats: &[Stat], now: SystemTime) -> Option<Digest>
     let settled_before = now.duration_since(UNIX_EPOCH).ok()?.as_secs() as i64 - SETTLING_SECONDS;
     let mut names =
         format!("{} {} {:?}", env!("CARGO_PKG_VERSION"), plan.align(), plan.latest_mtime());
-    let mut words = Vec::with_capacity(6 * stats.len());
+    let mut digest = Digest::START;
     for (source, stat) in plan.sources.iter().zip(stats) {
         names.push_str(if source.is_dir { "\n/" } else { "\n" });
         names.push_str(&source.name);
@@ -96,15 +96,11 @@ fn inputs_digest(plan: &Plan, stats: &[Stat], now: SystemTime) -> Option<Digest>
             }
             // Some file systems report the creation time as the change time.
             let modified = stat.modified?.duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
-            words.extend_from_slice(&[
-                device,
-                inode,
-                seconds as u64,
-                nanoseconds as u64,
-                stat.size,
-                modified as u64,
-            ]);
+            digest = digest
+                .with_words(device, inode)
+                .with_words(seconds as u64, nanoseconds as u64)
+                .with_words(stat.size, modified as u64);
         }
     }
-    Some(Digest::START.with_bytes(names.as_bytes()).with_words(&words))
+    Some(digest.with_bytes(names.as_bytes()))
 }
