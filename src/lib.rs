@@ -31,12 +31,13 @@
 //! |---|---|
 //! | `std` (default) | everything that needs files or an allocator |
 //! | `edit` | `Editor`, which changes pack files in place, and the lock by which writers take turns |
+//! | `extract` | `Extractor` and `extract_to`, which write an archive's files to disk |
 //! | `watch` | `Resolver::watch`, which reports changed assets for hot reload |
 
 #![no_std]
 #![forbid(unsafe_code)]
 
-#[cfg(all(doctest, feature = "edit", feature = "watch"))]
+#[cfg(all(doctest, feature = "edit", feature = "extract", feature = "watch"))]
 mod manual;
 
 #[doc(inline)]

@@ -96,7 +96,7 @@ fn table_row(Request { kind, asked, found, origin }: &Request, in_colour: bool) 
     let base = origin.path().and_then(|path| path.file_name()).unwrap_or_default();
     let (layer, is_mod) = match origin.kind() {
         OriginKind::Embedded => ("embedded".to_owned(), false),
-        OriginKind::SourceFolder => ("source folder (debug build)".to_owned(), false),
+        OriginKind::SourceDir => ("source folder (debug build)".to_owned(), false),
         OriginKind::PakFile => (format!("pack {base:?}"), true),
         _ => (format!("folder {base:?}"), true),
     };

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
-use pak_core::__private::{is_program, nearest, quoted, quoted_path};
+use pak_core::__private::{is_program, quoted, quoted_path, suggestion};
 use pak_core::{Descriptor, ErrorKind, PakFile};
 
 use crate::compare::{Comparer, Content};
@@ -109,7 +109,7 @@ pub fn is_within(name: &str, place: &str) -> bool {
 pub fn no_match(typed: &str, path: &Path, archives: &[Numbered]) -> Failure {
     let files = archives.iter().flat_map(|archive| archive.pack.files());
     let names: Vec<_> = files.map(|file| file.name()).collect();
-    let hint = nearest(typed, &names).map(|near| format!("; did you mean {}?", quoted(near)));
+    let hint = suggestion(typed, &names);
     let (typed, path) = (quoted(typed), quoted_path(path));
-    Failure::Error(format!("{typed} in {path} was not found{}", hint.unwrap_or_default()))
+    Failure::Error(format!("{typed} in {path} was not found{hint}"))
 }

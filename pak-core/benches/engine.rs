@@ -35,7 +35,9 @@ fn main() -> Result<()> {
         namesakes.retain(|&name, files| files.len() > 1 && files.iter().all(|&file| file != name));
         assert_eq!(clashes.len(), namesakes.len());
         assert!(
-            clashes.iter().all(|clash| clash.files().iter().eq(namesakes[clash.name()].clone()))
+            clashes
+                .iter()
+                .all(|clash| clash.files().iter().eq(namesakes[clash.bare_name()].clone()))
         );
     }
     assert!(

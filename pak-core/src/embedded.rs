@@ -3,6 +3,7 @@
 use core::fmt;
 
 use crate::format::index::{Candidate, EMBEDDED_SEED, Index};
+use crate::name::Alphabet;
 use crate::read::Pak;
 
 /// A folder compiled into the executable by `include_pak!`.
@@ -21,6 +22,8 @@ pub struct Parts {
     pub archive: Option<fn() -> &'static [u8]>,
     /// The hash index of the archive's names.
     pub index: &'static [u8],
+    /// What those names are written in.
+    pub alphabet: Alphabet,
     /// The alignment of its files.
     pub align: usize,
     /// The folder to read first, in a debug build.
@@ -99,6 +102,7 @@ pub const STAND_IN: EmbeddedPak = EmbeddedPak(&Parts {
     label: "",
     archive: None,
     index: &[],
+    alphabet: Alphabet::ASCII,
     align: 1,
     source: None,
     cache: only_checked,

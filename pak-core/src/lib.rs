@@ -7,6 +7,7 @@
 //! | read an archive in memory | [`Pak`] |
 //! | read a pack file | [`PakFile`] |
 //! | pack a folder | [`Packer`] |
+//! | write an archive's files to disk | `Extractor`, with the `extract` feature |
 //! | change a pack file | `Editor`, with the `edit` feature |
 //! | look names up through layers | [`Resolver`] |
 //! | get real paths, and resources by kind | [`ResourceManager`] |
@@ -49,6 +50,8 @@ mod resolve;
 #[cfg(feature = "std")]
 mod resources;
 #[cfg(feature = "std")]
+mod sort;
+#[cfg(feature = "std")]
 mod sys;
 #[cfg(feature = "std")]
 mod walk;
@@ -59,6 +62,8 @@ mod write;
 
 #[cfg(feature = "edit")]
 pub use edit::Editor;
+#[cfg(feature = "extract")]
+pub use read::Extractor;
 #[cfg(feature = "watch")]
 pub use watch::{Change, ChangeKind, Watcher};
 
@@ -66,7 +71,7 @@ with_std! {
     pub use error::{Error, Result};
     pub use layer::{Origin, OriginKind};
     pub use progress::Progress;
-    pub use read::{Extractor, PakFile};
+    pub use read::PakFile;
     pub use resolve::{Asset, AssetReader, Clash, DirEntry, Metadata, Resolver, ResolverBuilder};
     pub use resources::{ResourceFile, ResourceKind, ResourceManager};
     pub use sys::exe_dir;

@@ -7,7 +7,7 @@ use crate::error::{Error, ErrorKind, Result, quoted};
 
 /// How far a long operation has come.
 ///
-/// Callbacks get one at least once for each file and each megabyte. Returning
+/// Callbacks get one at least once for each megabyte, and for each file that is written. Returning
 /// [`ControlFlow::Break`] stops the operation with [`ErrorKind::Cancelled`].
 #[derive(Clone, Copy, Debug)]
 pub struct Progress<'a> {

@@ -9,6 +9,7 @@ use std::task::{Context, Poll, ready};
 
 use bytes::Bytes;
 use http_body::{Body, Frame, SizeHint};
+use pak_core::__private::embedded_bytes;
 use pak_core::AssetReader;
 use tokio::task::JoinHandle;
 
@@ -58,7 +59,7 @@ impl ResponseBody {
     }
 
     pub(crate) fn new(file: AssetReader, pieces: impl IntoIterator<Item = Piece>) -> Self {
-        let Some(embedded) = file.embedded_bytes() else {
+        let Some(embedded) = embedded_bytes(&file) else {
             return Self::of_pieces(Source::Idle(Box::new(file)), pieces);
         };
         let in_place = pieces.into_iter().map(|piece| match piece {

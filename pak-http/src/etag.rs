@@ -4,7 +4,7 @@
 use std::io::{self, Read, Seek};
 
 use http::HeaderValue;
-use pak_core::__private::Version;
+use pak_core::__private::{Version, embedded_bytes};
 use pak_core::AssetReader;
 use quick_cache::sync::Cache;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
@@ -54,7 +54,7 @@ fn suffix(chosen: &Representation) -> &'static str {
 
 /// Reading a pack's file to its end checks its CRC too, so damage is found before a 200 is sent.
 fn hash(file: &mut AssetReader) -> io::Result<u128> {
-    if let Some(bytes) = file.embedded_bytes() {
+    if let Some(bytes) = embedded_bytes(file) {
         return Ok(xxh3_128(bytes));
     }
     let mut hasher = Xxh3Default::new();

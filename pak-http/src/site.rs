@@ -7,7 +7,7 @@ use std::sync::Arc;
 use http::header::VARY;
 use http::request::Parts;
 use http::{Extensions, HeaderValue, Method, StatusCode, Uri};
-use pak_core::__private::{covers, normalize};
+use pak_core::__private::{covers, normalize, open_in};
 use pak_core::{AssetReader, ErrorKind, OriginKind, Resolver};
 use percent_encoding::percent_decode_str;
 
@@ -158,7 +158,7 @@ impl Site {
         for coding in codings {
             let Some(extension) = coding.extension() else { return Ok(Some((coding, file))) };
             let sibling =
-                self.resolver.open_in(file.metadata().origin(), &[name, extension].concat());
+                open_in(&self.resolver, file.metadata().origin(), &[name, extension].concat());
             if let Some(sibling) = servable(sibling)? {
                 return Ok(Some((coding, sibling)));
             }

@@ -1,6 +1,6 @@
 //! The arguments of `include_pak!`.
 
-use pak_core::__private::{Settings, check_align, check_pattern, nearest, quoted};
+use pak_core::__private::{Settings, check_align, check_pattern, quoted, suggestion};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, Ident, LitBool, LitInt, LitStr, Result, Token, bracketed, token};
@@ -106,11 +106,9 @@ fn option_name(input: ParseStream<'_>) -> Result<Ident> {
     if OPTIONS.contains(&text.as_str()) {
         return Ok(name);
     }
-    let hint = match nearest(&text, &OPTIONS) {
-        Some(near) => format!("did you mean `{near}`?"),
-        None => format!("the options are {}", options()),
-    };
-    Err(Error::new(name.span(), format!("unknown option `{name}`; {hint}")))
+    let near = suggestion(&text, &OPTIONS);
+    let hint = if near.is_empty() { format!("; the options are {}", options()) } else { near };
+    Err(Error::new(name.span(), format!("unknown option `{name}`{hint}")))
 }
 
 fn patterns(input: ParseStream<'_>) -> Result<Vec<LitStr>> {

@@ -89,6 +89,8 @@ fn expand(runtime: &Runtime, args: &Args, embed: bool) -> Result<TokenStream> {
         None => quote!(::core::option::Option::None),
     };
     let index = Literal::byte_string(&folder.plan.index());
+    let is_ascii = folder.plan.sources.iter().all(|source| source.name.is_ascii());
+    let alphabet = if is_ascii { quote!(ASCII) } else { quote!(UNICODE) };
     let source = source_folder(runtime, args, &folder);
     let (core, label) = (&runtime.core, &folder.label);
     Ok(quote!({
@@ -101,6 +103,7 @@ fn expand(runtime: &Runtime, args: &Args, embed: bool) -> Result<TokenStream> {
             label: #label,
             archive: #archive,
             index: #index,
+            alphabet: #core::Alphabet::#alphabet,
             align: #align,
             source: #source,
             cache,

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use pak_core::__private::{Plan, is_absent, nearest, quoted, quoted_path};
+use pak_core::__private::{Plan, is_absent, quoted, quoted_path, suggestion};
 use syn::{Error, LitStr};
 
 use crate::args::Args;
@@ -118,13 +118,11 @@ fn explain_missing(path: &Path) -> String {
         .filter_map(|entry| entry.file_name().into_string().ok())
         .collect();
     let folders: Vec<_> = folders.iter().map(String::as_str).collect();
-    let fix = match nearest(&path.file_name().unwrap_or_default().to_string_lossy(), &folders) {
-        Some(near) => format!("did you mean {}?", quoted(near)),
-        None => "create it, correct the path (which is relative to Cargo.toml), or add \
-                 `optional = true`"
-            .to_owned(),
-    };
-    format!("the folder {} does not exist; {fix}", quoted_path(path))
+    let near = suggestion(&path.file_name().unwrap_or_default().to_string_lossy(), &folders);
+    let otherwise =
+        "; create it, correct the path (which is relative to Cargo.toml), or add `optional = true`";
+    let fix = if near.is_empty() { otherwise } else { &near };
+    format!("the folder {} does not exist{fix}", quoted_path(path))
 }
 
 #[cfg(test)]

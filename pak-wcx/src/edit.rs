@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{self, Path, PathBuf};
 
-use pak_core::__private::{Context, folders_above, normalize, quoted, quoted_path};
+use pak_core::__private::{Context, from_path, is_same_path, outermost, quoted, quoted_path};
 use pak_core::{Editor, PakFile};
 
 use crate::failure::{Code, Failure, OrCode, Result};
@@ -50,17 +50,16 @@ impl Addition {
 
     /// What is to be added, by its name in the pack.
     fn sources(&self, pack: &Path) -> Result<BTreeMap<String, Source>> {
-        let pack = pack.canonicalize().ok();
         let mut sources = BTreeMap::new();
         for listed in &self.list {
             let is_folder = listed.to_string_lossy().ends_with(path::is_separator);
             let path = self.from.join(listed);
-            let is_the_pack = pack.is_some() && path.canonicalize().ok() == pack;
-            if is_the_pack || (is_folder && !self.keep_paths) {
+            if is_same_path(&path, pack) || (is_folder && !self.keep_paths) {
                 continue;
             }
             let base_name = listed.file_name().filter(|_| !self.keep_paths);
-            let name = stored_name(&self.into.join(base_name.map_or(&**listed, Path::new)))?;
+            let name = from_path(&self.into.join(base_name.map_or(&**listed, Path::new)))
+                .or_code(Code::CannotCreate)?;
             if let Some(Source { path: other, .. }) = sources.get(&name) {
                 let (other, path, name) = (quoted_path(other), quoted_path(&path), quoted(&name));
                 let reason = format!("{other} and {path} would both be {name}; rename one of them");
@@ -92,13 +91,13 @@ pub(crate) fn delete(pack: &Path, list: &[PathBuf], report: Report<'_>) -> Resul
     let before = PakFile::open(pack).or_code(Code::CannotOpen)?;
     let mut names = BTreeSet::new();
     for listed in list {
-        let name = stored_name(listed)?;
+        let name = from_path(listed).or_code(Code::NoFiles)?;
         // On Unix a file can be called `*.*`, and deleting it must not take its folder along.
         let folder = name.strip_suffix("/*.*").filter(|_| before.get(&name).is_none());
         names.insert(folder.unwrap_or(&name).to_owned());
     }
     // A host may list a folder's contents as well as the folder.
-    for name in names.iter().filter(|name| !folders_above(name).any(|f| names.contains(f))) {
+    for name in outermost(&names) {
         if report(name, 0).is_break() {
             return Err(Code::Cancelled.into());
         }
@@ -114,17 +113,4 @@ fn open<'a>(editor: pak_core::Result<Editor<'a>>, report: Report<'a>) -> Result<
         reported = progress.done();
         report(progress.name(), step)
     }))
-}
-
-fn stored_name(path: &Path) -> Result<String> {
-    let refuse = |why| {
-        let reason = format!("the name {} {why}; rename it", quoted_path(path));
-        Failure::new(Code::CannotCreate, reason)
-    };
-    let name = path.to_str().ok_or_else(|| refuse("is not Unicode"))?;
-    // Here it is part of a file's name, but the pack would take it for a separator.
-    if cfg!(unix) && name.contains('\\') {
-        return Err(refuse("holds a backslash, which a pack cannot store"));
-    }
-    Ok(normalize(name).or_code(Code::CannotCreate)?.into_owned())
 }

@@ -14,7 +14,10 @@ fn in_each_layer(files: &[&str], ignore_case: bool, check: impl Fn(&Resolver)) {
 
 fn clashes(assets: &Resolver) -> Vec<String> {
     let clashes = assets.clashes().unwrap();
-    clashes.iter().map(|clash| format!("{}: {}", clash.name(), clash.files().join(" "))).collect()
+    clashes
+        .iter()
+        .map(|clash| format!("{}: {}", clash.bare_name(), clash.files().join(" ")))
+        .collect()
 }
 
 #[test]
@@ -80,7 +83,7 @@ fn the_first_layer_with_a_match_decides() {
     game.home.write("mods/deep/wall.tga", "mod");
     game.home.write("mods/door.tga", "mod");
     for name in ["wall.tga", "door.tga"] {
-        assert_eq!(assets.read_bare(name).unwrap().origin().kind(), OriginKind::Folder);
+        assert_eq!(assets.read_bare(name).unwrap().origin().kind(), OriginKind::Dir);
     }
     assert!(clashes(&assets).is_empty());
 }

@@ -85,12 +85,12 @@ fn extensions_and_folders_can_be_changed() {
     let game = Game::new(&["audio/bgm/a.ogg", "audio/a.ogg", "ship.mesh.xml", "ship.obj"]);
     let resources = game
         .manager()
-        .with_folders(Music, [r"Audio\BGM\"])
-        .with_folders(Sound, ["audio"])
+        .with_dirs(Music, [r"Audio\BGM\"])
+        .with_dirs(Sound, ["audio"])
         .with_extensions(Mesh, [".Mesh.xml", "mesh.xml"]);
     assert_eq!(resources.find(Music, "a").unwrap(), "audio/bgm/a.ogg");
     assert_eq!(resources.find(Sound, "a").unwrap(), "audio/a.ogg");
     assert_eq!(resources.find(Mesh, "ship").unwrap(), "ship.mesh.xml");
-    assert!(resources.folders(Music).eq(["audio/bgm"]));
-    assert!(resources.extensions(Material).eq(["xml", "material"]));
+    assert!(resources.dirs(Music).eq(["audio/bgm"]));
+    assert!(resources.extensions(Material).eq(["xml", "material", "mtl"]));
 }

@@ -149,22 +149,22 @@ fn a_folder_merges_the_layers() {
     let game =
         Game::new(&["m/ship/a.obj", "m/ship/a.mtl", "m/ship/maps/a.png", "m/ship/lod/", "m/b"]);
     let resources = game.manager();
-    let plain = resources.request_folder("m/ship").unwrap();
+    let plain = resources.request_dir("m/ship").unwrap();
     assert!(plain.path().ends_with("ship") && plain.path().join("lod").is_dir());
     assert_eq!(count_in(&plain), 4);
     fs::remove_file(plain.path().join("maps/a.png")).unwrap();
-    assert_eq!(resources.request_folder("m/ship/").unwrap().path(), plain.path());
+    assert_eq!(resources.request_dir("m/ship/").unwrap().path(), plain.path());
     assert_eq!(fs::read(plain.path().join("maps/a.png")).unwrap(), b"m/ship/maps/a.png");
 
     let loose = game.home.write("mods/m/ship/a.mtl", "mod");
-    let modded = resources.request_folder("m/ship").unwrap();
+    let modded = resources.request_dir("m/ship").unwrap();
     assert_eq!(fs::read(modded.path().join("a.mtl")).unwrap(), b"mod");
     assert_eq!(fs::read(modded.path().join("a.obj")).unwrap(), b"m/ship/a.obj");
     assert_eq!(fs::read(plain.path().join("a.mtl")).unwrap(), b"m/ship/a.mtl");
-    assert!(resources.request_folder("").unwrap().path().join("m/b").is_file());
+    assert!(resources.request_dir("").unwrap().path().join("m/b").is_file());
 
-    assert_eq!(resources.request_folder("m/b").unwrap_err().kind(), ErrorKind::NotADirectory);
-    assert_eq!(resources.request_folder("n").unwrap_err().kind(), ErrorKind::NotFound);
+    assert_eq!(resources.request_dir("m/b").unwrap_err().kind(), ErrorKind::NotADirectory);
+    assert_eq!(resources.request_dir("n").unwrap_err().kind(), ErrorKind::NotFound);
     drop((resources, plain, modded));
     assert!(loose.exists());
     assert_eq!(count_in(game.temp.path()), 0);
@@ -175,7 +175,7 @@ fn a_wholly_loose_folder_stays_where_it_lies() {
     let game = Game::new(&["m/a.obj"]);
     game.home.write("mods/m/a.obj", "");
     game.home.write("mods/m/maps/a.png", "");
-    assert_eq!(game.manager().request_folder("m").unwrap().path(), game.home.join("mods/m"));
+    assert_eq!(game.manager().request_dir("m").unwrap().path(), game.home.join("mods/m"));
 }
 
 #[test]
@@ -187,5 +187,17 @@ fn a_folder_that_unpacks_to_far_more_than_its_pack_is_refused() {
         fs::hard_link(&first, &path).unwrap();
     }
     Packer::new(source.path()).write_to(game.home.join("base.pak")).unwrap();
-    assert_eq!(game.manager().request_folder("m").unwrap_err().kind(), ErrorKind::TooLarge);
+    assert_eq!(game.manager().request_dir("m").unwrap_err().kind(), ErrorKind::TooLarge);
+}
+
+#[test]
+fn a_source_folder_does_not_show_what_is_excluded() {
+    let temp = Tree::empty();
+    let resources = ResourceManager::new_in(crate::OVERLAID.resolver(), temp.path());
+    let textures = resources.request_dir("textures").unwrap();
+    assert!(
+        textures.path().join("wall.tga").exists() && !textures.path().join("wall.psd").exists()
+    );
+    let is_in_place = !resources.request_dir("meshes").unwrap().path().starts_with(temp.path());
+    assert_eq!(is_in_place, cfg!(debug_assertions));
 }

@@ -238,9 +238,3 @@ fn a_folder_stays_watched_when_a_link_to_it_goes() {
     watched.game.home.write("mods/real/x", "333");
     watched.expect(&["Changed real/x"]);
 }
-
-#[test]
-fn everything_can_be_shared_between_threads() {
-    fn shared<T: Send + Sync>() {}
-    shared::<(Watcher, bstpak::ResourceManager, bstpak::ResourceFile)>();
-}

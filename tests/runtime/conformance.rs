@@ -36,14 +36,14 @@ impl Subject {
         let disk = Tree::empty();
         let builder = Resolver::builder().snapshot(snapshot);
         let builder = match kind {
-            OriginKind::Folder => {
+            OriginKind::Dir => {
                 FIXTURE.pak().extract_to(disk.path()).unwrap();
                 // As older macOS file systems store it.
                 disk.rename("docs/café menu.txt", "docs/cafe\u{301} menu.txt");
                 builder.dir(disk.path())
             }
             OriginKind::PakFile => builder.pak_file(disk.write("x.pak", FIXTURE.pak().as_bytes())),
-            OriginKind::SourceFolder => builder.embedded(&OVERLAID),
+            OriginKind::SourceDir => builder.embedded(&OVERLAID),
             _ => builder.embedded(&FIXTURE),
         };
         Self { resolver: builder.clone().build().unwrap(), builder, kind, _disk: disk }
@@ -69,13 +69,13 @@ macro_rules! suite {
 suite! {
     embedded: Embedded, snapshot: false;
     pack_file: PakFile, snapshot: false;
-    live_folder: Folder, snapshot: false;
-    snapshot_folder: Folder, snapshot: true;
+    live_folder: Dir, snapshot: false;
+    snapshot_folder: Dir, snapshot: true;
 }
 
 #[cfg(debug_assertions)]
 suite! {
-    source_folder: SourceFolder, snapshot: false;
+    source_folder: SourceDir, snapshot: false;
 }
 
 fn lists_in_name_order(Subject { resolver, .. }: &Subject) {
@@ -85,7 +85,7 @@ fn lists_in_name_order(Subject { resolver, .. }: &Subject) {
         [".hidden", "a/", "a-b.txt", "a.txt", "bytes.bin", "docs/", "empty.bin", "textures/"]
     );
     assert_eq!(listing(resolver, "\\textures\\"), ["Floor.tga", "stone/", "wall.tga"]);
-    assert_eq!(resolver.read_dir("textures/stone").unwrap()[0].full_name(), FILES[10]);
+    assert_eq!(resolver.read_dir("textures/stone").unwrap()[0].name(), FILES[10]);
     assert_eq!(resolver.glob("*.tga").unwrap(), FILES[9..]);
     assert_eq!(resolver.glob("/*.txt").unwrap(), ["a-b.txt", "a.txt"]);
 }

@@ -65,3 +65,21 @@ fn a_loose_archive_reads_its_folder_and_does_not_look_empty() {
     assert_eq!(*LOOSE.read(asset!(LOOSE, "a.txt")).unwrap(), *b"beside a");
     LOOSE.pak();
 }
+
+#[test]
+fn read_answers_as_a_resolver_does_in_either_alphabet() {
+    static ASCII: EmbeddedPak =
+        include_pak!("tests/fixtures/tree", exclude = ["docs"], debug = "embedded");
+    let outcome = |read: bstpak::Result<bstpak::Asset>| match read {
+        Ok(asset) => Ok((asset.name().to_owned(), asset.origin().clone(), asset.as_ptr())),
+        Err(error) => Err((error.kind(), error.to_string())),
+    };
+    let files = ["a.txt", ".hidden", "./a\\b.txt", "docs/caf\u{e9} menu.txt", "docs/\u{58c1}.txt"];
+    let others = ["", "/", "a", "a/", "A.txt", "/a.tx", "\u{212a}", "\u{e9}/../a.txt", "a.txt\r"];
+    for pak in [FIXTURE, ASCII] {
+        for name in files.into_iter().chain(others) {
+            assert_eq!(outcome(pak.read(name)), outcome(pak.resolver().read(name)), "{name}");
+        }
+    }
+    assert_eq!(*FIXTURE.read("docs/cafe\u{301} menu.txt").unwrap(), *b"coffee");
+}

@@ -39,17 +39,21 @@ pub fn header(count: u32, width: u16, length: u64, table_crc: u32) -> Vec<u8> {
 
 /// An archive with names of up to 8 bytes. `data` starts at offset 32.
 pub fn archive(data: &[u8], rows: &[Row]) -> Vec<u8> {
+    wide_archive(8, data, rows)
+}
+
+pub fn wide_archive(width: u16, data: &[u8], rows: &[Row]) -> Vec<u8> {
     let mut data = data.to_vec();
     data.resize(data.len().next_multiple_of(8), 0);
     let mut table = Vec::new();
     for row in rows {
-        table.extend(row.name.iter().chain([0; 8].iter()).take(8));
+        table.extend(row.name.iter().chain(std::iter::repeat(&0)).take(width.into()));
         table.extend([row.offset, row.size, 0].map(u64::to_le_bytes).concat());
         table.extend(row.crc.to_le_bytes());
         table.extend([row.name.len() as u16, row.flags].map(u16::to_le_bytes).concat());
     }
     let length = (32 + data.len() + table.len()) as u64;
-    [header(rows.len() as u32, 8, length, crc32fast::hash(&table)), data, table].concat()
+    [header(rows.len() as u32, width, length, crc32fast::hash(&table)), data, table].concat()
 }
 
 /// `bytes` with the header's own CRC made right.

@@ -2,10 +2,11 @@
 
 use std::io::Read;
 
+use bstpak::__private::open_in;
 use bstpak::{ErrorKind, OriginKind, Packer, Resolver};
 use test_support::{Tree, assert_mentions};
 
-use crate::{FIXTURE, archive, failure, listing, pack_in, text};
+use crate::{FIXTURE, archive, failure, forge, listing, pack_in, text};
 
 #[test]
 fn groups_keep_their_order_and_later_wins_within_one() {
@@ -29,9 +30,13 @@ fn groups_keep_their_order_and_later_wins_within_one() {
     }
 
     let mut shadowed = String::new();
-    resolver.open_in(&layers[3], "a.txt").unwrap().unwrap().read_to_string(&mut shadowed).unwrap();
+    open_in(&resolver, &layers[3], "a.txt")
+        .unwrap()
+        .unwrap()
+        .read_to_string(&mut shadowed)
+        .unwrap();
     assert_eq!(shadowed, "early");
-    assert!(resolver.open_in(&layers[0], "a-b.txt").unwrap().is_none());
+    assert!(open_in(&resolver, &layers[0], "a-b.txt").unwrap().is_none());
 }
 
 #[test]
@@ -82,7 +87,7 @@ fn listings_merge_and_pass_over_clutter() {
     ]);
     let resolver = FIXTURE.with_overrides(mods.path());
     assert_eq!(listing(&resolver, "textures"), ["Floor.tga", "roof.tga", "stone/", "wall.tga"]);
-    assert_eq!(resolver.read_dir("textures").unwrap()[3].origin().kind(), OriginKind::Folder);
+    assert_eq!(resolver.read_dir("textures").unwrap()[3].origin().kind(), OriginKind::Dir);
     assert!(!resolver.exists(".git/config").unwrap());
 }
 
@@ -179,4 +184,25 @@ fn a_relative_path_is_fixed_when_it_is_given() {
     let resolver = Resolver::builder().dir("mods").build().unwrap();
     let expected = std::env::current_dir().unwrap().join("mods");
     assert_eq!(resolver.layers()[0].path(), Some(expected.as_path()));
+}
+
+#[test]
+fn overrides_win_however_many_names_are_above() {
+    // Each name implies 500 folders, which is more in all than the resolver keeps track of.
+    let deep = (0..140).map(|number| format!("{number}/{}f", "d/".repeat(500)));
+    let mut names: Vec<_> = deep.chain(["a.txt".to_owned()]).collect();
+    names.sort();
+    let home = Tree::empty();
+    let resolver = Resolver::builder().paks_in(home.path()).embedded(&FIXTURE).build().unwrap();
+    assert_eq!(text(&resolver, "a.txt"), "beside a");
+    let rows: Vec<_> = names.iter().map(|name| forge::empty(name)).collect();
+    home.write("mod.pak", forge::wide_archive(1024, b"", &rows));
+    resolver.refresh().unwrap();
+    assert_eq!((&*text(&resolver, "a.txt"), &*text(&resolver, "a/b.txt")), ("", "inside a"));
+}
+
+#[test]
+fn clutter_is_not_taken_for_a_pack() {
+    let home = Tree::new(&[(".#dlc.pak", "BSTPAK"), ("._dlc.pak", "BSTPAK")]);
+    assert_eq!(Resolver::builder().paks_in(home.path()).build().unwrap().layers(), []);
 }

@@ -108,3 +108,12 @@ fn the_executable_bit_survives() {
         [true, false]
     );
 }
+
+#[test]
+fn only_a_folder_being_packed_is_told_of_exclude() {
+    let tree = Tree::empty();
+    tree.link("bad", "nowhere");
+    assert_mentions(Packer::new(tree.path()).into_vec().unwrap_err(), &["mend or exclude it"]);
+    let resolver = Resolver::builder().dir(tree.path()).build().unwrap();
+    assert_mentions(resolver.read("bad").unwrap_err(), &["mend it"]);
+}

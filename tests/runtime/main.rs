@@ -41,7 +41,10 @@ fn text(resolver: &Resolver, name: &str) -> String {
 /// A folder's entries, with a `/` after each folder.
 fn listing(resolver: &Resolver, folder: &str) -> Vec<String> {
     let entries = resolver.read_dir(folder).unwrap();
-    entries.iter().map(|e| format!("{}{}", e.name(), if e.is_dir() { "/" } else { "" })).collect()
+    entries
+        .iter()
+        .map(|e| format!("{}{}", e.bare_name(), if e.is_dir() { "/" } else { "" }))
+        .collect()
 }
 
 #[track_caller]

@@ -42,3 +42,20 @@ fn read_dir_is_in_name_order_although_the_table_is_not() {
         [("a", true), ("a b", true), ("a b.c", false), ("a.b", false), ("a0", false), ("b", true)]
     );
 }
+
+#[test]
+fn a_child_is_named_as_its_lister_takes_it() {
+    for pak in both() {
+        let children: Vec<_> = pak.read_dir("textures/").unwrap().collect();
+        let named = children.iter().map(|child| (child.name(), child.bare_name()));
+        assert!(named.skip(1).eq([("textures/stone", "stone"), ("textures/wall.tga", "wall.tga")]));
+        assert_eq!(children[2].file().unwrap().name(), "textures/wall.tga");
+        let mut deeper = pak.subtree("textures").unwrap().read_dir("stone").unwrap();
+        assert_eq!(deeper.next().unwrap().name(), "stone/twin.tga");
+    }
+}
+
+#[test]
+fn a_pattern_may_be_in_either_unicode_form() {
+    assert_eq!(FIXTURE.pak().glob("cafe\u{301}*").unwrap().count(), 1);
+}

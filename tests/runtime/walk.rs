@@ -98,6 +98,15 @@ fn a_pack_does_not_swallow_itself() {
 }
 
 #[test]
+fn an_empty_include_list_does_not_pack_everything() {
+    let tree = Tree::new(&[("a", "one")]);
+    assert_eq!(
+        failure(Packer::new(tree.path()).include([""; 0]).into_vec()),
+        ErrorKind::InvalidInput
+    );
+}
+
+#[test]
 fn a_cancelled_pack_leaves_the_old_one() {
     let (tree, out) = (Tree::new(&[("a", "one")]), Tree::new(&[("x.pak", "old")]));
     let before = out.contents();

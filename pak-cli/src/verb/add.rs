@@ -1,7 +1,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use clap::ValueHint;
-use pak_core::__private::quoted_path;
+use pak_core::__private::{from_path, quoted_path};
 use pak_core::Editor;
 
 use crate::failure::{Failure, Result};
@@ -39,24 +39,20 @@ impl Add {
             .keep(self.skips.keep)
             .on_progress(progress::bar("Adding"));
         let directory = self.directory.unwrap_or_default();
-        for name in names {
-            editor.add_path(name, directory.join(name))?;
+        for (name, path) in names.iter().zip(&self.paths) {
+            editor.add_path(name, directory.join(path))?;
         }
         Ok(editor.commit()?)
     }
 }
 
-fn name_of(path: &Path) -> Result<&str> {
-    let leads_down = |part| matches!(part, Component::Normal(_) | Component::CurDir);
-    let why = match path.to_str() {
-        _ if !path.components().all(leads_down) => {
-            "is absolute or holds `..`; give the folder with -C, and the path from there"
-        }
-        None => "is not UTF-8; rename it",
-        Some(name) if !cfg!(windows) && name.contains('\\') => {
-            "holds a backslash; separate folders with `/`, or rename it"
-        }
-        Some(name) => return Ok(name),
-    };
-    Err(Failure::Error(format!("{} cannot be a name in a pack: it {why}", quoted_path(path))))
+fn name_of(path: &Path) -> Result<String> {
+    if path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+        return Ok(from_path(path)?);
+    }
+    Err(Failure::Error(format!(
+        "{} cannot be a name in a pack: it is absolute or holds `..`; give the folder with -C, \
+         and the path from there",
+        quoted_path(path)
+    )))
 }

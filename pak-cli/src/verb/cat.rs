@@ -30,12 +30,9 @@ impl Cat {
             None => return Err(input::no_match(&name, &self.input.path, &archives)),
         };
         let mut out = io::stdout().lock();
-        holder.pack.copy_to(&name, &mut out).map_err(|error| {
-            let message = error.to_string();
-            match io::Error::from(error).kind() {
-                io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
-                _ => Failure::Error(message),
-            }
+        holder.pack.copy_to(&name, &mut out).map_err(|error| match error.io_kind() {
+            io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
+            _ => error.into(),
         })?;
         Ok(out.flush()?)
     }

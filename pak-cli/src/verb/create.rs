@@ -44,12 +44,14 @@ impl Create {
     pub fn run(self) -> Result {
         self.check_out()?;
         let mut packer = Packer::new(&self.dir)
-            .include(self.filters.include)
             .exclude(self.filters.skips.exclude)
             .keep(self.filters.skips.keep)
             .mtime(self.mtime)
             .optional(self.optional)
             .on_progress(progress::bar("Packing"));
+        if !self.filters.include.is_empty() {
+            packer = packer.include(self.filters.include);
+        }
         if let Some(align) = self.align {
             packer = packer.align(align);
         }

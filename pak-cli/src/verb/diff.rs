@@ -3,7 +3,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
-use pak_core::__private::{Plan, Printable, Settings, Source, is_program};
+use pak_core::__private::{Plan, Printable, Settings, Source, Stat, is_program};
 
 use crate::compare::{Comparer, Content};
 use crate::failure::{Failure, Result};
@@ -38,13 +38,14 @@ pub struct Diff {
 }
 
 enum Side {
-    Folder(Vec<Source>),
+    Folder(Vec<Source>, Vec<Stat>),
     Archives(Vec<Numbered>),
 }
 
 impl Diff {
     pub fn run(self) -> Result {
         let (a, b) = (self.open(&self.a, &self.b)?, self.open(&self.b, &self.a)?);
+        self.check_options([&a, &b])?;
         let (old, mut new) = (a.contents()?, b.contents()?);
         let mut comparer = Comparer::default();
         let mut changes = BTreeMap::new();
@@ -71,6 +72,22 @@ impl Diff {
         }
     }
 
+    /// An option that did nothing would let a script believe in a filter that is not there.
+    fn check_options(&self, sides: [&Side; 2]) -> Result {
+        let Filters { include, skips } = &self.filters;
+        let has_filters = [include, &skips.exclude, &skips.keep].iter().any(|it| !it.is_empty());
+        if has_filters && !sides.iter().any(|side| matches!(side, Side::Folder(..))) {
+            let why = "--include, --exclude and --keep apply to folders, and neither side is one";
+            return Err(Failure::usage(why));
+        }
+        if self.archive.is_some() && !is_program(&self.a) && !is_program(&self.b) {
+            return Err(Failure::usage(
+                "--archive applies to executables, and neither side is one",
+            ));
+        }
+        Ok(())
+    }
+
     fn open(&self, path: &Path, other: &Path) -> Result<Side> {
         if !path.is_dir() {
             let archive = self.archive.filter(|_| is_program(path));
@@ -84,13 +101,8 @@ impl Diff {
         };
         let mut plan = Plan::new(path.to_owned(), &settings).map_err(|failure| failure.error)?;
         // A pack that was created inside the folder does not hold itself.
-        if let Some(pack) = other.canonicalize().ok().filter(|other| other.is_file()) {
-            plan.sources.retain(|source| {
-                source.path.file_name() != pack.file_name()
-                    || !source.path.canonicalize().is_ok_and(|real| real == pack)
-            });
-        }
-        Ok(Side::Folder(plan.sources))
+        let stats = plan.stat_without(other)?;
+        Ok(Side::Folder(plan.sources, stats))
     }
 }
 
@@ -100,9 +112,9 @@ impl Side {
         let mut contents = BTreeMap::new();
         let key = |name: &str, is_dir| format!("{name}{}", if is_dir { "/" } else { "" });
         match self {
-            Self::Folder(sources) => {
-                for source in sources {
-                    let loose = Content::Loose(source, source.stat()?);
+            Self::Folder(sources, stats) => {
+                for (source, &stat) in sources.iter().zip(stats) {
+                    let loose = Content::Loose(source, stat);
                     contents.insert(key(&source.name, source.is_dir), loose);
                 }
             }

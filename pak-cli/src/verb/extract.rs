@@ -67,7 +67,7 @@ impl Extract {
         let mut extractor =
             extractor.overwrite(self.force).on_progress(progress::bar("Extracting"));
         if let Some(bytes) = self.max_size {
-            extractor = extractor.size_limit(bytes);
+            extractor = extractor.max_size(bytes);
         }
         Ok(extractor.write_to(&self.directory)?)
     }

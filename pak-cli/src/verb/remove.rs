@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use clap::ValueHint;
-use pak_core::__private::{folders_above, normalize};
+use pak_core::__private::{normalize, outermost};
 use pak_core::Editor;
 
 use crate::failure::Result;
@@ -28,12 +28,7 @@ impl Remove {
         let names: BTreeSet<_> =
             self.names.iter().map(|name| normalize(name)).collect::<Result<_, _>>()?;
         let mut editor = progress::waiting_for(&self.pak, || Editor::open(&self.pak))?;
-        for name in &names {
-            let goes_with_its_folder = folders_above(name).any(|folder| names.contains(folder));
-            if !goes_with_its_folder {
-                editor.remove(name)?;
-            }
-        }
+        outermost(&names).try_for_each(|name| editor.remove(name))?;
         Ok(editor.commit()?)
     }
 }

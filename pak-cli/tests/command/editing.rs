@@ -77,6 +77,40 @@ fn a_pack_does_not_swallow_itself() {
 }
 
 #[test]
+fn a_pack_alone_in_a_folder_leaves_that_folder_empty() {
+    let home = Tree::new(&[("out/", ""), ("out.txt", "1")]);
+    home.ok("create out/x.pak .");
+    let first = home.read("out/x.pak");
+    for line in ["create out/x.pak .", "add out/x.pak .", "diff out/x.pak ."] {
+        home.ok(line);
+        assert_eq!(home.read("out/x.pak"), first, "{line}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_symbolic_link_to_the_pack_is_the_pack_and_a_hard_link_is_a_copy() {
+    let home = Tree::new(&[("a", "1")]);
+    home.ok("create x.pak .");
+    home.link("latest.pak", "x.pak");
+    for line in ["create x.pak .", "add x.pak .", "diff x.pak ."] {
+        home.ok(line);
+        assert_eq!(home.ok("list x.pak"), "a\n");
+    }
+    std::fs::hard_link(home.join("x.pak"), home.join("old.pak")).unwrap();
+    home.fails("add x.pak .", 1, &["old.pak` is a hard link to the pack", "--exclude"]);
+    home.ok("create x.pak .");
+    assert_eq!(home.ok("list x.pak"), "a\nold.pak\n");
+}
+
+#[test]
+fn diff_refuses_options_that_would_do_nothing() {
+    let home = packed(&[("a", "1")]);
+    home.fails("diff a.pak a.pak --exclude a", 2, &["apply to folders"]);
+    home.fails("diff a.pak in --archive 1", 2, &["applies to executables"]);
+}
+
+#[test]
 fn add_stores_under_the_path_given_and_replaces() {
     let home = packed(&[("art/wall", "old")]);
     for name in ["mods/art/wall", "mods/art/wall.psd", "docs/a"] {

@@ -8,7 +8,7 @@ use std::path::Path;
 use super::Editor;
 use super::contents::{Body, Contents};
 use super::draft::Draft;
-use crate::error::{Context, Error, ErrorKind, Result, quoted_path};
+use crate::error::{Context, Error, Result, quoted_path};
 use crate::format::{DEFAULT_ALIGN, Extent, Header, Record};
 use crate::progress::Meter;
 use crate::read::PakFile;
@@ -52,7 +52,7 @@ impl Editor<'_> {
                 "cannot finish writing {}: {cause}; it has either all of the changes or none",
                 quoted_path(path)
             );
-            Error::new(ErrorKind::Io, message).at(path)
+            Error::caused_by(&cause, message).at(path)
         })
     }
 

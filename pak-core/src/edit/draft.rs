@@ -10,6 +10,7 @@ use crate::error::{Context, Result};
 use crate::sys;
 
 /// Replaces or creates the file at `path` with what `write` writes and syncs.
+#[cfg(any(unix, windows))]
 pub(crate) fn replace(path: &Path, write: &mut dyn FnMut(&File) -> Result<()>) -> Result<()> {
     loop {
         let (lock, existed) = match Lock::acquire(path) {
@@ -17,8 +18,8 @@ pub(crate) fn replace(path: &Path, write: &mut dyn FnMut(&File) -> Result<()>) -
                 let existed = lock.file().is_ok();
                 (lock, existed)
             }
-            // A file that cannot be written to is not being edited, and can still be replaced.
-            Err(_) if fs::metadata(path).is_ok_and(|found| found.permissions().readonly()) => {
+            // What cannot be locked can still be replaced, as it is without the `edit` feature.
+            Err(error) if error.io_kind() == io::ErrorKind::PermissionDenied => {
                 (Lock::without_file(path), true)
             }
             Err(error) => return Err(error),

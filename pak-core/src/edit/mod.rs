@@ -13,6 +13,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use self::contents::{Body, Contents, Item};
+#[cfg(any(unix, windows))]
 pub(crate) use self::draft::replace;
 use self::lock::Lock;
 use crate::error::{Context, Error, ErrorKind, Result};
@@ -92,8 +93,8 @@ impl<'a> Editor<'a> {
         Ok(Self { lock, pack, contents, settings, meter: Meter::default() })
     }
 
-    /// Makes [`add_path`](Self::add_path) leave out what these gitignore-style patterns cover.
-    /// They apply to names relative to the folder being added.
+    /// Makes every [`add_path`](Self::add_path) from now on leave out what these gitignore-style
+    /// patterns cover. They apply to names relative to the folder being added.
     pub fn exclude(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
         self.settings.exclude.extend(crate::write::owned(patterns));
         self
@@ -115,7 +116,7 @@ impl<'a> Editor<'a> {
         self
     }
 
-    /// Adds a file that holds `bytes`, replacing any file of that name.
+    /// Adds a file that holds `bytes`, replacing any file of that name. It is not executable.
     pub fn add_bytes(&mut self, name: &str, bytes: impl Into<Vec<u8>>) -> Result<()> {
         let modified = self.settings.mtime.then(SystemTime::now);
         let mtime =
@@ -161,17 +162,23 @@ impl<'a> Editor<'a> {
     }
 
     fn folder(&self, name: &str, path: &Path) -> Result<Vec<(String, Item)>> {
-        let plan = Plan::new(path.to_owned(), &self.settings).map_err(|failure| failure.error)?;
+        let mut plan =
+            Plan::new(path.to_owned(), &self.settings).map_err(|failure| failure.error)?;
         if fs::read_dir(path).context("read", path)?.next().is_none() {
             return Ok(vec![(name.to_owned(), Item::EMPTY_FOLDER)]);
         }
         let own_size = self.lock.file().and_then(fs::File::metadata).ok().map(|own| own.len());
-        let mut items = Vec::with_capacity(plan.sources.len());
-        for (source, stat) in plan.sources.iter().zip(plan.stat()?) {
+        let stats = plan.stat_without(&self.lock.path)?;
+        let mut items = Vec::with_capacity(stats.len());
+        for (source, stat) in plan.sources.iter().zip(stats) {
             let name = name::join(name, &source.name);
             if source.is_dir {
                 items.push((name, Item::EMPTY_FOLDER));
-            } else if own_size != Some(stat.size) || !self.lock.is_on(&source.path) {
+            } else if own_size == Some(stat.size) && self.lock.is_on(&source.path) {
+                let why =
+                    "is a hard link to the pack, and would grow with it; remove or exclude it";
+                return Err(Error::about(ErrorKind::InvalidInput, &source.path, why));
+            } else {
                 items.push((name, Item::on_disk(&source.path, &stat, &plan)));
             }
         }

@@ -47,6 +47,34 @@ impl Error {
         }
     }
 
+    /// The operating system's cause, such as a full disk, or else the nearest to [`kind`](Self::kind).
+    /// It is the kind of the `io::Error` that this converts to.
+    pub fn io_kind(&self) -> io::ErrorKind {
+        if let Repr::Described(described) = &self.0 {
+            if let Some(kind) = described.io_kind {
+                return kind;
+            }
+        }
+        match self.kind() {
+            ErrorKind::NotFound => io::ErrorKind::NotFound,
+            ErrorKind::IsADirectory => io::ErrorKind::IsADirectory,
+            ErrorKind::NotADirectory => io::ErrorKind::NotADirectory,
+            ErrorKind::AlreadyExists => io::ErrorKind::AlreadyExists,
+            ErrorKind::Escape => io::ErrorKind::PermissionDenied,
+            ErrorKind::TooLarge => io::ErrorKind::FileTooLarge,
+            ErrorKind::InvalidName | ErrorKind::InvalidInput | ErrorKind::Ambiguous => {
+                io::ErrorKind::InvalidInput
+            }
+            ErrorKind::NotUtf8
+            | ErrorKind::Foreign
+            | ErrorKind::NewerVersion
+            | ErrorKind::Truncated
+            | ErrorKind::Damaged => io::ErrorKind::InvalidData,
+            // Not `Interrupted`, which readers retry.
+            ErrorKind::Cancelled | ErrorKind::Io => io::ErrorKind::Other,
+        }
+    }
+
     /// The file or folder on disk that the error is about, if there is one.
     pub fn path(&self) -> Option<&Path> {
         match &self.0 {
@@ -75,14 +103,22 @@ impl Error {
     /// An error that reads "cannot `action` `path`: `cause`".
     #[cold]
     pub(crate) fn io(action: &str, path: &Path, cause: &io::Error) -> Self {
+        Self::caused_by(cause, format!("cannot {action} {}: {cause}", quoted_path(path))).at(path)
+    }
+
+    #[cold]
+    pub(crate) fn caused_by(cause: &io::Error, message: String) -> Self {
         let kind = match cause.kind() {
             io::ErrorKind::NotFound => ErrorKind::NotFound,
+            io::ErrorKind::IsADirectory => ErrorKind::IsADirectory,
+            io::ErrorKind::NotADirectory => ErrorKind::NotADirectory,
+            io::ErrorKind::AlreadyExists => ErrorKind::AlreadyExists,
             _ => ErrorKind::Io,
         };
         Self(Repr::Described(Box::new(Described {
             kind,
-            message: format!("cannot {action} {}: {cause}", quoted_path(path)),
-            path: Some(path.to_owned()),
+            message,
+            path: None,
             io_kind: Some(cause.kind()),
         })))
     }
@@ -100,32 +136,6 @@ impl Error {
             described.path = Some(path.to_owned());
         }
         self
-    }
-
-    fn io_kind(&self) -> io::ErrorKind {
-        if let Repr::Described(described) = &self.0 {
-            if let Some(kind) = described.io_kind {
-                return kind;
-            }
-        }
-        match self.kind() {
-            ErrorKind::NotFound => io::ErrorKind::NotFound,
-            ErrorKind::IsADirectory => io::ErrorKind::IsADirectory,
-            ErrorKind::NotADirectory => io::ErrorKind::NotADirectory,
-            ErrorKind::AlreadyExists => io::ErrorKind::AlreadyExists,
-            ErrorKind::Escape => io::ErrorKind::PermissionDenied,
-            ErrorKind::TooLarge => io::ErrorKind::FileTooLarge,
-            ErrorKind::InvalidName | ErrorKind::InvalidInput | ErrorKind::Ambiguous => {
-                io::ErrorKind::InvalidInput
-            }
-            ErrorKind::NotUtf8
-            | ErrorKind::Foreign
-            | ErrorKind::NewerVersion
-            | ErrorKind::Truncated
-            | ErrorKind::Damaged => io::ErrorKind::InvalidData,
-            // Not `Interrupted`, which readers retry.
-            ErrorKind::Cancelled | ErrorKind::Io => io::ErrorKind::Other,
-        }
     }
 }
 

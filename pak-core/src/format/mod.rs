@@ -1,6 +1,7 @@
 //! The BSTPAK records, as `docs/format.md` specifies them, and lookup in their table.
 
 mod check;
+mod children;
 mod descriptor;
 mod error;
 mod header;
@@ -10,10 +11,11 @@ mod owned;
 mod table;
 
 pub(crate) use check::TableCheck;
+pub(crate) use children::ChildCursor;
 pub use descriptor::Descriptor;
 pub use error::FormatError;
 pub(crate) use header::Header;
-pub(crate) use table::{ChildCursor, Place, Table};
+pub(crate) use table::{Place, Table};
 
 with_std! {
     pub(crate) use descriptor::{Extent, Record};

@@ -2,8 +2,8 @@
 
 use core::ops::Range;
 
-use super::Descriptor;
 use super::index::{Candidate, Index, hash};
+use super::{ChildCursor, Descriptor};
 
 /// A sorted table of descriptors, or the part of one that lies in a folder.
 #[derive(Clone, Copy)]
@@ -96,7 +96,7 @@ impl<'a> Table<'a> {
     }
 
     /// The row that is `name`, or else the rows inside the folder `name`.
-    #[cfg(feature = "std")]
+    #[cfg(feature = "extract")]
     pub fn rows_at(&self, name: &str) -> Range<usize> {
         let name = name.as_bytes();
         let exact =
@@ -108,7 +108,7 @@ impl<'a> Table<'a> {
         }
     }
 
-    fn rows_in(&self, folder: &[u8]) -> Range<usize> {
+    pub(super) fn rows_in(&self, folder: &[u8]) -> Range<usize> {
         // Compares with `folder` followed by one more byte, without building that name.
         let before = |next: u8| {
             self.first_row_not(|name| match name.strip_prefix(folder) {
@@ -132,53 +132,10 @@ impl<'a> Table<'a> {
         low
     }
 
-    /// The files and folders at the top of this table, in name order.
-    pub fn children(self) -> ChildCursor<'a> {
-        ChildCursor { table: self, row: 0, latest: "" }
-    }
-}
-
-#[derive(Clone)]
-pub(crate) struct ChildCursor<'a> {
-    table: Table<'a>,
-    row: usize,
-    latest: &'a str,
-}
-
-impl<'a> Iterator for ChildCursor<'a> {
-    type Item = (&'a str, Place<'a>);
-
-    fn next(&mut self) -> Option<Self::Item> {
-        while self.row < self.table.len() {
-            let descriptor = self.table.row(self.row);
-            let name = descriptor.name();
-            let child = name.split_once('/').map_or(name, |(folder, _)| folder);
-            if child <= self.latest {
-                self.row = self.table.rows_in(child.as_bytes()).end;
-            } else if let Some(folder) = self.folder_due_before(child) {
-                self.latest = folder;
-                return Some((folder, Place::Folder));
-            } else {
-                self.latest = child;
-                self.row += 1;
-                let is_file = child.len() == name.len() && !descriptor.is_dir();
-                return Some((
-                    child,
-                    if is_file { Place::File(descriptor) } else { Place::Folder },
-                ));
-            }
-        }
-        None
-    }
-}
-
-impl<'a> ChildCursor<'a> {
-    /// The folder `a` is due before `a.txt`, although its rows come after: `.` sorts before `/`.
-    fn folder_due_before(&self, child: &'a str) -> Option<&'a str> {
-        let starts = child.match_indices(|c| c < '/').map(|(end, _)| &child[..end]);
-        starts
-            .filter(|&start| start > self.latest)
-            .find(|start| !self.table.rows_in(start.as_bytes()).is_empty())
+    /// The files and folders at the top of `folder`, a part of this table, in name order and under
+    /// the names that they have here.
+    pub fn children(&self, folder: Self) -> ChildCursor<'a> {
+        ChildCursor::new(folder, Self { skip: self.skip, ..folder })
     }
 }
 

@@ -8,7 +8,7 @@ use super::{Content, Layer, LooseFile, Node, Origin, OriginKind};
 use crate::error::{Error, Result};
 use crate::name;
 use crate::sys::{self, Stat};
-use crate::walk::{self, Item, Sighting, Source, Tree};
+use crate::walk::{Item, Sighting, Source, Tree};
 
 pub(crate) struct FolderLayer {
     origin: Origin,
@@ -65,7 +65,7 @@ impl FolderLayer {
         let stat = metadata.as_ref().map(Stat::new).unwrap_or_default();
         let sighting = match metadata {
             Ok(metadata) => Ok(Sighting { kind: metadata.file_type(), through_link }),
-            Err(cause) => Err(walk::unreadable(&path, &cause)),
+            Err(cause) => Err(self.tree.unreadable(&path, &cause)),
         };
         Ok(self.tree.admit(parent, &base, path, sighting)?.map(|item| (item, stat)))
     }

@@ -25,11 +25,11 @@ enum Repr {
 #[non_exhaustive]
 pub enum OriginKind {
     /// A loose override folder.
-    Folder,
+    Dir,
     /// A pack file.
     PakFile,
     /// The folder that `include_pak!` named, which a debug build reads first.
-    SourceFolder,
+    SourceDir,
     /// An archive inside the executable.
     Embedded,
 }
@@ -64,9 +64,9 @@ impl Origin {
 impl fmt::Display for Origin {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let kind = match self.kind() {
-            OriginKind::Folder => "folder",
+            OriginKind::Dir => "folder",
             OriginKind::PakFile => "pack",
-            OriginKind::SourceFolder => "source folder",
+            OriginKind::SourceDir => "source folder",
             OriginKind::Embedded => "embedded archive",
         };
         let name = match &self.0 {

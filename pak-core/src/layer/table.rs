@@ -124,7 +124,7 @@ impl Layer for TableLayer {
     }
 
     fn children(&self, folder: &str) -> Result<Vec<(String, bool)>> {
-        let children = self.table().folder(folder).into_iter().flat_map(Table::children);
+        let children = self.table().folder(folder).into_iter().flat_map(|it| it.children(it));
         Ok(children
             .map(|(name, place)| (name.to_owned(), matches!(place, Place::Folder)))
             .collect())

@@ -1,5 +1,6 @@
 //! The name rules: what an archive may store, and what a typed name means.
 
+mod alphabet;
 #[cfg(feature = "std")]
 mod near;
 #[cfg(feature = "std")]
@@ -10,14 +11,15 @@ mod typed;
 
 use core::fmt;
 
+pub use alphabet::Alphabet;
 pub(crate) use pattern::Pattern;
-pub use pattern::PatternError;
+pub use pattern::{PatternError, covers};
 
 with_std! {
-    pub use near::{nearest, suggestion};
-    pub use path::to_path;
-    pub use pattern::{check_pattern, covers};
-    pub use typed::{base, folders_above, normalize};
+    pub use near::suggestion;
+    pub use path::{from_path, to_path};
+    pub use pattern::check_pattern;
+    pub use typed::{folders_above, normalize, outermost};
     pub(crate) use typed::{fold_case, join, nfc};
 }
 
@@ -65,6 +67,11 @@ fn check_fully(name: &[u8]) -> Result<(), Fault> {
         _ if segment.iter().any(u8::is_ascii_control) => Err(Fault::Control),
         _ => Ok(()),
     })
+}
+
+/// The last segment of a stored name.
+pub fn base(name: &str) -> &str {
+    name.rsplit_once('/').map_or(name, |(_, base)| base)
 }
 
 /// The segments of a name as people type it.

@@ -1,18 +1,29 @@
 //! Guessing which name was meant.
 
-use super::{base, fold_case};
+use super::{Alphabet, base};
 use crate::error::quoted;
 
 /// The end of a message that says `wanted` was not found. Empty if no candidate is close.
 pub fn suggestion(wanted: &str, candidates: &[&str]) -> String {
-    let near = nearest(wanted, candidates);
-    near.map(|near| format!("; did you mean {}?", quoted(near))).unwrap_or_default()
+    Alphabet::UNICODE.suggestion(wanted, candidates)
+}
+
+impl Alphabet {
+    /// [`suggestion`], among candidates of this alphabet.
+    pub(crate) fn suggestion(self, wanted: &str, candidates: &[&str]) -> String {
+        let near = nearest(wanted, candidates, self.fold_case);
+        near.map(|near| format!("; did you mean {}?", quoted(near))).unwrap_or_default()
+    }
 }
 
 /// The candidate most likely meant by `wanted`, if any is close: one that differs in case or by a
 /// few keystrokes, or has the same file name in another folder, or has another extension.
 /// A bare name is also compared with file names alone.
-pub fn nearest<'a>(wanted: &str, candidates: &[&'a str]) -> Option<&'a str> {
+fn nearest<'a>(
+    wanted: &str,
+    candidates: &[&'a str],
+    fold_case: fn(&str) -> String,
+) -> Option<&'a str> {
     let wanted = fold_case(wanted);
     let allowed_typos = (base(&wanted).len() / 4).clamp(1, 3);
     let remoteness = |candidate: &str| {
@@ -55,14 +66,14 @@ fn distance(a: &[u8], b: &[u8], limit: usize) -> Option<usize> {
 
 #[cfg(test)]
 mod tests {
-    use super::nearest;
+    use super::suggestion;
 
     #[test]
     fn finds_the_likely_name_or_none() {
         let names = ["textures/wall.tga", "textures/floor.tga", "music/theme.ogg"];
         for typed in ["textures/wlal.tga", "Textures/WALL.tga", "wall.tga", "textures/wall.jpeg"] {
-            assert_eq!(nearest(typed, &names), Some("textures/wall.tga"), "{typed}");
+            assert_eq!(suggestion(typed, &names), "; did you mean `textures/wall.tga`?", "{typed}");
         }
-        assert_eq!(nearest("fonts/mono.ttf", &names), None);
+        assert_eq!(suggestion("fonts/mono.ttf", &names), "");
     }
 }

@@ -1,9 +1,9 @@
-//! The one place where a name becomes a path.
+//! The one place where a name becomes a path, or a path a name.
 
 use std::path::{Path, PathBuf};
 
-use super::check;
-use crate::error::{Error, ErrorKind, Result, quoted};
+use super::{check, normalize};
+use crate::error::{Error, ErrorKind, Result, quoted, quoted_path};
 
 /// The path of the stored name `name` inside `folder`. It never leads out of `folder`, symbolic
 /// links aside.
@@ -23,6 +23,20 @@ pub fn to_path(folder: &Path, name: &str) -> Result<PathBuf> {
         path.push(segment);
     }
     Ok(path)
+}
+
+/// The stored name that the relative `path` spells.
+pub fn from_path(path: &Path) -> Result<String> {
+    let why = match path.to_str() {
+        None => "is not UTF-8; rename it",
+        // Here it is part of a file's name, but a pack would take it for a separator.
+        Some(name) if !cfg!(windows) && name.contains('\\') => {
+            "holds a backslash; separate folders with `/`, or rename it"
+        }
+        Some(name) => return Ok(normalize(name)?.into_owned()),
+    };
+    let message = format!("{} cannot be a name in a pack: it {why}", quoted_path(path));
+    Err(Error::new(ErrorKind::InvalidName, message))
 }
 
 fn windows_objection(segment: &str) -> Option<&'static str> {

@@ -31,10 +31,11 @@ pub fn check_pattern(text: &str) -> crate::Result<()> {
     })
 }
 
-/// Whether a pattern that passed [`check_pattern`] covers the file with this stored name.
-#[cfg(feature = "std")]
+/// Whether a pattern that passed the check covers the file with this stored name.
 pub fn covers(pattern: &str, name: &str) -> bool {
-    Pattern::already_checked(&super::nfc(pattern)).covers(name)
+    #[cfg(feature = "std")]
+    let pattern = &super::nfc(pattern);
+    Pattern::already_checked(pattern).covers(name)
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -81,7 +82,7 @@ impl<'a> Pattern<'a> {
         } else if self.anchored {
             match_path(self.body.split('/'), name.split('/'))
         } else {
-            match_segment(self.body, name.rsplit_once('/').map_or(name, |(_, base)| base))
+            match_segment(self.body, super::base(name))
         }
     }
 

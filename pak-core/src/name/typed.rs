@@ -1,10 +1,11 @@
 //! From a name as people type it to the name that is stored.
 
-use std::borrow::Cow;
+use std::borrow::{Borrow, Cow};
+use std::collections::BTreeSet;
 
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
-use super::{Fault, MAX_LEN, check, is_plain, segments};
+use super::{Alphabet, Fault, MAX_LEN, check, is_plain, segments};
 use crate::error::{Error, ErrorKind, Result, quoted};
 
 /// Decomposed text and doubled separators make a typed name longer than its stored form.
@@ -13,21 +14,28 @@ const MAX_TYPED_LEN: usize = 4 * MAX_LEN;
 /// The stored form of `typed`. The empty name is the root folder.
 #[inline]
 pub fn normalize(typed: &str) -> Result<Cow<'_, str>> {
-    if is_plain(typed.as_bytes()) { Ok(Cow::Borrowed(typed)) } else { tidy(typed) }
+    if is_plain(typed.as_bytes()) {
+        Ok(Cow::Borrowed(typed))
+    } else {
+        Alphabet::UNICODE.tidy(typed)
+    }
 }
 
-fn tidy(typed: &str) -> Result<Cow<'_, str>> {
-    if typed.len() > MAX_TYPED_LEN {
-        return Err(invalid(typed, Fault::TooLong));
-    }
-    let trimmed = typed.trim_start_matches("./").trim_matches('/');
-    if check(trimmed.as_bytes()).is_ok() && nfc(trimmed) == trimmed {
-        return Ok(Cow::Borrowed(trimmed));
-    }
-    let name = nfc(&segments(typed).collect::<Vec<_>>().join("/")).into_owned();
-    match check(name.as_bytes()) {
-        Err(fault) if !name.is_empty() => Err(invalid(typed, fault)),
-        _ => Ok(Cow::Owned(name)),
+impl Alphabet {
+    /// [`normalize`], for a name to be looked up among names of this alphabet.
+    pub(crate) fn tidy(self, typed: &str) -> Result<Cow<'_, str>> {
+        if typed.len() > MAX_TYPED_LEN {
+            return Err(invalid(typed, Fault::TooLong));
+        }
+        let trimmed = typed.trim_start_matches("./").trim_matches('/');
+        if check(trimmed.as_bytes()).is_ok() && (self.nfc)(trimmed) == trimmed {
+            return Ok(Cow::Borrowed(trimmed));
+        }
+        let name = (self.nfc)(&segments(typed).collect::<Vec<_>>().join("/")).into_owned();
+        match check(name.as_bytes()) {
+            Err(fault) if !name.is_empty() => Err(invalid(typed, fault)),
+            _ => Ok(Cow::Owned(name)),
+        }
     }
 }
 
@@ -65,14 +73,15 @@ pub(crate) fn fold_case(name: &str) -> String {
     nfc(&folded).into_owned()
 }
 
-/// The last segment of a stored name.
-pub fn base(name: &str) -> &str {
-    name.rsplit_once('/').map_or(name, |(_, base)| base)
-}
-
 /// The folders that hold a stored name, outermost first.
 pub fn folders_above(name: &str) -> impl Iterator<Item = &str> {
     name.match_indices('/').map(|(end, _)| &name[..end])
+}
+
+/// Those of `names` that do not lie in a folder which is among them too.
+pub fn outermost(names: &BTreeSet<impl Borrow<str> + Ord>) -> impl Iterator<Item = &str> {
+    let is_outermost = |name: &&str| !folders_above(name).any(|folder| names.contains(folder));
+    names.iter().map(Borrow::borrow).filter(is_outermost)
 }
 
 /// The name of `segment` inside `folder`, which may be the root.

@@ -7,6 +7,7 @@ use core::str::Utf8Error;
 
 use super::Pak;
 use crate::format::{ChildCursor, Descriptor, Place};
+use crate::name;
 
 /// A file in a [`Pak`].
 #[derive(Clone, Copy)]
@@ -30,6 +31,11 @@ impl<'a> Entry<'a> {
     #[inline]
     pub fn bytes(&self) -> &'a [u8] {
         self.bytes
+    }
+
+    /// The size in bytes.
+    pub fn size(&self) -> u64 {
+        self.descriptor.size()
     }
 
     /// The contents as text, byte for byte: a byte-order mark or CRLF stays.
@@ -104,9 +110,14 @@ pub struct Child<'a> {
 }
 
 impl<'a> Child<'a> {
-    /// The name within its folder.
+    /// The full name, as the [`Pak`] that listed it takes it.
     pub fn name(&self) -> &'a str {
         self.name
+    }
+
+    /// The name within its folder.
+    pub fn bare_name(&self) -> &'a str {
+        name::base(self.name)
     }
 
     /// Whether it is a folder.
@@ -123,13 +134,13 @@ impl<'a> Child<'a> {
 /// The iterator behind [`Pak::read_dir`].
 #[derive(Clone)]
 pub struct Children<'a> {
-    folder: Pak<'a>,
+    pak: Pak<'a>,
     cursor: ChildCursor<'a>,
 }
 
 impl<'a> Children<'a> {
-    pub(super) fn new(folder: Pak<'a>) -> Self {
-        Self { folder, cursor: folder.table().children() }
+    pub(super) fn new(pak: Pak<'a>, cursor: ChildCursor<'a>) -> Self {
+        Self { pak, cursor }
     }
 }
 
@@ -139,7 +150,7 @@ impl<'a> Iterator for Children<'a> {
     fn next(&mut self) -> Option<Child<'a>> {
         let (name, place) = self.cursor.next()?;
         let file = match place {
-            Place::File(descriptor) => Some(self.folder.entry(descriptor)),
+            Place::File(descriptor) => Some(self.pak.entry(descriptor)),
             Place::Folder => None,
         };
         Some(Child { name, file })

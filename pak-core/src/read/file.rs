@@ -110,7 +110,9 @@ impl PakFile {
     pub fn copy_to(&self, name: &str, out: &mut dyn io::Write) -> Result<()> {
         let file = self.archive().require_file(name)?;
         self.archive().stream(file, &mut Vec::new(), &mut |chunk| {
-            out.write_all(chunk).context("write out", Path::new(file.name()))
+            out.write_all(chunk).map_err(|cause| {
+                Error::caused_by(&cause, format!("cannot write out {}: {cause}", quoted(name)))
+            })
         })
     }
 

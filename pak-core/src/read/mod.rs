@@ -5,7 +5,7 @@ mod archive;
 #[cfg(feature = "std")]
 mod buffer;
 mod entry;
-#[cfg(feature = "std")]
+#[cfg(feature = "extract")]
 mod extract;
 #[cfg(feature = "std")]
 mod file;
@@ -18,6 +18,8 @@ mod search;
 mod verify;
 
 pub use entry::{Child, Children, Entry, Files};
+#[cfg(feature = "extract")]
+pub use extract::Extractor;
 pub use pak::Pak;
 #[cfg(feature = "edit")]
 pub(crate) use {archive::not_found, file::read_header};
@@ -25,8 +27,8 @@ pub(crate) use {archive::not_found, file::read_header};
 with_std! {
     pub(crate) use archive::Archive;
     pub(crate) use buffer::AlignedBuffer;
-    pub use extract::Extractor;
     pub use file::PakFile;
     pub use inspect::{Layout, is_program, read_part};
     pub use search::find_in_bytes;
+    pub use verify::find_damage;
 }

@@ -67,19 +67,20 @@ impl<'a> Pak<'a> {
     /// The files that a gitignore-style pattern covers, in name order.
     ///
     /// A pattern without a `/` matches at any depth. `*`, `?` and `[a-z]` stay within a segment,
-    /// `**` spans folders, and a folder covers its contents.
+    /// `**` spans folders, and a folder covers its contents. Without the `std` feature it must be
+    /// in form NFC.
     pub fn glob<'p>(
         &self,
         pattern: &'p str,
     ) -> Result<impl Iterator<Item = Entry<'a>> + use<'a, 'p>, PatternError> {
-        let pattern = Pattern::new(pattern)?;
-        Ok(self.files().filter(move |entry| pattern.covers(entry.name())))
+        Pattern::new(pattern)?;
+        Ok(self.files().filter(move |file| name::covers(pattern, file.name())))
     }
 
     /// The files and folders directly inside `folder`, in name order. `""` is the top.
     /// `None` if there is no such folder.
     pub fn read_dir(&self, folder: &str) -> Option<Children<'a>> {
-        self.subtree(folder).map(Children::new)
+        Some(Children::new(*self, self.table.children(self.subtree(folder)?.table)))
     }
 
     /// A view of `folder`, in which names are relative to it. `None` if there is no such folder.

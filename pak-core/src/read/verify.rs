@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 use super::{Archive, Pak, PakFile};
 use crate::error::{Error, ErrorKind, Result, quoted};
 use crate::format::Descriptor;
-use crate::name;
 use crate::progress::{Meter, Progress};
+use crate::{name, sort};
 
 impl Pak<'_> {
     /// Checks every file's CRC, that no two files overlap, and that names are in form NFC.
@@ -22,22 +22,22 @@ impl PakFile {
     pub fn verify(&self) -> Result<()> {
         verify(self.archive())
     }
+}
 
-    /// Makes the checks of [`verify`](Self::verify), and returns one error for each damaged file,
-    /// in name order. The outer error is a failure to finish checking.
-    pub fn find_damage(
-        &self,
-        on_progress: impl FnMut(Progress<'_>) -> ControlFlow<()> + Send,
-    ) -> Result<Vec<Error>> {
-        find_damage(self.archive(), Meter::new(on_progress))
-    }
+/// Makes the checks of [`PakFile::verify`], and returns one error for each damaged file, in name
+/// order. The outer error is a failure to finish checking.
+pub fn find_damage(
+    pack: &PakFile,
+    on_progress: impl FnMut(Progress<'_>) -> ControlFlow<()> + Send,
+) -> Result<Vec<Error>> {
+    survey(pack.archive(), Meter::new(on_progress))
 }
 
 fn verify(archive: Archive<'_>) -> Result<()> {
-    find_damage(archive, Meter::default())?.into_iter().next().map_or(Ok(()), Err)
+    survey(archive, Meter::default())?.into_iter().next().map_or(Ok(()), Err)
 }
 
-fn find_damage(archive: Archive<'_>, mut meter: Meter<'_>) -> Result<Vec<Error>> {
+fn survey(archive: Archive<'_>, mut meter: Meter<'_>) -> Result<Vec<Error>> {
     let mut damage = Vec::new();
     let damaged = |name, why: &str| (name, archive.error(ErrorKind::Damaged, name, why));
     for name in archive.table().iter().map(|descriptor| descriptor.name()) {
@@ -47,7 +47,7 @@ fn find_damage(archive: Archive<'_>, mut meter: Meter<'_>) -> Result<Vec<Error>>
     }
 
     let mut files: Vec<_> = archive.table().iter().filter(|file| file.size() > 0).collect();
-    files.sort_unstable_by_key(|file| (file.extent(), file.name_bytes()));
+    sort::by(&mut files, |a, b| (a.extent(), a.name_bytes()).cmp(&(b.extent(), b.name_bytes())));
     // Overlapping contents are not read, or a forged table could have one range read a million times.
     let mut contents: Vec<&[Descriptor<'_>]> = Vec::new();
     for sharers in files.chunk_by(|a, b| a.extent() == b.extent()) {
@@ -73,7 +73,7 @@ fn find_damage(archive: Archive<'_>, mut meter: Meter<'_>) -> Result<Vec<Error>>
         }
     }
 
-    damage.sort_unstable_by_key(|&(name, _)| name);
+    sort::by(&mut damage, |a, b| a.0.cmp(b.0));
     damage.dedup_by_key(|&mut (name, _)| name);
     Ok(damage.into_iter().map(|(_, error)| error).collect())
 }

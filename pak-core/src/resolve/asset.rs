@@ -63,6 +63,12 @@ impl Asset {
         }
     }
 
+    /// The contents, which it also dereferences to.
+    #[inline]
+    pub fn bytes(&self) -> &[u8] {
+        self
+    }
+
     /// The contents as text, byte for byte: a byte-order mark or CRLF stays.
     pub fn as_str(&self) -> Result<&str> {
         std::str::from_utf8(self).map_err(|cause| {

@@ -7,8 +7,8 @@ use super::stack::Stack;
 use super::{Asset, Resolver};
 use crate::error::{Error, ErrorKind, Result, quoted};
 use crate::layer::{Content, Node, Origin, TableLayer};
-use crate::name;
 use crate::read::PakFile;
+use crate::{name, sort};
 
 /// The most files that a message lists.
 const MAX_LISTED: usize = 10;
@@ -23,8 +23,8 @@ pub struct Clash {
 }
 
 impl Clash {
-    /// The bare name.
-    pub fn name(&self) -> &str {
+    /// The name that the files share.
+    pub fn bare_name(&self) -> &str {
         name::base(&self.files[0])
     }
 
@@ -180,14 +180,14 @@ impl Stack {
                 }
             }
         }
-        clashes.sort_unstable_by(|a, b| a.name().cmp(b.name()));
+        sort::by(&mut clashes, |a, b| a.bare_name().cmp(b.bare_name()));
         Ok(clashes)
     }
 }
 
 fn ambiguous(name: &str, files: &[Content], origin: &Origin) -> Error {
     let mut listed: Vec<_> = files.iter().map(|file| quoted(file.name())).collect();
-    listed.sort_unstable();
+    sort::by(&mut listed, Ord::cmp);
     if listed.len() > MAX_LISTED {
         listed.truncate(MAX_LISTED);
         listed.push(format!("{} more", files.len() - MAX_LISTED));

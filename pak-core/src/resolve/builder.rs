@@ -9,8 +9,8 @@ use crate::error::{Context, ErrorKind, Result};
 use crate::format::DEFAULT_ALIGN;
 use crate::layer::{FolderLayer, Layer, OriginKind, TableLayer};
 use crate::read::PakFile;
-use crate::sys;
-use crate::walk::{Filter, Tree};
+use crate::walk::{self, Filter, Tree};
+use crate::{sort, sys};
 
 /// Collects the layers of a [`Resolver`].
 ///
@@ -48,10 +48,11 @@ impl ResolverBuilder {
         self
     }
 
-    /// Adds every `*.pak` directly inside `folder`, in name order, so that the last name wins.
+    /// Adds every `*.pak` directly inside `folder`, in bytewise order of name, and the last wins.
+    /// So `patch2` beats `patch10`, but `patch02` does not.
     ///
-    /// The folder need not exist. Other programs' `.pak` files are passed over, but a damaged
-    /// BSTPAK archive is an error.
+    /// The folder need not exist. Empty files, editors' clutter and other programs' `.pak` files
+    /// are passed over, but a damaged BSTPAK archive is an error.
     pub fn paks_in(mut self, folder: impl AsRef<Path>) -> Self {
         self.packs.push(PackSource::AllIn(sys::absolute(folder.as_ref())));
         self
@@ -99,7 +100,7 @@ impl ResolverBuilder {
         for root in self.folders.iter().rev() {
             let confined = !self.allow_outside_links;
             let tree = Tree { root: root.clone(), filter: Filter::default(), confined };
-            layers.push(self.loose(FolderLayer::new(OriginKind::Folder, tree))?);
+            layers.push(self.loose(FolderLayer::new(OriginKind::Dir, tree))?);
         }
         for source in self.packs.iter().rev() {
             for pack in source.open()?.into_iter().rev() {
@@ -159,12 +160,13 @@ pub(crate) enum Input {
 
 pub(crate) fn is_pak_name(path: &Path) -> bool {
     path.extension().is_some_and(|end| end.eq_ignore_ascii_case("pak"))
+        && !walk::is_clutter(path.file_name().unwrap_or_default().as_encoded_bytes())
 }
 
 fn source_layer(source: &SourceFolder) -> Result<FolderLayer> {
     let filter = Filter::packing(source.include, source.exclude, source.keep)?;
     let tree = Tree { root: source.path.into(), filter, confined: false };
-    Ok(FolderLayer::new(OriginKind::SourceFolder, tree).dated(source.mtime))
+    Ok(FolderLayer::new(OriginKind::SourceDir, tree).dated(source.mtime))
 }
 
 impl PackSource {
@@ -188,7 +190,7 @@ impl PackSource {
                 }
             }
         }
-        packs.sort_unstable_by(|a, b| a.path().cmp(b.path()));
+        sort::by(&mut packs, |a, b| a.path().cmp(b.path()));
         Ok(packs)
     }
 }

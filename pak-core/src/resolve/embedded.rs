@@ -33,7 +33,7 @@ impl EmbeddedPak {
     }
 
     fn read_tidied(&self, typed: &str) -> Result<Asset> {
-        let (pak, name) = (self.pak(), name::normalize(typed)?);
+        let (pak, name) = (self.pak(), self.parts().alphabet.tidy(typed)?);
         match pak.table().locate(&name) {
             Some(Place::File(file)) => {
                 Ok(Asset::embedded(pak.entry(file), self.parts().origin(pak)))
@@ -74,7 +74,7 @@ impl Searched for Parts {
     fn explain(&self, name: &str, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Some(pak) = self.compiled_in() else { return Ok(()) };
         let files: Vec<_> = pak.files().map(|file| file.name()).collect();
-        write!(out, " in {}{}", self.origin(pak), name::suggestion(name, &files))
+        write!(out, " in {}{}", self.origin(pak), self.alphabet.suggestion(name, &files))
     }
 }
 

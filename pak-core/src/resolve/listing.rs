@@ -6,25 +6,25 @@ use std::sync::Arc;
 use super::stack::Stack;
 use crate::error::{Error, ErrorKind, Result, quoted};
 use crate::layer::{Node, Origin};
-use crate::name;
+use crate::{name, sort};
 
 /// A file or folder directly inside a folder of a [`Resolver`](super::Resolver).
 #[derive(Clone, Debug)]
 pub struct DirEntry {
-    full_name: String,
+    name: String,
     is_dir: bool,
     origin: Origin,
 }
 
 impl DirEntry {
-    /// The name within its folder.
+    /// The full name, as the resolver takes it.
     pub fn name(&self) -> &str {
-        name::base(&self.full_name)
+        &self.name
     }
 
-    /// The name from the top, as the resolver takes it.
-    pub fn full_name(&self) -> &str {
-        &self.full_name
+    /// The name within its folder.
+    pub fn bare_name(&self) -> &str {
+        name::base(&self.name)
     }
 
     /// Whether it is a folder.
@@ -58,18 +58,14 @@ impl Stack {
             for folder in &spellings {
                 for (base, is_dir) in layer.children(folder)? {
                     if !higher.contains(&self.comparable(&base)) {
-                        let full_name = name::join(folder, &base);
-                        entries.push(DirEntry {
-                            full_name,
-                            is_dir,
-                            origin: layer.origin().clone(),
-                        });
+                        let name = name::join(folder, &base);
+                        entries.push(DirEntry { name, is_dir, origin: layer.origin().clone() });
                     }
                 }
             }
-            higher.extend(entries[start..].iter().map(|entry| self.comparable(entry.name())));
+            higher.extend(entries[start..].iter().map(|entry| self.comparable(entry.bare_name())));
         }
-        entries.sort_unstable_by(|a, b| a.name().cmp(b.name()));
+        sort::by(&mut entries, |a, b| a.bare_name().cmp(b.bare_name()));
         Ok(entries)
     }
 
@@ -87,7 +83,7 @@ impl Stack {
             }
             higher.extend(files[start..].iter().map(|name| self.comparable(name)));
         }
-        files.sort_unstable();
+        sort::by(&mut files, Ord::cmp);
         Ok(files)
     }
 

@@ -22,7 +22,7 @@ pub use self::builder::ResolverBuilder;
 pub(crate) use self::builder::{Input, is_pak_name};
 pub use self::listing::DirEntry;
 pub use self::metadata::Metadata;
-pub use self::reader::AssetReader;
+pub use self::reader::{AssetReader, embedded_bytes};
 use self::shortcut::{Answer, Shortcut};
 pub(crate) use self::stack::Stack;
 pub use self::version::Version;
@@ -106,13 +106,6 @@ impl Resolver {
         AssetReader::open(content, origin.clone())
     }
 
-    /// Opens a file in one particular layer, whatever the layers above it hold. `None` if that
-    /// layer has no such file, or is not one of this resolver's.
-    pub fn open_in(&self, layer: &Origin, name: &str) -> Result<Option<AssetReader>> {
-        let content = self.detached_stack().file_in(layer, &name::normalize(name)?)?;
-        content.map(|content| AssetReader::open(content, layer.clone())).transpose()
-    }
-
     /// Whether the name is a file or a folder. A layer that cannot be read is an error, not a no.
     pub fn exists(&self, name: &str) -> Result<bool> {
         Ok(self.stack().find(&name::normalize(name)?)?.is_some())
@@ -175,6 +168,13 @@ impl Resolver {
     pub(crate) fn detached_stack(&self) -> Arc<Stack> {
         Arc::clone(&self.stack())
     }
+}
+
+/// Opens a file in one particular layer, whatever the layers above it hold. `None` if that layer
+/// has no such file, or is not one of this resolver's.
+pub fn open_in(resolver: &Resolver, layer: &Origin, name: &str) -> Result<Option<AssetReader>> {
+    let content = resolver.detached_stack().file_in(layer, &name::normalize(name)?)?;
+    content.map(|content| AssetReader::open(content, layer.clone())).transpose()
 }
 
 impl fmt::Debug for Resolver {

@@ -57,14 +57,6 @@ impl AssetReader {
         &self.metadata
     }
 
-    /// The whole contents if they are embedded, in which case there is no need to read them.
-    pub fn embedded_bytes(&self) -> Option<&'static [u8]> {
-        match self.input {
-            Input::Embedded(bytes) => Some(bytes),
-            _ => None,
-        }
-    }
-
     pub(super) fn version(&self) -> Version {
         match &self.input {
             Input::Embedded(bytes) => {
@@ -108,6 +100,14 @@ impl AssetReader {
             }
         }
         Ok(count)
+    }
+}
+
+/// The whole contents if they are embedded, in which case there is no need to read them.
+pub fn embedded_bytes(file: &AssetReader) -> Option<&'static [u8]> {
+    match file.input {
+        Input::Embedded(bytes) => Some(bytes),
+        _ => None,
     }
 }
 

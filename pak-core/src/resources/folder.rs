@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use walkdir::WalkDir;
+
 use super::copy::Contents;
 use crate::error::{Error, ErrorKind, Result, quoted};
 use crate::layer::{Content, Origin, OriginKind};
@@ -27,11 +29,11 @@ pub(super) fn gather(resolver: &Resolver, folder: &str) -> Result<Gathered> {
         for entry in stack.read_dir(&full_name)? {
             has_one_layer &=
                 supplier.get_or_insert_with(|| entry.origin().clone()) == entry.origin();
-            let copy_name = name::join(&copy_name, entry.name());
+            let copy_name = name::join(&copy_name, entry.bare_name());
             if entry.is_dir() {
-                unlisted.push((entry.full_name().to_owned(), copy_name));
+                unlisted.push((entry.name().to_owned(), copy_name));
             } else {
-                contents.files.push((copy_name, stack.found_at(entry.full_name())?.content));
+                contents.files.push((copy_name, stack.found_at(entry.name())?.content));
             }
         }
         contents.folders.push(copy_name);
@@ -42,13 +44,17 @@ pub(super) fn gather(resolver: &Resolver, folder: &str) -> Result<Gathered> {
     let highest = stack.require(folder)?.1;
     let origin = supplier.as_ref().filter(|_| folder.is_empty()).unwrap_or(highest).clone();
     let supplier = supplier.as_ref().unwrap_or(highest);
-    let loose_path = loose_path(supplier, folder, &contents).filter(|_| has_one_layer);
+    let loose_path = loose_path(supplier, folder, &contents).filter(|path| {
+        // What a debug build leaves out of the archive must not be found beside its files either.
+        let is_source = supplier.kind() == OriginKind::SourceDir;
+        has_one_layer && !(is_source && holds_more(path, &contents))
+    });
     Ok(Gathered { origin, loose_path, contents })
 }
 
 /// Where `folder` lies in the layer `supplier`, if that is loose and has every file right there.
 fn loose_path(supplier: &Origin, folder: &str, contents: &Contents) -> Option<PathBuf> {
-    if !matches!(supplier.kind(), OriginKind::Folder | OriginKind::SourceFolder) {
+    if !matches!(supplier.kind(), OriginKind::Dir | OriginKind::SourceDir) {
         return None;
     }
     // The disk may spell the folder in another case or Unicode form, so its files are asked.
@@ -63,6 +69,11 @@ fn loose_path(supplier: &Origin, folder: &str, contents: &Contents) -> Option<Pa
         Some(first) => first.filter(|_| homes.all(|home| home == first)).map(Path::to_owned),
         None => name::to_path(supplier.path()?, folder).ok().filter(|path| path.is_dir()),
     }
+}
+
+fn holds_more(folder: &Path, contents: &Contents) -> bool {
+    let listed = contents.folders.len() + contents.files.len();
+    WalkDir::new(folder).follow_links(true).into_iter().nth(listed).is_some()
 }
 
 /// Names can share their bytes, so a small mod could otherwise fill the disk.

@@ -4,11 +4,13 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::error::{Error, Result, Searched};
-use crate::name;
 use crate::resolve::{Equality, Found, Resolver, Search, Stack};
+use crate::{name, sort};
 
 /// What a file is for. A [`ResourceManager`](super::ResourceManager) knows each kind by its
 /// extensions and its conventional folders, and never looks inside a file.
+///
+/// The lists below will not change, since a new entry could make a name ambiguous.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ResourceKind {
@@ -16,7 +18,7 @@ pub enum ResourceKind {
     Texture,
     /// `obj gltf glb fbx dae ply mesh`, in `meshes` or `models`.
     Mesh,
-    /// `xml material`, in `materials`.
+    /// `xml material mtl`, in `materials`.
     Material,
     /// `wav ogg flac mp3 opus`, in `sounds` or `sfx`.
     Sound,
@@ -32,7 +34,7 @@ impl ResourceKind {
         match self {
             Self::Texture => ("tga png jpg jpeg bmp dds ktx ktx2 webp hdr exr", "textures images"),
             Self::Mesh => ("obj gltf glb fbx dae ply mesh", "meshes models"),
-            Self::Material => ("xml material", "materials"),
+            Self::Material => ("xml material mtl", "materials"),
             Self::Sound => ("wav ogg flac mp3 opus", "sounds sfx"),
             Self::Music => ("ogg mp3 flac opus wav mod xm it s3m mid", "music"),
         }
@@ -138,7 +140,7 @@ impl Conventions {
             self.of(kind).extensions.iter().map(|end| format!("{base}.{end}")).collect();
         bases.push(base);
         // An extension that is listed twice must not make a file clash with itself.
-        bases.sort_unstable();
+        sort::by(&mut bases, Ord::cmp);
         bases.dedup();
 
         let rank = |file: &str, same| self.rank(kind, name, file, same).map(|rank| rank as u8);

@@ -70,7 +70,7 @@ impl ResourceManager {
 
     /// Replaces the conventional folders of a kind. They match in any case and at any depth.
     #[must_use]
-    pub fn with_folders(
+    pub fn with_dirs(
         mut self,
         kind: ResourceKind,
         folders: impl IntoIterator<Item: AsRef<str>>,
@@ -86,7 +86,7 @@ impl ResourceManager {
     }
 
     /// The conventional folders of a kind, in lower case.
-    pub fn folders(&self, kind: ResourceKind) -> impl Iterator<Item = &str> {
+    pub fn dirs(&self, kind: ResourceKind) -> impl Iterator<Item = &str> {
         self.conventions.of(kind).folders.iter().map(String::as_str)
     }
 
@@ -107,8 +107,9 @@ impl ResourceManager {
     /// [`Resolver::read_dir`] shows, at every depth.
     ///
     /// If one loose folder supplies all of it, that is handed out where it lies. Otherwise the
-    /// layers are merged in a temporary folder, loose overrides included.
-    pub fn request_folder(&self, name: &str) -> Result<ResourceFile> {
+    /// layers are merged in a temporary folder, loose overrides included. So is a debug build's
+    /// source folder that also holds what is not packed.
+    pub fn request_dir(&self, name: &str) -> Result<ResourceFile> {
         let name = name::normalize(name)?.into_owned();
         let Gathered { origin, loose_path, contents } = folder::gather(&self.resolver, &name)?;
         match loose_path {
@@ -131,8 +132,8 @@ impl ResourceManager {
     /// its extension may be left out.
     ///
     /// The first layer with a match decides. Within it the full name with its extension wins, then
-    /// a file in a folder of the kind. A file in another kind's folder is found only by its full
-    /// name, so `theme` as music is never `sounds/theme.ogg`.
+    /// a file in a folder of the kind. A file of another kind, in that kind's folder, is found only
+    /// by its full name, so `theme` as music is never `sounds/theme.ogg`.
     pub fn find(&self, kind: ResourceKind, name: &str) -> Result<String> {
         Ok(self.conventions.find(&self.resolver, kind, name)?.content.name().to_owned())
     }

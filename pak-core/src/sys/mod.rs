@@ -50,6 +50,12 @@ pub(crate) fn follow_links(path: &Path) -> PathBuf {
     })
 }
 
+/// Whether two paths lead to one file. A hard link is another file here, as it keeps the old bytes
+/// when the first is replaced.
+pub fn is_same_path(a: &Path, b: &Path) -> bool {
+    matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
+}
+
 /// Gives `file` the permissions and, if allowed, the owner of the file that it will replace.
 pub(crate) fn inherit_access(file: &File, replaced: &Path) -> io::Result<()> {
     let Ok(old) = fs::metadata(replaced) else { return Ok(()) };

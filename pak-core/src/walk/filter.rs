@@ -46,6 +46,11 @@ impl Filter {
         Ok(Self { include, exclude, keep, packing: true })
     }
 
+    /// Ends advice such as "remove". An override folder has no `exclude` to offer.
+    pub fn or_exclude_it(&self) -> &'static str {
+        if self.packing { " or exclude it" } else { " it" }
+    }
+
     /// The verdict on the folder itself.
     pub fn root(&self) -> Verdict {
         Verdict { included: self.include.is_empty(), kept: false, clutter: false, secret: false }
@@ -86,7 +91,7 @@ impl Filter {
 }
 
 /// What version control, file managers and editors leave lying around.
-fn is_clutter(base: &[u8]) -> bool {
+pub(crate) fn is_clutter(base: &[u8]) -> bool {
     matches!(
         base,
         b".git"

@@ -7,6 +7,7 @@ use super::{Item, Tree};
 use crate::error::{Context, Error, ErrorKind, Result, quoted, quoted_path};
 use crate::format::MAX_COUNT;
 use crate::name::Pattern;
+use crate::sort;
 use crate::sys::Stat;
 
 /// A file or an empty folder on disk that gets a descriptor.
@@ -27,6 +28,13 @@ impl Source {
             return Ok(Stat::default());
         }
         Ok(Stat::new(&fs::metadata(&self.path).context("read", &self.path)?))
+    }
+
+    /// The empty folder that would be here without this file, if any.
+    pub(crate) fn folder_if_alone(&self) -> Option<Self> {
+        let (name, path) = (self.name.rsplit_once('/')?.0, self.path.parent()?);
+        let is_alone = fs::read_dir(path).ok()?.nth(1).is_none();
+        is_alone.then(|| Self { name: name.to_owned(), path: path.to_owned(), is_dir: true })
     }
 }
 
@@ -78,7 +86,7 @@ impl Tree {
 }
 
 fn sort_distinct(items: &mut [Item]) -> Result<()> {
-    items.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    sort::by(items, |a, b| a.name.cmp(&b.name));
     match items.windows(2).find(|pair| pair[0].name == pair[1].name) {
         Some([first, second]) => {
             let why = format!(

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-pub(crate) use self::filter::{Filter, Verdict};
+pub(crate) use self::filter::{Filter, Verdict, is_clutter};
 pub use self::listing::Source;
 use crate::error::{Context, Error, ErrorKind, Result, quoted_path};
 use crate::{name, sys};
@@ -90,22 +90,22 @@ impl Tree {
             self.check_link(&path)?;
         }
         if verdict.is_asset() {
-            let refuse = |kind, why: &str| Err(Error::about(kind, &path, why));
+            let refuse = |kind, why: &str| Err(self.refusal(kind, &path, why));
             let is_utf8 = path.to_str().is_some() || self.is_utf8_below_root(&path);
             let checked =
                 if is_utf8 { name::check(name.as_bytes()) } else { Err(name::Fault::NotUtf8) };
             if let Err(fault) = checked {
-                let why = format!("cannot be an asset: its name {fault}; rename or exclude it");
+                let why = format!("cannot be an asset: its name {fault}; rename");
                 return refuse(ErrorKind::InvalidName, &why);
             }
             if !is_dir && !sighting.kind.is_file() {
-                let why = "is a pipe, a socket or a device, not a file; remove or exclude it";
+                let why = "is a pipe, a socket or a device, not a file; remove";
                 return refuse(ErrorKind::InvalidInput, why);
             }
             if verdict.is_secret() {
                 let why = "usually holds secrets; list `.env` under `exclude` to leave it out, \
                            or under `keep` to pack it";
-                return refuse(ErrorKind::InvalidInput, why);
+                return Err(Error::about(ErrorKind::InvalidInput, &path, why));
             }
         }
         Ok(Some(Item { name, path, is_dir, verdict }))
@@ -127,18 +127,22 @@ impl Tree {
         );
         Err(Error::about(ErrorKind::Escape, link, &why))
     }
-}
 
-/// The error for an item that could not be looked at or into.
-pub(crate) fn unreadable(path: &Path, cause: &std::io::Error) -> Error {
-    match fs::read_link(path) {
-        Ok(target) if sys::is_absent(cause) => {
-            let target = quoted_path(&target);
-            let why =
-                format!("is a symbolic link to {target}, which is missing; mend or exclude it");
-            Error::about(ErrorKind::InvalidInput, path, &why)
+    /// The error for an item that could not be looked at or into.
+    pub fn unreadable(&self, path: &Path, cause: &std::io::Error) -> Error {
+        match fs::read_link(path) {
+            Ok(target) if sys::is_absent(cause) => {
+                let target = quoted_path(&target);
+                let why = format!("is a symbolic link to {target}, which is missing; mend");
+                self.refusal(ErrorKind::InvalidInput, path, &why)
+            }
+            _ => Error::io("read", path, cause),
         }
-        _ => Error::io("read", path, cause),
+    }
+
+    /// `why` ends in a verb that says what to do with the item.
+    fn refusal(&self, kind: ErrorKind, path: &Path, why: &str) -> Error {
+        Error::about(kind, path, &format!("{why}{}", self.filter.or_exclude_it()))
     }
 }
 
@@ -190,10 +194,12 @@ impl Walk<'_> {
     fn stumble(&mut self, error: &walkdir::Error) -> Result<Option<Item>> {
         let parent = &self.folders[error.depth().saturating_sub(1).min(self.folders.len() - 1)];
         match (error.path(), error.io_error()) {
-            (Some(path), Some(cause)) => self.excuse(parent, path, unreadable(path, cause)),
+            (Some(path), Some(cause)) => {
+                self.excuse(parent, path, self.tree.unreadable(path, cause))
+            }
             (Some(path), None) => {
-                let why = "is a symbolic link to a folder that holds it; remove or exclude it";
-                self.excuse(parent, path, Error::about(ErrorKind::InvalidInput, path, why))
+                let why = "is a symbolic link to a folder that holds it; remove";
+                self.excuse(parent, path, self.tree.refusal(ErrorKind::InvalidInput, path, why))
             }
             (None, _) => self.blame_closed_links(parent, error),
         }
@@ -207,7 +213,8 @@ impl Walk<'_> {
             let path = entry.context("read", &parent.path)?.path();
             if path.is_symlink() && path.is_dir() {
                 if let Err(cause) = fs::read_dir(&path) {
-                    outcome = Ok(self.excuse(parent, &path, unreadable(&path, &cause))?);
+                    outcome =
+                        Ok(self.excuse(parent, &path, self.tree.unreadable(&path, &cause))?);
                 }
             }
         }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::plan::{Plan, Settings};
 use super::store::Store;
-#[cfg(feature = "edit")]
+#[cfg(all(feature = "edit", any(unix, windows)))]
 use crate::edit::replace;
 use crate::error::{Context, Error, ErrorKind, Result};
 use crate::progress::{Meter, Progress};
@@ -23,6 +23,8 @@ use crate::sys;
 pub struct Packer<'a> {
     folder: PathBuf,
     settings: Settings,
+    /// Whether `include` has been called, if only with an empty list.
+    is_selective: bool,
     optional: bool,
     meter: Meter<'a>,
 }
@@ -31,11 +33,19 @@ impl<'a> Packer<'a> {
     /// Starts packing `folder`.
     pub fn new(folder: impl AsRef<Path>) -> Self {
         let folder = folder.as_ref().to_owned();
-        Self { folder, settings: Settings::default(), optional: false, meter: Meter::default() }
+        Self {
+            folder,
+            settings: Settings::default(),
+            is_selective: false,
+            optional: false,
+            meter: Meter::default(),
+        }
     }
 
-    /// Packs only what these gitignore-style patterns cover. One that covers nothing is an error.
+    /// Packs only what these gitignore-style patterns cover. One that covers nothing is an error,
+    /// and so is an empty list.
     pub fn include(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        self.is_selective = true;
         self.settings.include.extend(owned(patterns));
         self
     }
@@ -95,21 +105,10 @@ impl<'a> Packer<'a> {
 
     fn run(mut self, path: &Path) -> Result<()> {
         let mut plan = self.plan()?;
-        let mut stats = plan.stat()?;
-        // Through a link, it is the file at its end that is replaced.
-        let destination = sys::follow_links(path);
-        let existing = fs::metadata(&destination).ok();
-        if let Some(existing) = &existing {
-            if !existing.is_file() {
-                return Err(Error::about(ErrorKind::AlreadyExists, path, "is not a regular file"));
-            }
-            let others = plan.sources.into_iter().zip(stats).filter(|(source, stat)| {
-                stat.size != existing.len()
-                    || !source.path.canonicalize().is_ok_and(|real| real == destination)
-            });
-            (plan.sources, stats) = others.unzip();
+        if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
+            return Err(Error::about(ErrorKind::AlreadyExists, path, "is not a regular file"));
         }
-
+        let stats = plan.stat_without(path)?;
         replace(path, &mut |mut file| {
             plan.write(&stats, None, &mut file, path, &mut self.meter)?;
             file.sync().context("write", path)
@@ -117,6 +116,11 @@ impl<'a> Packer<'a> {
     }
 
     fn plan(&self) -> Result<Plan> {
+        // A computed list that came out empty must not ship the whole folder.
+        if self.is_selective && self.settings.include.is_empty() {
+            let why = "was given an empty `include` list; leave it out to pack everything";
+            return Err(Error::about(ErrorKind::InvalidInput, &self.folder, why));
+        }
         if self.optional && fs::metadata(&self.folder).is_err_and(|cause| sys::is_absent(&cause)) {
             return Plan::empty(&self.settings);
         }
@@ -125,7 +129,7 @@ impl<'a> Packer<'a> {
 }
 
 /// Replaces the file at `path` with what `write` writes. Only with `edit` is there a lock to take.
-#[cfg(not(feature = "edit"))]
+#[cfg(not(all(feature = "edit", any(unix, windows))))]
 fn replace(path: &Path, write: &mut dyn FnMut(&fs::File) -> Result<()>) -> Result<()> {
     let destination = sys::follow_links(path);
     let out = sys::TempFile::beside(&destination, false)?;

@@ -11,6 +11,7 @@ use super::writer::Writer;
 use crate::error::{Context, Error, ErrorKind, Result, quoted};
 use crate::format::{DEFAULT_ALIGN, Extent, Header, MAX_ALIGN, Record, index};
 use crate::progress::Meter;
+use crate::sort;
 use crate::sys::{self, Stat};
 use crate::walk::{Filter, Source, Tree};
 
@@ -101,6 +102,27 @@ impl Plan {
     /// Asks the file system about each source, in order.
     pub fn stat(&self) -> Result<Vec<Stat>> {
         self.sources.iter().map(Source::stat).collect()
+    }
+
+    /// Like [`stat`](Self::stat), after taking the file `pack` out of the plan if it is in it.
+    /// The plan is then what it was before that pack existed.
+    pub fn stat_without(&mut self, pack: &Path) -> Result<Vec<Stat>> {
+        let stats = self.stat()?;
+        let Some(own) = fs::metadata(pack).ok().filter(fs::Metadata::is_file) else {
+            return Ok(stats);
+        };
+        let mut kept = Vec::with_capacity(stats.len());
+        for (source, stat) in std::mem::take(&mut self.sources).into_iter().zip(stats) {
+            if stat.size != own.len() || !sys::is_same_path(&source.path, pack) {
+                kept.push((source, stat));
+            } else if let Some(folder) = source.folder_if_alone() {
+                kept.push((folder, Stat::default()));
+            }
+        }
+        sort::by(&mut kept, |a, b| a.0.name.cmp(&b.0.name));
+        let stats;
+        (self.sources, stats) = kept.into_iter().unzip();
+        Ok(stats)
     }
 
     /// Writes the archive to `file`, which errors call `path`. An `earlier` archive of the same

@@ -99,9 +99,3 @@ fn readers_see_whole_commits() {
     });
     assert_eq!(listing(&path), ["a=39", "b=39"]);
 }
-
-#[test]
-fn long_work_can_be_handed_to_another_thread() {
-    fn sendable<T: Send>() {}
-    sendable::<(Editor<'_>, Packer<'_>, pak_core::Extractor<'_>)>();
-}

@@ -94,7 +94,7 @@ fn bytes(count: u64) -> String {
 fn write_clashes(out: &mut dyn Write, clashes: &[Clash], limit: usize) -> io::Result<()> {
     writeln!(out, "\n{HEADING}Clashing bare names:{HEADING:#} {}", clashes.len())?;
     for clash in clashes.iter().take(limit) {
-        writeln!(out, "  {}", Printable(clash.name()))?;
+        writeln!(out, "  {}", Printable(clash.bare_name()))?;
         let names = clash.files();
         names.iter().take(limit).try_for_each(|name| writeln!(out, "    {}", Printable(name)))?;
         if names.len() > limit {

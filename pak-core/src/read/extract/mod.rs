@@ -52,7 +52,7 @@ pub struct Extractor<'a> {
     subtree: String,
     only: Option<Vec<String>>,
     overwrite: bool,
-    size_limit: u64,
+    max_size: u64,
     meter: Meter<'a>,
 }
 
@@ -63,7 +63,7 @@ impl<'a> Extractor<'a> {
             subtree: String::new(),
             only: None,
             overwrite: false,
-            size_limit: archive.extraction_limit(),
+            max_size: archive.extraction_limit(),
             meter: Meter::default(),
         }
     }
@@ -91,8 +91,8 @@ impl<'a> Extractor<'a> {
 
     /// The most bytes to write. Names can share their bytes, so a small archive can describe a
     /// vast tree. The default is 32 times the archive's size, and at least 64 MiB.
-    pub fn size_limit(mut self, bytes: u64) -> Self {
-        self.size_limit = bytes;
+    pub fn max_size(mut self, bytes: u64) -> Self {
+        self.max_size = bytes;
         self
     }
 
@@ -113,13 +113,13 @@ impl<'a> Extractor<'a> {
     fn run(mut self, folder: &Path) -> Result<()> {
         let selected = self.select()?;
         let total = selected.iter().fold(0, |sum: u64, file| sum.saturating_add(file.size()));
-        if total > self.size_limit {
+        if total > self.max_size {
             let message = format!(
                 "extracting to {} would write {total} bytes from an archive of {}, which is over \
                  the size limit of {}; raise the limit if you trust the archive",
                 quoted_path(folder),
                 self.archive.size(),
-                self.size_limit,
+                self.max_size,
             );
             return Err(Error::new(ErrorKind::TooLarge, message).at(folder));
         }
