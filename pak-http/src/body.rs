@@ -35,13 +35,15 @@ impl Piece {
 
 /// The body of a response from [`ServePak`](crate::ServePak). The default is empty.
 ///
-/// Its length is known. If a file is cut short or fails while it is being sent, the body ends with
-/// an error, so that the client cannot take what it got for the whole.
+/// Its length is known, though not stated for a 304 or a HEAD. If a file is cut short or fails
+/// while it is being sent, the body ends with an error, so that the client cannot take what it got
+/// for the whole.
 #[derive(Default)]
 pub struct ResponseBody {
     pieces: VecDeque<Piece>,
     source: Source,
     remaining: u64,
+    is_omitted: bool,
 }
 
 /// Where the bytes of a [`Piece::File`] come from.
@@ -54,6 +56,12 @@ enum Source {
 }
 
 impl ResponseBody {
+    /// No body, as for a 304 or a HEAD. It states no length, which a router would otherwise send
+    /// as `Content-Length: 0` (against RFC 9110, section 8.6).
+    pub(crate) fn omitted() -> Self {
+        Self { is_omitted: true, ..Self::default() }
+    }
+
     pub(crate) fn of_bytes(bytes: Bytes) -> Self {
         Self::of_pieces(Source::None, [Piece::Bytes(bytes)])
     }
@@ -71,7 +79,7 @@ impl ResponseBody {
 
     fn of_pieces(source: Source, pieces: impl IntoIterator<Item = Piece>) -> Self {
         let pieces: VecDeque<_> = pieces.into_iter().filter(|piece| piece.len() > 0).collect();
-        Self { remaining: pieces.iter().map(Piece::len).sum(), pieces, source }
+        Self { remaining: pieces.iter().map(Piece::len).sum(), pieces, source, is_omitted: false }
     }
 
     pub(crate) fn len(&self) -> u64 {
@@ -171,7 +179,7 @@ impl Body for ResponseBody {
     }
 
     fn size_hint(&self) -> SizeHint {
-        SizeHint::with_exact(self.remaining)
+        if self.is_omitted { SizeHint::new() } else { SizeHint::with_exact(self.remaining) }
     }
 }
 

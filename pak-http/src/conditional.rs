@@ -1,12 +1,10 @@
 //! Conditional requests (RFC 9110, section 13).
 
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
-use headers::{
-    ETag, Header, HeaderMapExt, IfMatch, IfModifiedSince, IfNoneMatch, IfRange, IfUnmodifiedSince,
-};
+use headers::{Header, HeaderMapExt, IfModifiedSince, IfUnmodifiedSince};
 use http::header::{IF_MATCH, IF_NONE_MATCH, IF_RANGE};
-use http::{HeaderMap, HeaderValue, StatusCode};
+use http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 
 /// What a client's copy is compared with.
 pub(crate) struct Validators {
@@ -18,9 +16,7 @@ impl Validators {
     /// Steps 1 to 4 of section 13.2.2. A date counts only where no tag was sent.
     pub fn check_preconditions(&self, request: &HeaderMap) -> Result<(), StatusCode> {
         let is_as_expected = if request.contains_key(IF_MATCH) {
-            request
-                .typed_get::<IfMatch>()
-                .is_some_and(|tags| tags.precondition_passes(&self.etag()))
+            members(request, IF_MATCH).any(|sent| self.is_named_by(sent))
         } else {
             self.with_date::<IfUnmodifiedSince>(request)
                 .is_none_or(|(time, since)| since.precondition_passes(time))
@@ -29,7 +25,8 @@ impl Validators {
             return Err(StatusCode::PRECONDITION_FAILED);
         }
         let is_news = if request.contains_key(IF_NONE_MATCH) {
-            request.typed_get::<IfNoneMatch>().is_none_or(|t| t.precondition_passes(&self.etag()))
+            !members(request, IF_NONE_MATCH)
+                .any(|sent| self.is_named_by(sent.strip_prefix(b"W/").unwrap_or(sent)))
         } else {
             self.with_date::<IfModifiedSince>(request)
                 .is_none_or(|(time, since)| since.is_modified(time))
@@ -38,23 +35,31 @@ impl Validators {
     }
 
     /// Step 5: whether the part that the client has, if any, is of this very version.
+    ///
+    /// A date is no proof, as a file may have changed twice within its second. Every client that
+    /// has a date was sent the tag too.
     pub fn allow_range(&self, request: &HeaderMap) -> bool {
-        // `IfRange::is_modified` would also pass a later date, where section 13.1.5 wants the same
-        // one. And a date is no proof while its second may yet see another edit.
-        let is_same_date = |time: SystemTime| {
-            time.elapsed().is_ok_and(|age| age >= Duration::from_secs(1))
-                && request.typed_get() == Some(IfRange::date(time))
-        };
-        request
-            .get(IF_RANGE)
-            .is_none_or(|sent| sent == self.tag || self.modified.is_some_and(is_same_date))
+        request.get(IF_RANGE).is_none_or(|sent| sent == self.tag)
     }
 
     fn with_date<H: Header>(&self, request: &HeaderMap) -> Option<(SystemTime, H)> {
         Some((self.modified?, request.typed_get()?))
     }
 
-    fn etag(&self) -> ETag {
-        ETag::decode(&mut [&self.tag].into_iter()).expect("our own tags are well formed")
+    fn is_named_by(&self, sent: &[u8]) -> bool {
+        sent == b"*" || sent == self.tag.as_bytes()
     }
+}
+
+/// The members of a list of tags. The `headers` crate's parser panics in a debug build if a tag
+/// holds a space.
+fn members(request: &HeaderMap, name: HeaderName) -> impl Iterator<Item = &[u8]> {
+    request.get_all(name).into_iter().flat_map(|line| {
+        let mut is_quoted = false;
+        let ends_member = move |&byte: &u8| {
+            is_quoted ^= byte == b'"';
+            byte == b',' && !is_quoted
+        };
+        line.as_bytes().split(ends_member).map(<[u8]>::trim_ascii)
+    })
 }

@@ -34,6 +34,10 @@ pub(crate) fn refusal(status: StatusCode) -> Reply {
     reply
 }
 
+pub(crate) fn not_modified() -> Reply {
+    new(StatusCode::NOT_MODIFIED).map(|_| ResponseBody::omitted())
+}
+
 pub(crate) fn method_not_allowed() -> Reply {
     let mut reply = refusal(StatusCode::METHOD_NOT_ALLOWED);
     reply.headers_mut().insert(ALLOW, HeaderValue::from_static("GET, HEAD"));

@@ -36,7 +36,7 @@ impl Representation {
         let (vary, is_immutable) = (self.vary.clone(), self.is_immutable);
         let mut reply = match validators.check_preconditions(&request.headers) {
             Ok(()) => self.content(&validators, request),
-            Err(StatusCode::NOT_MODIFIED) => reply::new(StatusCode::NOT_MODIFIED),
+            Err(StatusCode::NOT_MODIFIED) => reply::not_modified(),
             Err(status) => reply::refusal(status),
         };
         let is_refusal = reply.status().is_client_error();

@@ -149,7 +149,7 @@ impl Future for ResponseFuture {
             }
         };
         if self.is_head {
-            *reply.body_mut() = ResponseBody::default();
+            *reply.body_mut() = ResponseBody::omitted();
         }
         Poll::Ready(Ok(reply))
     }

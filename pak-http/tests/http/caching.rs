@@ -5,10 +5,14 @@ use std::fs::File;
 use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use axum::extract::OriginalUri;
+use axum::Router;
+use axum::body::{Body, HttpBody};
+use axum::extract::{OriginalUri, Request};
+use axum::routing::get_service;
 use bstpak::Resolver;
 use pak_http::ServePak;
 use test_support::Tree;
+use tower_service::Service;
 
 use crate::client::{NAVIGATION, SITE, Server, loose, on_every_layer};
 use crate::layers::pack;
@@ -55,6 +59,7 @@ fn if_none_match_is_understood_in_all_its_forms() {
             ("*", 304),
             (r#""a,b", W/"c" ,, TAG"#, 304),
             ("\"a\"\r\nIf-None-Match: TAG", 304),
+            (r#""a b", TAG"#, 304),
             (r#""other""#, 200),
             (tag.trim_matches('"'), 200),
             ("\"é\"", 200),
@@ -82,6 +87,41 @@ fn not_modified_repeats_what_a_cache_needs() {
     assert_eq!(short.header("content-type"), None);
 }
 
+/// A method router, unlike `nest_service`, adds the length of any body that states one. This asks
+/// it directly, because hyper drops that header from a GET over HTTP/1.
+#[tokio::test]
+async fn not_modified_claims_no_length() {
+    let mut app = Router::new().route("/app.js", get_service(ServePak::new(SITE.resolver())));
+    for method in ["GET", "HEAD"] {
+        let request = Request::builder().method(method).uri("/app.js");
+        let request = request.header("if-none-match", "*").body(Body::empty()).unwrap();
+        let response = app.call(request).await.unwrap();
+        assert_eq!(response.status(), 304);
+        assert_eq!(response.headers().get("content-length"), None, "{method}");
+        assert!(response.body().is_end_stream());
+    }
+}
+
+#[test]
+fn a_malformed_validator_matches_nothing() {
+    let (_tree, server) = dated_file();
+    let cases = [
+        ("If-None-Match", 200),
+        ("If-Match", 412),
+        ("Range: bytes=1-\r\nIf-Range", 200),
+        ("If-Modified-Since", 200),
+        ("If-Unmodified-Since", 200),
+    ];
+    let tags = ["\"a b\"", "W/\"a\tb\"", "\"", "W/", "\"a,*,b\"", "é"];
+    let dates = ["Fri, 31 Dec 9999 23:59:60 GMT", "Thu, 00 Jan 1970 00:00:00 GMT"];
+    for (name, status) in cases {
+        for value in tags.iter().chain(&dates) {
+            let header = format!("{name}: {value}");
+            assert_eq!(server.get("/ui/a.txt", &[&header]).status, status, "{header}");
+        }
+    }
+}
+
 #[test]
 fn preconditions_are_taken_in_the_order_of_the_rfc() {
     let (_tree, server) = dated_file();
@@ -105,7 +145,7 @@ fn preconditions_are_taken_in_the_order_of_the_rfc() {
         (&["If-None-Match: TAG", "If-Modified-Since: BEFORE"], 304),
         (&["If-None-Match: TAG", "Range: bytes=9-"], 304),
         (&["Range: bytes=1-", "If-Range: TAG"], 206),
-        (&["Range: bytes=1-", "If-Range: THEN"], 206),
+        (&["Range: bytes=1-", "If-Range: THEN"], 200),
         (&["Range: bytes=1-", "If-Range: W/TAG"], 200),
         (&["Range: bytes=1-", "If-Range: BEFORE"], 200),
         (&["Range: bytes=1-", "If-Range: AFTER"], 200),

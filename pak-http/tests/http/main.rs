@@ -10,3 +10,11 @@ mod layers;
 mod paths;
 mod ranges;
 mod streaming;
+
+use pak_http::{ResponseBody, ResponseFuture, ServePak};
+
+/// Users rely on these, and a private field could take one away.
+const _: () = {
+    const fn has_auto_traits<T: Send + Sync + Unpin>() {}
+    has_auto_traits::<(ServePak, ResponseFuture, ResponseBody)>();
+};
