@@ -26,7 +26,19 @@ static NEXT: AtomicUsize = AtomicUsize::new(1);
 thread_local! {
     /// Adding and deleting have no handle. Double Commander runs them at the same time, each on a
     /// thread of its own and with a callback of its own.
-    pub(super) static EDIT_PROGRESS: Cell<Option<ProgressCallback>> = const { Cell::new(None) };
+    static EDIT_PROGRESS: Cell<Option<ProgressCallback>> = const { Cell::new(None) };
+}
+/// Total Commander may set the callback on one thread and pack on another.
+static LAST_EDIT_PROGRESS: Mutex<Option<ProgressCallback>> = Mutex::new(None);
+
+pub(super) fn set_edit_progress(callback: Option<ProgressCallback>) {
+    EDIT_PROGRESS.set(callback);
+    *lock(&LAST_EDIT_PROGRESS) = callback;
+}
+
+/// This thread's callback, or else the last that any thread set.
+pub(super) fn edit_progress() -> Option<ProgressCallback> {
+    EDIT_PROGRESS.get().or_else(|| *lock(&LAST_EDIT_PROGRESS))
 }
 
 pub(super) fn open(browser: Browser) -> Handle {

@@ -22,7 +22,7 @@ use std::mem::MaybeUninit;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use self::handles::{EDIT_PROGRESS, Handle};
+use self::handles::Handle;
 use self::records::{Extensions, Header, NAME_CAPACITY, OpenRequest, ProgressCallback};
 use crate::browse::{self, Browser};
 use crate::edit::{self, Addition};
@@ -155,7 +155,7 @@ unsafe extern "system" fn SetProcessDataProcW(handle: Handle, callback: Option<P
         Ok(())
     });
     if set.is_err() {
-        EDIT_PROGRESS.set(callback);
+        handles::set_edit_progress(callback);
     }
 }
 
@@ -171,7 +171,7 @@ unsafe extern "system" fn ExtensionInitialize(extensions: Option<&Extensions>) {
 /// Runs an add or a delete. If it fails, the host will name only the pack, so the reason is shown.
 fn editing(work: impl FnOnce(Report<'_>) -> Result<()>) -> c_int {
     guarded(|| {
-        let progress = EDIT_PROGRESS.get();
+        let progress = handles::edit_progress();
         work(&|name, bytes| dialog::report(progress, name, bytes))
             .inspect_err(|failure| failure.reason.as_deref().map_or((), dialog::alert))
     })

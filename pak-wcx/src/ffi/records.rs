@@ -1,5 +1,5 @@
-//! The host's records. Only their leading fields are declared: what follows is laid out differently
-//! from one host and version to the next, and is never touched.
+//! The host's records. Only the fields that every host has are declared, and without padding:
+//! hosts differ in what follows, which is never touched.
 
 use std::ffi::{c_char, c_int};
 use std::path::Path;
@@ -32,7 +32,12 @@ pub(super) struct Header {
     version: c_int,
     method: c_int,
     attributes: u32,
+    /// The comment's fields and `Reserved`, which must be zero. A 64-bit host that pads its record
+    /// has them four bytes later, so this ends within the record either way.
+    unused: [u8; UNUSED_LEN],
 }
+
+const UNUSED_LEN: usize = size_of::<*const c_char>() + 3 * size_of::<c_int>() + 1024;
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -56,6 +61,7 @@ impl Header {
             version: 0,
             method: 0,
             attributes: system::attributes(item),
+            unused: [0; UNUSED_LEN],
         }
     }
 }

@@ -26,8 +26,8 @@ pub(super) fn path(units: &[u16]) -> PathBuf {
 
 /// Local MS-DOS date and time, within what fits.
 pub(super) fn time(unix_seconds: i64) -> u32 {
-    // 1980-01-02 and 2107-12-30, which are in range in every time zone.
-    const RANGE: (i64, i64) = (315_619_200, 4_354_646_400);
+    // 1980-01-02 and 2100-12-30, which are within the interface's years in every time zone.
+    const RANGE: (i64, i64) = (315_619_200, 4_133_808_000);
     const SECONDS_FROM_1601_TO_1970: u64 = 11_644_473_600;
     const TICKS_PER_SECOND: u64 = 10_000_000;
 
@@ -53,4 +53,15 @@ pub(super) fn alert(caption: &str, text: &str) {
     let flags = ERROR_ICON as u32 | TASK_MODAL;
     // SAFETY: Both strings are terminated, and outlive the call.
     unsafe { MessageBoxW(ptr::null_mut(), text.as_ptr(), caption.as_ptr(), flags) };
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn years_stay_within_those_of_the_interface() {
+        let year = |seconds| 1980 + (time(seconds) >> 25);
+        assert_eq!((year(i64::MIN), year(i64::MAX)), (1980, 2100));
+    }
 }

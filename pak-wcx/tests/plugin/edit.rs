@@ -105,6 +105,14 @@ fn adding_reports_every_byte_and_cancelling_changes_nothing() {
 }
 
 #[test]
+fn a_callback_set_on_another_thread_is_used() {
+    let (home, files) = (Tree::empty(), Tree::new(&[("a", "12345")]));
+    std::thread::spawn(|| set_callbacks(-1)).join().unwrap();
+    assert_eq!(only_pack_files(&home.join("new.pak"), "", files.path(), &["a"], COPY), 0);
+    assert_eq!(bytes_reported(), 5);
+}
+
+#[test]
 fn files_and_folders_are_deleted() {
     let files = [("a/b/c", ""), ("a/bare", ""), ("a.txt", ""), ("ab", "kept"), ("none/", "")];
     let (_home, pack) = packed(&Tree::new(&files));

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::ffi::{CStr, c_char};
-use std::path::{MAIN_SEPARATOR_STR, Path};
+use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 use std::ptr;
 use std::sync::LazyLock;
 
@@ -28,6 +28,9 @@ pub const PK_PACK_MOVE_FILES: i32 = 1;
 pub const PK_PACK_SAVE_PATHS: i32 = 2;
 pub const PK_PACK_ENCRYPT: i32 = 4;
 
+/// `tHeaderDataExW` without padding, which is the least that a host provides.
+const PACKED_HEADER_LEN: usize = 5176 + size_of::<usize>();
+
 type Text = *const u16;
 type ProcessDataProc = extern "system" fn(Text, i32) -> i32;
 
@@ -40,10 +43,24 @@ thread_local! {
     pub static MESSAGES: RefCell<String> = const { RefCell::new(String::new()) };
 }
 
-static PLUGIN: LazyLock<Library> = LazyLock::new(|| {
-    // Cargo leaves the library beside the test's executable.
+/// Cargo leaves the library beside the test's executable or, in its newer layout, in the `out`
+/// folder of another of the package's units.
+fn library_for(test: &Path) -> PathBuf {
     let name = format!("{DLL_PREFIX}pak_wcx{DLL_SUFFIX}");
-    let path = std::env::current_exe().unwrap().with_file_name(name);
+    let beside = test.with_file_name(&name);
+    if beside.exists() {
+        return beside;
+    }
+    let units = test.ancestors().nth(3).unwrap().read_dir().unwrap();
+    let built = units.filter_map(|unit| {
+        let library = unit.ok()?.path().join("out").join(&name);
+        Some((library.metadata().ok()?.modified().ok()?, library))
+    });
+    built.max().unwrap_or_else(|| panic!("no {name} was built for {}", test.display())).1
+}
+
+static PLUGIN: LazyLock<Library> = LazyLock::new(|| {
+    let path = library_for(&std::env::current_exe().unwrap());
     let mut startup_info = vec![0u8; 65536];
     let message_box = message_box as extern "system" fn(_, _, _) -> _;
     startup_info[4 + 2 * 16384 + size_of::<usize>()..][..size_of::<usize>()]
@@ -106,7 +123,7 @@ fn from_wide(units: impl Iterator<Item = u16>) -> String {
     String::from_utf16_lossy(&units.take_while(|&unit| unit != 0).collect::<Vec<_>>())
 }
 
-fn set_callbacks(handle: isize) {
+pub fn set_callbacks(handle: isize) {
     call!(SetChangeVolProcW(handle => isize, 0 => usize) -> ());
     call!(SetProcessDataProcW(handle => isize, progress => ProcessDataProc) -> ());
 }
@@ -120,9 +137,14 @@ pub fn can_handle(path: &Path) -> bool {
 }
 
 pub fn pack_files(pack: &Path, into: &str, from: &Path, list: &[&str], flags: i32) -> i32 {
+    set_callbacks(-1);
+    only_pack_files(pack, into, from, list, flags)
+}
+
+/// Sets no callbacks first.
+pub fn only_pack_files(pack: &Path, into: &str, from: &Path, list: &[&str], flags: i32) -> i32 {
     let [pack, into, from] = [wide(pack), wide(into), wide(from.join(""))];
     let list = wide_list(list);
-    set_callbacks(-1);
     call!(PackFilesW(
         pack.as_ptr() => Text,
         or_null(&into) => Text,
@@ -172,13 +194,15 @@ impl Archive {
 
     pub fn read_header(self) -> Result<Header, i32> {
         // At an odd address, as a packed record may be.
-        let mut buffer = vec![0xAAu8; 1 + 5184];
+        let mut buffer = vec![0xAAu8; 1 + PACKED_HEADER_LEN + 16];
         let record = &mut buffer[1..];
         let status = call!(ReadHeaderExW(self.0 => isize, record.as_mut_ptr() => *mut u8) -> i32);
-        assert!(record[4140..].iter().all(|&byte| byte == 0xAA), "written after FileAttr");
+        let (record, beyond) = record.split_at(PACKED_HEADER_LEN);
+        assert!(beyond.iter().all(|&byte| byte == 0xAA), "written after Reserved");
         if status != 0 {
             return Err(status);
         }
+        assert!(record[4140..].iter().all(|&byte| byte == 0), "not cleared after FileAttr");
         let int = |at: usize| u32::from_ne_bytes(record[at..at + 4].try_into().unwrap());
         let long = |at: usize| u64::from(int(at)) | (u64::from(int(at + 4)) << 32);
         assert_eq!(long(4100), long(4108), "the packed size is the size");
