@@ -28,7 +28,9 @@ pub(super) struct Activity {
 
 impl Activity {
     pub fn note(&mut self, path: PathBuf, event: EventKind, now: Instant) {
-        if matches!(event, EventKind::Modify(ModifyKind::Data(_))) {
+        // Windows does not say what was modified. It reports folders too, which is harmless, as
+        // only a file's own path is looked up.
+        if matches!(event, EventKind::Modify(ModifyKind::Data(_) | ModifyKind::Any)) {
             self.written.insert(path.clone());
         }
         let settled = self.busy.entry(path).or_insert(now);
@@ -59,9 +61,11 @@ impl Activity {
         Some(last.min(first + PATIENCE))
     }
 
-    /// Lets go of the paths that have settled by `now`.
-    pub fn settle(&mut self, now: Instant) {
+    /// Lets go of the paths that have settled by `now`, and says whether there were any.
+    pub fn settle(&mut self, now: Instant) -> bool {
+        let any = self.busy.iter().any(|(path, settled)| *settled <= now && path != Path::new(""));
         self.busy.retain(|_, settled| *settled > now);
+        any
     }
 
     /// Forgets the writes that have been looked at.
@@ -92,6 +96,16 @@ mod tests {
         activity.settle(start + QUIET + PATIENCE);
         assert!(!activity.is_busy(Path::new("/wall")));
         assert_eq!(activity.due(), Some(start + RETRY));
+    }
+
+    #[test]
+    fn a_vague_modification_is_a_write_of_that_path_alone() {
+        let mut activity = Activity::default();
+        for path in ["maps", "maps/saved"] {
+            activity.note(path.into(), EventKind::Modify(ModifyKind::Any), Instant::now());
+        }
+        assert!(activity.was_written(Path::new("maps/saved")));
+        assert!(!activity.was_written(Path::new("maps/untouched")));
     }
 
     #[test]

@@ -23,6 +23,9 @@ pub(super) struct Worker {
     resolver: Resolver,
     places: Places,
     must_resubscribe: bool,
+    /// On Windows, a burst that overflows `notify`'s buffer is lost without a sign, and may end
+    /// the subscription. So each look subscribes anew, and looks go on until one finds all quiet.
+    is_lossy: bool,
     activity: Activity,
     view: View,
     /// The errors of the last look, which are not reported again while they last.
@@ -53,6 +56,7 @@ impl Worker {
             resolver,
             places,
             must_resubscribe,
+            is_lossy: cfg!(windows),
             activity,
             view,
             complaints,
@@ -80,9 +84,9 @@ impl Worker {
     }
 
     fn look(&mut self) -> Result<(), Stopped> {
-        self.activity.settle(Instant::now());
+        let mut is_eventful = self.activity.settle(Instant::now());
         let mut errors = Vec::new();
-        if mem::take(&mut self.must_resubscribe) {
+        if mem::take(&mut self.must_resubscribe) || self.is_lossy {
             match subscribe(&self.resolver, &self.signals) {
                 Ok(places) => self.places = places,
                 Err(error) => {
@@ -102,10 +106,14 @@ impl Worker {
                 let changes = self.view.advance(view, &self.activity);
                 self.activity.looked();
                 if !changes.is_empty() {
+                    is_eventful = true;
                     self.report(Ok(changes));
                 }
             }
             Err(error) => errors.push(error),
+        }
+        if self.is_lossy && is_eventful {
+            self.activity.look_soon(Instant::now());
         }
         self.complain(errors);
         Ok(())
@@ -186,4 +194,43 @@ fn subscribe(resolver: &Resolver, signals: &Sender<Signal>) -> Result<Places> {
             let _ = signals.send(Signal::Event(event));
         }
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+    use std::time::Duration;
+
+    use test_support::Tree;
+
+    use super::*;
+
+    #[test]
+    fn a_subscription_that_ends_silently_is_made_up_for() {
+        let tree = Tree::new(&[("mods/", "")]);
+        let resolver = Resolver::builder().dir(tree.join("mods")).build().unwrap();
+        let ((signals, inbox), (outbox, reports)) = (mpsc::channel(), mpsc::channel());
+        let mut worker = Worker::new(resolver, signals, inbox, outbox).unwrap();
+        worker.is_lossy = true;
+        let look_if_due = |worker: &mut Worker| {
+            worker.activity.due().is_some()
+                && worker.await_calm().and_then(|()| worker.look()).is_ok()
+        };
+
+        for name in ["first", "second"] {
+            worker.places = Places::subscribe(Vec::new(), |_| {}).unwrap();
+            // The old subscription ends on a thread of its own, and drops its sender then.
+            let (signals, inbox) = mpsc::channel();
+            worker.signals = signals;
+            mem::replace(&mut worker.inbox, inbox).iter().for_each(drop);
+
+            tree.write(&format!("mods/{name}"), "");
+            assert!(look_if_due(&mut worker), "nothing looked for {name}");
+            assert_eq!(reports.try_recv().unwrap().unwrap()[0].name(), name);
+        }
+        assert!((0..10).any(|_| !look_if_due(&mut worker)), "the looks never end");
+
+        tree.write("mods/third", "");
+        assert!(worker.inbox.recv_timeout(Duration::from_secs(20)).is_ok());
+    }
 }
