@@ -13,7 +13,9 @@ pub struct Tree(tempfile::TempDir);
 impl Tree {
     /// An empty folder.
     pub fn empty() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        // macOS's own temporary folder is so deep that a socket's path would pass its 104 bytes.
+        let parent = if cfg!(target_os = "macos") { "/tmp".into() } else { std::env::temp_dir() };
+        Self(tempfile::tempdir_in(parent).unwrap())
     }
 
     /// A folder holding these files. A name that ends in `/` is an empty folder.
