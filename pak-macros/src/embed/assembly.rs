@@ -87,9 +87,14 @@ pub(super) fn items(
         let text = format!(
             "{open}\n.globl {{symbol}}\n.balign {align}\n{{symbol}}:\n.incbin \"{path}\"\n{close}\n.popsection"
         );
+        let arguments = quote!(#text, symbol = sym #symbol, options(nomem, nostack, preserves_flags));
+        // In Intel's syntax, which is the default there, LLVM drops the `$` from a section's name.
+        let x86 = quote!(any(target_arch = "x86", target_arch = "x86_64"));
         quote! {
-            #[cfg(#targets)]
-            ::core::arch::asm!(#text, symbol = sym #symbol, options(nomem, nostack, preserves_flags));
+            #[cfg(all(#targets, #x86))]
+            ::core::arch::asm!(#arguments, options(att_syntax));
+            #[cfg(all(#targets, not(#x86)))]
+            ::core::arch::asm!(#arguments);
         }
     });
     let size = staged.size;
