@@ -86,5 +86,7 @@ impl Payload {
 fn may_use_assembly(staged: &StagedArchive, compiler: &Compiler) -> bool {
     // A downloaded crate's assembly needs an absolute path, on which the executable then depends.
     let is_small_download = compiler.is_downloaded_crate() && staged.size <= SMALL;
-    !is_small_download && env::var_os(PORTABLE).is_none_or(|value| value != "1")
+    compiler.uses_llvm()
+        && !is_small_download
+        && env::var_os(PORTABLE).is_none_or(|value| value != "1")
 }
