@@ -66,15 +66,30 @@ impl Compiler {
     /// Build variants share the output folder, hence the hash in the name. `cargo clean -p`
     /// removes whatever matches `<crate>-*.d`.
     pub fn staging_folder(&self) -> Option<PathBuf> {
-        let out_dir = if self.is_cache_probe() {
-            self.values("-L").find_map(|path| path.strip_prefix("dependency="))?
-        } else {
-            self.values("--out-dir").next()?
-        };
         let crate_name = self.values("--crate-name").next()?;
         let variant = self.codegen("extra-filename").or_else(|| self.codegen("metadata"));
         let variant = variant.unwrap_or_default().trim_start_matches('-');
-        std::path::absolute(Path::new(out_dir).join(format!("{crate_name}-{variant}.pak.d"))).ok()
+        let out_dir = if self.is_cache_probe() {
+            self.withheld_out_dir(variant)?
+        } else {
+            self.values("--out-dir").next()?.into()
+        };
+        std::path::absolute(out_dir.join(format!("{crate_name}-{variant}.pak.d"))).ok()
+    }
+
+    /// The output folder that sccache leaves out of its probe, going by where the dependencies are.
+    /// Cargo has either one `deps` for all crates, or a `build/<package>/<variant>/out` for each.
+    fn withheld_out_dir(&self, variant: &str) -> Option<PathBuf> {
+        let searched = self.values("-L").filter_map(|path| path.strip_prefix("dependency="));
+        searched.map(Path::new).find_map(|folder| {
+            if folder.ends_with("deps") {
+                return Some(folder.to_owned());
+            }
+            let build = folder.ancestors().nth(3)?;
+            let own = build.join(env::var_os("CARGO_PKG_NAME")?).join(variant).join("out");
+            // The host's crates are searched too, and they have another `build`.
+            own.is_dir().then_some(own)
+        })
     }
 
     /// What tells this crate from every other in the program, other versions of it included.
@@ -145,5 +160,11 @@ mod tests {
         assert!(real.staging_folder().unwrap().ends_with("deps/app-ab.pak.d"));
         assert_eq!(probe.staging_folder(), real.staging_folder());
         assert_eq!(running("rustc", "--out-dir deps").staging_folder(), None);
+    }
+
+    #[test]
+    fn a_cache_probe_does_not_guess_at_an_unknown_layout() {
+        let probe = running("rustc", "--crate-name app --emit dep-info -L dependency=a/b/c/d");
+        assert_eq!(probe.staging_folder(), None);
     }
 }

@@ -121,43 +121,55 @@ fn an_installed_program_needs_no_sources() {
     assert_eq!(stdout(&mut Command::new(project.join("installed/bin/app"))), "a=1 b=2");
 }
 
+fn survives_sccache(variables: &[(&str, &str)]) {
+    // sccache caches libraries only.
+    let mut project = Project::new("");
+    project.write("Cargo.toml", workspace("app", "art.path = 'art'"));
+    project.write("art/Cargo.toml", package("art", "1.0.0", ""));
+    project.write(
+        "art/src/lib.rs",
+        r#"pub static A: bstpak::EmbeddedPak = bstpak::include_pak!("../assets");"#,
+    );
+    project.write(
+        "src/main.rs",
+        r#"fn main() { for f in art::A.pak().files() { print!("{}", f.as_str().unwrap()); } }"#,
+    );
+    let port = std::net::TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
+        .port()
+        .to_string();
+    project.set_variable("RUSTC_WRAPPER", "sccache");
+    project.set_variable("SCCACHE_DIR", project.join("cache").to_str().unwrap());
+    project.set_variable("SCCACHE_SERVER_PORT", &port);
+    project.set_variable("SCCACHE_IDLE_TIMEOUT", "60");
+    for (name, value) in variables {
+        project.set_variable(name, value);
+    }
+
+    for (name, contents, expected) in
+        [("a", "1", "1"), ("a", "2", "2"), ("a", "1", "1"), ("b", "3", "13")]
+    {
+        project.write(&format!("assets/{name}"), contents);
+        assert_eq!(project.run(RELEASE), expected);
+        project.assert_fresh(RELEASE);
+    }
+    let stats =
+        stdout(Command::new("sccache").arg("--stop-server").env("SCCACHE_SERVER_PORT", port));
+    assert_mentions(stats, &["Cache hits (Rust)"]);
+}
+
 #[test]
 #[ignore = "needs sccache; .ci/run installs it and runs this"]
 fn sccache_serves_nothing_stale() {
     for portable in ["0", "1"] {
-        // sccache caches libraries only.
-        let mut project = Project::new("");
-        project.write("Cargo.toml", workspace("app", "art.path = 'art'"));
-        project.write("art/Cargo.toml", package("art", "1.0.0", ""));
-        project.write(
-            "art/src/lib.rs",
-            r#"pub static A: bstpak::EmbeddedPak = bstpak::include_pak!("../assets");"#,
-        );
-        project.write(
-            "src/main.rs",
-            r#"fn main() { for f in art::A.pak().files() { print!("{}", f.as_str().unwrap()); } }"#,
-        );
-        let port = std::net::TcpListener::bind("127.0.0.1:0")
-            .unwrap()
-            .local_addr()
-            .unwrap()
-            .port()
-            .to_string();
-        project.set_variable("RUSTC_WRAPPER", "sccache");
-        project.set_variable("SCCACHE_DIR", project.join("cache").to_str().unwrap());
-        project.set_variable("SCCACHE_SERVER_PORT", &port);
-        project.set_variable("SCCACHE_IDLE_TIMEOUT", "60");
-        project.set_variable("BSTPAK_PORTABLE", portable);
-
-        for (name, contents, expected) in
-            [("a", "1", "1"), ("a", "2", "2"), ("a", "1", "1"), ("b", "3", "13")]
-        {
-            project.write(&format!("assets/{name}"), contents);
-            assert_eq!(project.run(RELEASE), expected);
-            project.assert_fresh(RELEASE);
-        }
-        let stats =
-            stdout(Command::new("sccache").arg("--stop-server").env("SCCACHE_SERVER_PORT", port));
-        assert_mentions(stats, &["Cache hits (Rust)"]);
+        survives_sccache(&[("BSTPAK_PORTABLE", portable)]);
     }
+}
+
+#[test]
+#[ignore = "needs sccache; .ci/run installs it and runs this"]
+fn sccache_serves_nothing_stale_with_an_output_folder_for_each_crate() {
+    survives_sccache(&[("RUSTC_BOOTSTRAP", "1"), ("CARGO_UNSTABLE_BUILD_DIR_NEW_LAYOUT", "true")]);
 }

@@ -8,6 +8,7 @@
 
 mod link;
 
+use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
@@ -52,9 +53,7 @@ impl<'a> Tracker<'a> {
         let digest = digest.unwrap_or_default();
         if self.compiler.is_cache_probe() {
             // sccache keys on the variables that a crate reads, and knows nothing of the assets.
-            let place = self.staging.map(|staging| staging.path("")).unwrap_or_default();
-            let key = Digest::START.with_bytes(format!("{digest} {place}").as_bytes());
-            self.track_variable(&format!("BSTPAK_{key}"));
+            self.track_variable(&format!("BSTPAK_{}", cache_key(digest, self.staging)));
         }
         // Link-time optimisation reads the staged archive again, and a debug build knows its
         // source folder's path, so a project that has moved or lost its staging folder must
@@ -123,6 +122,16 @@ impl<'a> Tracker<'a> {
     }
 }
 
+/// A hit skips the real pass, so it is safe only if the probe has staged in that pass's place.
+/// Otherwise the key is one that never comes again.
+fn cache_key(digest: &str, staging: Option<&Staging>) -> Digest {
+    let place = match staging {
+        Some(staging) => staging.path(""),
+        None => RandomState::new().hash_one(()).to_string(),
+    };
+    Digest::START.with_bytes(format!("{digest} {place}").as_bytes())
+}
+
 /// The second macro. Macros expand in order, so by now the compiler has read the stamp.
 pub(crate) fn swap_stamp(input: TokenStream) -> syn::Result<TokenStream> {
     let stamp: LitStr = syn::parse2(input)?;
@@ -146,4 +155,13 @@ fn successor(stamp: &str) -> PathBuf {
 
 fn holds(outer: &Path, inner: &Path) -> bool {
     matches!((outer.canonicalize(), inner.canonicalize()), (Ok(outer), Ok(inner)) if inner.starts_with(&outer))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_probe_that_staged_nothing_never_hits() {
+        let key = || super::cache_key("digest", None).to_string();
+        assert_ne!(key(), key());
+    }
 }
