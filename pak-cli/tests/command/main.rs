@@ -3,6 +3,8 @@
 mod crashes;
 mod editing;
 mod executables;
+#[cfg(unix)]
+mod limits;
 mod manners;
 mod reading;
 #[cfg(target_os = "linux")]
