@@ -116,3 +116,30 @@ fn a_cdylib_follows_its_assets() {
         ));
     }
 }
+
+/// Other crates compile their own copies of such items, but must share the library's archives.
+#[test]
+fn generic_inline_and_const_items_may_embed_for_other_crates() {
+    const COPIED_ITEMS: &str = r#"
+        use bstpak::{EmbeddedPak, include_pak};
+        pub const CONSTANT: EmbeddedPak = include_pak!("assets");
+        pub fn generic<T>() -> EmbeddedPak { include_pak!("assets") }
+        #[inline(always)]
+        pub fn inlined() -> EmbeddedPak { include_pak!("assets") }"#;
+    const MAIN: &str = r#"fn main() {
+        use art::*;
+        for assets in [CONSTANT, CONSTANT, generic::<u8>(), generic::<u16>(), inlined(), inlined()] {
+            print!("{}", assets.pak().get("a").unwrap().as_str().unwrap());
+        }
+    }"#;
+
+    let project = app_with_library("art", "");
+    project.write("app/src/main.rs", MAIN);
+    for kind in ["rlib", "dylib"] {
+        add_library(&project, "app/art", "1.0.0", &format!("[lib]\ncrate-type = ['{kind}']"));
+        project.write("app/art/src/lib.rs", COPIED_ITEMS);
+        for profile in [DEBUG, RELEASE] {
+            assert_eq!(project.run(profile), "111111", "{kind}");
+        }
+    }
+}

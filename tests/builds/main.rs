@@ -3,6 +3,8 @@
 mod errors;
 mod linking;
 mod modes;
+#[cfg(unix)]
+mod permissions;
 mod project;
 mod rebuilds;
 mod setups;

@@ -61,6 +61,8 @@ pub struct Project {
     /// The workspace's root, within `tree`.
     root: String,
     variables: Vec<(String, String)>,
+    /// What goes before Cargo on its command line.
+    launcher: &'static [&'static str],
 }
 
 impl Project {
@@ -85,7 +87,7 @@ impl Project {
             &format!("{root}Cargo.lock"),
             fs::read(Path::new(CHECKOUT).join("Cargo.lock")).unwrap(),
         );
-        Self { tree, root: root.to_owned(), variables: Vec::new() }
+        Self { tree, root: root.to_owned(), variables: Vec::new(), launcher: &[] }
     }
 
     /// Rewrites `main.rs`, which counts as an edit to code even with the same arguments.
@@ -99,14 +101,27 @@ impl Project {
         self.variables.push((name.to_owned(), value.to_owned()));
     }
 
+    /// Takes from root its power to ignore permissions. As another user, Cargo might not reach the
+    /// toolchain.
+    #[cfg(unix)]
+    pub fn obey_permissions(&mut self) {
+        use std::os::unix::fs::MetadataExt;
+
+        if self.path().metadata().unwrap().uid() == 0 {
+            self.launcher = &["setpriv", "--inh-caps=-all", "--bounding-set=-all"];
+        }
+    }
+
     pub fn move_to(&mut self, root: &str) {
         self.rename(&self.root, root);
         root.clone_into(&mut self.root);
     }
 
     pub fn cargo(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO"));
-        command.args(arguments.split(' ')).current_dir(self.join(&self.root));
+        let launcher = self.launcher.iter().copied();
+        let mut words = launcher.chain([env!("CARGO")]).chain(arguments.split(' '));
+        let mut command = Command::new(words.next().unwrap());
+        command.args(words).current_dir(self.join(&self.root));
         // Whatever steers the build of these tests must not steer the builds that they run.
         for (name, _) in std::env::vars_os() {
             let prefixes = [
@@ -162,13 +177,20 @@ impl Project {
 
     /// The archives that the macro has staged.
     pub fn staged_archives(&self, profile: &str) -> Vec<PathBuf> {
+        let mut files = self.outputs(profile);
+        files.retain(|file| file.file_name().unwrap().to_string_lossy().starts_with("archive-"));
+        files
+    }
+
+    /// Every file and link that the builds have left.
+    pub fn outputs(&self, profile: &str) -> Vec<PathBuf> {
         let mut found = Vec::new();
         let mut folders = vec![self.output_folder(profile)];
         while let Some(folder) = folders.pop() {
             for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
                 if entry.file_type().unwrap().is_dir() {
                     folders.push(entry.path());
-                } else if entry.file_name().to_string_lossy().starts_with("archive-") {
+                } else {
                     found.push(entry.path());
                 }
             }

@@ -167,6 +167,35 @@ fn a_code_edit_reuses_the_archive_but_no_disguised_edit_gets_past() {
 }
 
 #[test]
+fn a_code_edit_reuses_the_object_that_holds_the_archive() {
+    const SIZE: usize = 8 << 20;
+    let project = Project::new(r#""assets""#);
+    project.write("assets/large", vec![7; SIZE]);
+    // The compiler links a reused object into each new session's folder, which keeps its date.
+    let assembled_at = || {
+        let objects = project.outputs(DEBUG).into_iter().filter(|path| {
+            path.starts_with(project.join("target/debug/incremental"))
+                && path.extension().is_some_and(|extension| extension == "o")
+        });
+        let objects = objects.map(|path| path.metadata().unwrap());
+        let large = objects.filter(|object| object.len() > SIZE as u64);
+        large.map(|object| object.modified().unwrap()).max().unwrap()
+    };
+    succeed(&mut project.cargo("build"));
+    let first = assembled_at();
+
+    let main = String::from_utf8(project.read("src/main.rs")).unwrap();
+    project.write("src/main.rs", main.replace("fn main() {", r#"fn main() { print!("edited ");"#));
+    succeed(&mut project.cargo("build"));
+    assert_eq!(project.read_through(DEBUG, &["a"]), "edited 1");
+    assert_eq!(assembled_at(), first);
+
+    project.write("assets/a", "2");
+    succeed(&mut project.cargo("build"));
+    assert_ne!(assembled_at(), first);
+}
+
+#[test]
 fn repacking_from_the_last_archive_gives_the_bytes_of_a_fresh_one() {
     let project = Project::new(r#""assets""#);
     let mut large = vec![7; 256 << 10];

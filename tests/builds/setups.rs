@@ -98,19 +98,6 @@ fn doctests_see_the_current_assets() {
     project.failure("test --doc");
 }
 
-#[cfg(unix)]
-#[test]
-fn read_only_sources_are_left_as_they_are() {
-    let project = Project::new(r#""assets""#);
-    let state = || project.join("assets").metadata().unwrap().modified().unwrap();
-    let before = state();
-    project.chmod("assets/a", 0o444);
-    project.chmod("assets", 0o555);
-    assert_eq!(project.run(DEBUG), "a=1");
-    assert_eq!(state(), before);
-    project.chmod("assets", 0o755);
-}
-
 #[test]
 fn an_installed_program_needs_no_sources() {
     let project = Project::in_folder("app/", r#""assets""#);
