@@ -109,17 +109,17 @@ fn an_installed_program_needs_no_sources() {
 }
 
 fn survives_sccache(variables: &[(&str, &str)]) {
-    // sccache caches libraries only.
+    // sccache caches libraries only. Cargo lists this one's folder after its dependencies'.
     let mut project = Project::new("");
-    project.write("Cargo.toml", workspace("app", "art.path = 'art'"));
-    project.write("art/Cargo.toml", package("art", "1.0.0", ""));
+    project.write("Cargo.toml", workspace("app", "sprites.path = 'sprites'"));
+    project.write("sprites/Cargo.toml", package("sprites", "1.0.0", ""));
     project.write(
-        "art/src/lib.rs",
+        "sprites/src/lib.rs",
         r#"pub static A: bstpak::EmbeddedPak = bstpak::include_pak!("../assets");"#,
     );
     project.write(
         "src/main.rs",
-        r#"fn main() { for f in art::A.pak().files() { print!("{}", f.as_str().unwrap()); } }"#,
+        r#"fn main() { for f in sprites::A.pak().files() { print!("{}", f.as_str().unwrap()); } }"#,
     );
     let port = std::net::TcpListener::bind("127.0.0.1:0")
         .unwrap()
@@ -153,10 +153,6 @@ fn sccache_serves_nothing_stale() {
     for portable in ["0", "1"] {
         survives_sccache(&[("BSTPAK_PORTABLE", portable)]);
     }
-}
-
-#[test]
-#[ignore = "needs sccache; .ci/run installs it and runs this"]
-fn sccache_serves_nothing_stale_with_an_output_folder_for_each_crate() {
+    // In this layout each crate has an output folder of its own.
     survives_sccache(&[("RUSTC_BOOTSTRAP", "1"), ("CARGO_UNSTABLE_BUILD_DIR_NEW_LAYOUT", "true")]);
 }
