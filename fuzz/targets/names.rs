@@ -4,7 +4,7 @@
 
 use std::path::{Component, Path};
 
-use pak_core::__private::{check_pattern, covers, nearest, normalize, quoted, to_path};
+use pak_core::__private::{check_pattern, covers, normalize, quoted, suggestion, to_path};
 use unicode_normalization::UnicodeNormalization;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
@@ -18,7 +18,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     }
     let Some(name) = name.filter(|name| !name.is_empty()) else { return };
     assert_eq!(normalize(&name).unwrap(), name);
-    assert!(nearest(&name, &[pattern, &name]).is_some());
+    assert!(!suggestion(&name, &[pattern, &name]).is_empty());
     if check_pattern(pattern).is_ok() && covers(pattern, &name) {
         assert!(covers(pattern, &format!("{name}/inside")), "a folder covers its contents");
     }

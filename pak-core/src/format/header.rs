@@ -75,7 +75,9 @@ impl Header {
     fn check_layout(&self) -> Result<(), Problem> {
         let name_width = self.row_size.saturating_sub(Descriptor::FIELDS_SIZE);
         if name_width % TABLE_ALIGN != 0 || !(TABLE_ALIGN..=name::MAX_LEN).contains(&name_width) {
-            return Err(Problem::Damaged("its descriptor size is impossible"));
+            return Err(Problem::Damaged(
+                "its descriptor size is impossible for names of up to 1024 bytes",
+            ));
         }
         if u32::from(self.align_log2) > MAX_ALIGN.ilog2() {
             return Err(Problem::Damaged("its alignment is over 4096"));
