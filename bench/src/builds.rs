@@ -9,7 +9,7 @@ use crate::Result;
 use crate::embedder::{
     BSTPAK, BSTPAK_EVERY_WAY, CHECK, CONTESTANTS, DEBUG, NOTHING, Profile, Program, RELEASE,
 };
-use crate::measure::{cost_of, medians};
+use crate::measure::{Cost, cost_of, medians};
 use crate::report::{Table, mib};
 use crate::trees::{Shape, Tree};
 
@@ -46,7 +46,7 @@ pub fn embed(trees: &[Tree], profiles: &[Profile], work: &Path, runs: usize) -> 
         running.push("executable, MiB", &tree.name, sizes(&programs)?.into_iter().map(mib));
 
         Program::new(&BSTPAK_EVERY_WAY, &tree.root, work)?.build(RELEASE)?;
-        time_lookups(tree, &programs, work, &mut lookups)?;
+        time_lookups(tree, &programs, work, runs, &mut lookups)?;
     }
     rebuilds.print("Rebuilds", ADVANTAGE);
     lookups.print("Lookups, ns", ADVANTAGE);
@@ -54,19 +54,28 @@ pub fn embed(trees: &[Tree], profiles: &[Profile], work: &Path, runs: usize) -> 
     Ok(rebuilds)
 }
 
-fn time_lookups(tree: &Tree, programs: &[Program], work: &Path, table: &mut Table) -> Result {
+fn time_lookups(
+    tree: &Tree,
+    programs: &[Program],
+    work: &Path,
+    runs: usize,
+    table: &mut Table,
+) -> Result {
     let names = work.join("names");
     for (measure, way, mode) in [
         ("`Pak::get`", "get", "hit"),
         ("`EmbeddedPak::read`", "read", "hit"),
         ("the same, a miss", "read", "miss"),
         ("through a snapshot", "snapshot", "hit"),
+        ("a miss through a snapshot", "snapshot", "miss"),
         ("through a live folder", "live", "hit"),
     ] {
         let suffix = if mode == "miss" { "x\n" } else { "\n" };
         fs::write(&names, tree.files.join(suffix) + suffix)?;
-        let values = programs.iter().map(|program| program.probe(mode, &names, way));
-        table.push(measure, &tree.name, values.collect::<Result<Vec<_>>>()?);
+        let costs = medians::<3>(runs, |at| {
+            Ok(Cost { seconds: programs[at].probe(mode, &names, way)? / 1e9, peak_mib: 0.0 })
+        })?;
+        table.push(measure, &tree.name, costs.map(|cost| cost.seconds * 1e9));
     }
     Ok(())
 }
