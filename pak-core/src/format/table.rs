@@ -69,7 +69,7 @@ impl<'a> Table<'a> {
     }
 
     /// Its result fits in registers. A `Place` would force the indexed path's through memory too.
-    #[cold]
+    #[inline(never)]
     fn search(self, name: &[u8]) -> Option<Candidate> {
         let row = self.first_row_not(|other| other < name);
         match (row < self.len()).then(|| self.row(row)) {
