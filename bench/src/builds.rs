@@ -122,7 +122,8 @@ pub fn cold(work: &Path, runs: usize) -> Result {
     let programs = programs(&tree.root, work)?;
     let mut table = table();
     for profile in [DEBUG, RELEASE] {
-        let costs = medians::<3>(runs, |at| {
+        // The race is close, and one build varies by a fifth.
+        let costs = medians::<3>(3 * runs, |at| {
             programs[at].clean().and_then(|()| programs[at].build(profile))
         })?;
         table.push("cold build, s", profile.name, costs.map(|cost| cost.seconds));
