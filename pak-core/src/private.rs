@@ -13,7 +13,7 @@ with_std! {
     pub use crate::name::{base, check_pattern, covers, folders_above, from_path, normalize, outermost, suggestion, to_path};
     pub use crate::resolve::{Version, clashes_in, embedded_bytes, open_in};
     pub use crate::read::{Layout, find_damage, find_in_bytes, is_program, read_part};
-    pub use crate::sys::{Stat, TempFile, from_unix_seconds, is_absent, is_same_path, to_unix_seconds};
+    pub use crate::sys::{Stat, TempFile, from_unix_seconds, is_absent, is_same_path, random, to_unix_seconds};
     pub use crate::walk::Source;
     pub use crate::write::{Plan, PlanError, Settings, check_align};
 }

@@ -1,4 +1,4 @@
-//! Keeping 150 KiB of Unicode tables out of programs whose assets all have ASCII names.
+//! Keeping the Unicode tables out of programs whose assets all have ASCII names.
 
 #[cfg(feature = "std")]
 use std::borrow::Cow;

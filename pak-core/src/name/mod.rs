@@ -13,12 +13,12 @@ use core::fmt;
 
 pub use alphabet::Alphabet;
 pub(crate) use pattern::Pattern;
-pub use pattern::{PatternError, covers};
+pub use pattern::PatternError;
 
 with_std! {
     pub use near::suggestion;
     pub use path::{from_path, to_path};
-    pub use pattern::check_pattern;
+    pub use pattern::{check_pattern, covers};
     pub use typed::{folders_above, normalize, outermost};
     pub(crate) use typed::{fold_case, join, nfc};
 }

@@ -31,11 +31,10 @@ pub fn check_pattern(text: &str) -> crate::Result<()> {
     })
 }
 
-/// Whether a pattern that passed the check covers the file with this stored name.
+/// Whether a pattern that passed [`check_pattern`] covers the file with this stored name.
+#[cfg(feature = "std")]
 pub fn covers(pattern: &str, name: &str) -> bool {
-    #[cfg(feature = "std")]
-    let pattern = &super::nfc(pattern);
-    Pattern::already_checked(pattern).covers(name)
+    Pattern::already_checked(&super::nfc(pattern)).covers(name)
 }
 
 #[derive(Clone, Copy, Debug)]

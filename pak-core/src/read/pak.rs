@@ -74,7 +74,13 @@ impl<'a> Pak<'a> {
         pattern: &'p str,
     ) -> Result<impl Iterator<Item = Entry<'a>> + use<'a, 'p>, PatternError> {
         Pattern::new(pattern)?;
-        Ok(self.files().filter(move |file| name::covers(pattern, file.name())))
+        #[cfg(feature = "std")]
+        let pattern = name::nfc(pattern);
+        Ok(self.files().filter(move |file| {
+            #[cfg(feature = "std")]
+            let pattern = &pattern;
+            Pattern::already_checked(pattern).covers(file.name())
+        }))
     }
 
     /// The files and folders directly inside `folder`, in name order. `""` is the top.

@@ -126,7 +126,7 @@ impl ResolverBuilder {
     pub(super) fn shortcut(&self, stack: &Stack) -> Option<Box<Shortcut>> {
         let is_exact = stack.layers.iter().all(|layer| layer.as_table().is_some());
         let lowest = self.embedded.first().filter(|_| is_exact && !self.ignore_case)?.parts();
-        Some(Box::new(Shortcut::new(lowest.compiled_in()?, lowest.label)))
+        Some(Box::new(Shortcut::new(lowest.compiled_in()?, lowest.label, stack)))
     }
 
     fn loose(&self, folder: FolderLayer) -> Result<Box<dyn Layer>> {

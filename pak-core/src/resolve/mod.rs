@@ -51,9 +51,16 @@ struct Shared {
     shortcut: Option<Box<Shortcut>>,
 }
 
+impl Shared {
+    #[inline]
+    fn stack(&self) -> RwLockReadGuard<'_, Arc<Stack>> {
+        self.stack.read().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 impl Searched for Shared {
     fn explain(&self, name: &str, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let stack = Arc::clone(&self.stack.read().unwrap_or_else(PoisonError::into_inner));
+        let stack = Arc::clone(&self.stack());
         stack.explain(name, out)
     }
 }
@@ -65,7 +72,7 @@ impl Resolver {
     }
 
     fn new(recipe: ResolverBuilder, stack: Stack) -> Self {
-        let shortcut = recipe.shortcut(&stack).inspect(|shortcut| shortcut.contest(&stack));
+        let shortcut = recipe.shortcut(&stack);
         let (recipe, stack) = (Mutex::new(recipe), RwLock::new(Arc::new(stack)));
         Self(Arc::new(Shared { recipe, stack, shortcut }))
     }
@@ -89,7 +96,7 @@ impl Resolver {
     }
 
     fn read_from_stack(&self, name: &str) -> Result<Asset> {
-        let stack = self.stack();
+        let stack = self.0.stack();
         let name = name::normalize(name)?;
         let (content, origin) = stack.require_file(&name)?;
         let (origin, align) = (origin.clone(), stack.align);
@@ -108,12 +115,12 @@ impl Resolver {
 
     /// Whether the name is a file or a folder. A layer that cannot be read is an error, not a no.
     pub fn exists(&self, name: &str) -> Result<bool> {
-        Ok(self.stack().find(&name::normalize(name)?)?.is_some())
+        Ok(self.0.stack().find(&name::normalize(name)?)?.is_some())
     }
 
     /// Describes a file or folder, and says which layer has it, without reading it.
     pub fn metadata(&self, name: &str) -> Result<Metadata> {
-        let stack = self.stack();
+        let stack = self.0.stack();
         let (node, origin) = stack.require(&name::normalize(name)?)?;
         Ok(Metadata::of_node(&node, origin.clone()))
     }
@@ -142,7 +149,7 @@ impl Resolver {
 
     /// The layers, in the order in which they are asked.
     pub fn layers(&self) -> Vec<Origin> {
-        self.stack().layers.iter().map(|layer| layer.origin().clone()).collect()
+        self.0.stack().layers.iter().map(|layer| layer.origin().clone()).collect()
     }
 
     /// Looks for pack files again, reopens them, and retakes snapshots of loose folders.
@@ -159,14 +166,9 @@ impl Resolver {
         Ok(())
     }
 
-    #[inline]
-    fn stack(&self) -> RwLockReadGuard<'_, Arc<Stack>> {
-        self.0.stack.read().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// The layers as they are now, for work too long to do under the lock.
     pub(crate) fn detached_stack(&self) -> Arc<Stack> {
-        Arc::clone(&self.stack())
+        Arc::clone(&self.0.stack())
     }
 }
 

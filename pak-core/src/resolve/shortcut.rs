@@ -30,9 +30,11 @@ pub(super) enum Answer {
 }
 
 impl Shortcut {
-    /// For a resolver whose lowest layer is `pak`. Call [`contest`](Self::contest) before use.
-    pub fn new(pak: Pak<'static>, label: &'static str) -> Self {
-        Self { pak, label, contested: [const { AtomicU64::new(0) }; BITS / 64] }
+    /// For a `stack` whose lowest layer is `pak`.
+    pub fn new(pak: Pak<'static>, label: &'static str, stack: &Stack) -> Self {
+        let shortcut = Self { pak, label, contested: [const { AtomicU64::new(0) }; BITS / 64] };
+        shortcut.contest(stack);
+        shortcut
     }
 
     /// Leaves to `stack` the names in its higher layers, which must all be tables.
@@ -44,10 +46,8 @@ impl Shortcut {
                 names.push(descriptor.name_bytes(), descriptor.is_dir());
                 // The filter would be nearly full, and a forged pack can imply billions of folders.
                 if names.hashes().len() > BITS {
-                    return self
-                        .contested
-                        .iter()
-                        .for_each(|word| word.store(!0, Ordering::Relaxed));
+                    self.contested.iter().for_each(|word| word.store(!0, Ordering::Relaxed));
+                    return;
                 }
             }
             for &hash in names.hashes() {

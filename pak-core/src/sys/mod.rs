@@ -53,7 +53,7 @@ pub(crate) fn follow_links(path: &Path) -> PathBuf {
 /// Whether two paths lead to one file. A hard link is another file here, as it keeps the old bytes
 /// when the first is replaced.
 pub fn is_same_path(a: &Path, b: &Path) -> bool {
-    matches!((a.canonicalize(), b.canonicalize()), (Ok(a), Ok(b)) if a == b)
+    b.canonicalize().is_ok_and(|b| a.canonicalize().is_ok_and(|a| a == b))
 }
 
 /// Gives `file` the permissions and, if allowed, the owner of the file that it will replace.
@@ -144,7 +144,7 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// A number that differs between calls and between runs. It is not fit for keys.
-pub(crate) fn random() -> u64 {
+pub fn random() -> u64 {
     RandomState::new().hash_one(())
 }
 

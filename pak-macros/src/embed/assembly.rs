@@ -108,7 +108,7 @@ pub(super) fn items(
         }
 
         impl Archive for ::core::marker::PhantomPinned {
-            // Inlined, it would define the symbol twice.
+            // Inlined, it would define the symbol twice, or look for it outside a Rust dylib.
             #[inline(never)]
             fn bytes() -> &'static [::core::primitive::u8] {
                 // SAFETY: it adds data to another section, and no instruction to this function.

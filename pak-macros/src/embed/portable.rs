@@ -5,7 +5,8 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-/// Items that define `BYTES`, a function that returns the archive. `array` is an expression of type `&[u8; size]`.
+/// Items that define `BYTES`, a function that returns the archive.
+/// `array` is an expression of type `&[u8; size]`.
 pub(super) fn items(array: &TokenStream, size: usize, align: usize) -> TokenStream {
     let align = Literal::usize_unsuffixed(align);
     quote! {

@@ -8,7 +8,6 @@
 
 mod link;
 
-use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
@@ -127,7 +126,7 @@ impl<'a> Tracker<'a> {
 fn cache_key(digest: &str, staging: Option<&Staging>) -> Digest {
     let place = match staging {
         Some(staging) => staging.path(""),
-        None => RandomState::new().hash_one(()).to_string(),
+        None => pak_core::__private::random().to_string(),
     };
     Digest::START.with_bytes(format!("{digest} {place}").as_bytes())
 }
