@@ -4,7 +4,10 @@
 
 use std::path::{Component, Path};
 
-use pak_core::__private::{check_pattern, covers, normalize, quoted, suggestion, to_path};
+use pak_base::error::quoted;
+use pak_base::name::suggestion;
+use pak_core::Pattern;
+use pak_core::name::{normalize, to_path};
 use unicode_normalization::UnicodeNormalization;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
@@ -19,11 +22,11 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let Some(name) = name.filter(|name| !name.is_empty()) else { return };
     assert_eq!(normalize(&name).unwrap(), name);
     assert!(!suggestion(&name, &[pattern, &name]).is_empty());
-    if check_pattern(pattern).is_ok() && covers(pattern, &name) {
-        assert!(covers(pattern, &format!("{name}/inside")), "a folder covers its contents");
+    if let Some(pattern) = Pattern::new(pattern).ok().filter(|pattern| pattern.covers(&name)) {
+        assert!(pattern.covers(&format!("{name}/inside")), "a folder covers its contents");
     }
     if !name.contains(['*', '?', '[', '{']) {
-        assert!(covers(&format!("/{name}"), &name));
+        assert!(Pattern::new(&format!("/{name}")).unwrap().covers(&name));
     }
 });
 

@@ -2,7 +2,6 @@
 
 #![no_main]
 
-use pak_core::__private::find_in_bytes;
 use pak_core::{ErrorKind, Pak};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -33,4 +32,13 @@ fn compare_with_brute_force(bytes: &[u8]) {
             assert!(bytes.windows(6).filter(|window| window == b"BSTPAK").count() > 16);
         }
     }
+}
+
+/// Where each archive lies in a file of these bytes.
+fn find_in_bytes(bytes: &[u8]) -> pak_core::Result<Vec<pak_core::Result<std::ops::Range<usize>>>> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    let range =
+        |pack: pak_core::PakFile| pack.offset() as usize..(pack.offset() + pack.size()) as usize;
+    Ok(pak_core::PakFile::find_in(&file)?.into_iter().map(|found| found.map(range)).collect())
 }

@@ -4,7 +4,10 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::Read;
 
-use pak_core::__private::{Context, Source, Stat, read_part};
+use pak_base::error::Context;
+use pak_base::sys::Stat;
+use pak_base::walk::Source;
+use pak_core::__private::read_part;
 use pak_core::{Descriptor, PakFile, Result};
 
 const CHUNK: usize = 128 << 10;

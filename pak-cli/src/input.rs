@@ -5,7 +5,9 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
-use pak_core::__private::{is_program, quoted, quoted_path, suggestion};
+use pak_base::error::{quoted, quoted_path};
+use pak_base::name::suggestion;
+use pak_core::__private::is_program;
 use pak_core::{Descriptor, ErrorKind, PakFile};
 
 use crate::compare::{Comparer, Content};

@@ -11,7 +11,7 @@ mod verb;
 use std::process::ExitCode;
 
 use clap::Parser;
-use pak_core::__private::Printable;
+use pak_core::Printable;
 
 /// Create, inspect, edit and extract BSTPAK asset packs
 #[derive(Debug, Parser)]

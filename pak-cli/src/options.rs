@@ -1,6 +1,6 @@
 //! Options that several verbs share. Their mistakes are wrong usage.
 
-use pak_core::__private::check_pattern;
+use pak_core::Pattern;
 
 /// What a walk leaves out.
 #[derive(Debug, clap::Args)]
@@ -26,5 +26,5 @@ pub struct Filters {
 }
 
 fn pattern(text: &str) -> pak_core::Result<String> {
-    check_pattern(text).map(|()| text.to_owned())
+    Pattern::new(text).map(|_| text.to_owned())
 }

@@ -10,7 +10,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use pak_core::__private::{Printable, quoted_path};
+use pak_base::error::quoted_path;
+use pak_core::Printable;
 use pak_core::Progress;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};

@@ -2,9 +2,9 @@
 
 use core::fmt;
 
-use crate::format::index::{Candidate, EMBEDDED_SEED, Index};
-use crate::name::Alphabet;
 use crate::read::Pak;
+use pak_base::format::index::{Candidate, EMBEDDED_SEED, Index};
+use pak_base::name::Alphabet;
 
 /// A folder compiled into the executable by `include_pak!`.
 ///

@@ -24,15 +24,12 @@ macro_rules! with_std {
 }
 
 mod embedded;
-mod error;
-mod format;
-mod name;
 mod read;
 
 pub use embedded::EmbeddedPak;
-pub use error::ErrorKind;
-pub use format::{Descriptor, FormatError};
-pub use name::PatternError;
+pub use pak_base::error::ErrorKind;
+pub use pak_base::format::{Descriptor, FormatError};
+pub use pak_base::name::PatternError;
 pub use read::{Child, Children, Entry, Files, Pak};
 
 #[doc(hidden)]
@@ -44,21 +41,13 @@ mod edit;
 #[cfg(feature = "std")]
 mod layer;
 #[cfg(feature = "std")]
-mod progress;
+mod packer;
 #[cfg(feature = "std")]
 mod resolve;
 #[cfg(feature = "std")]
 mod resources;
-#[cfg(feature = "std")]
-mod sort;
-#[cfg(feature = "std")]
-mod sys;
-#[cfg(feature = "std")]
-mod walk;
 #[cfg(feature = "watch")]
 mod watch;
-#[cfg(feature = "std")]
-mod write;
 
 #[cfg(feature = "edit")]
 pub use edit::Editor;
@@ -68,12 +57,20 @@ pub use read::Extractor;
 pub use watch::{Change, ChangeKind, Watcher};
 
 with_std! {
-    pub use error::{Error, Result};
+    pub use pak_base::error::{Error, Printable, Result};
+    pub use pak_base::name::Pattern;
     pub use layer::{Origin, OriginKind};
-    pub use progress::Progress;
+    pub use pak_base::progress::Progress;
     pub use read::PakFile;
-    pub use resolve::{Asset, AssetReader, Clash, DirEntry, Metadata, Resolver, ResolverBuilder};
+    pub use resolve::{Asset, AssetReader, Clash, DirEntry, Metadata, Resolver, ResolverBuilder, Version};
     pub use resources::{ResourceFile, ResourceKind, ResourceManager};
-    pub use sys::exe_dir;
-    pub use write::Packer;
+    pub use pak_base::sys::exe_dir;
+    pub use packer::Packer;
+}
+
+/// The name rules, for programs that turn names into paths or keys of their own.
+#[cfg(feature = "std")]
+pub mod name {
+    #[doc(inline)]
+    pub use pak_base::name::{from_path, normalize, to_path};
 }

@@ -2,7 +2,6 @@
 
 #![cfg(feature = "std")]
 
-use pak_core::__private::find_in_bytes;
 use pak_core::{ErrorKind, Packer, PakFile};
 use test_support::{Tree, assert_mentions};
 
@@ -58,4 +57,15 @@ fn the_number_of_archives_is_limited() {
     let empty = Packer::new(Tree::empty().path()).into_vec().unwrap();
     assert_eq!(find_in_bytes(&empty.repeat(4096)).unwrap().len(), 4096);
     assert_eq!(find_in_bytes(&empty.repeat(4097)).unwrap_err().kind(), ErrorKind::TooLarge);
+}
+
+/// Where each archive lies in a file of these bytes.
+fn find_in_bytes(bytes: &[u8]) -> pak_core::Result<Vec<pak_core::Result<std::ops::Range<usize>>>> {
+    let tree = test_support::Tree::empty();
+    let range =
+        |pack: pak_core::PakFile| pack.offset() as usize..(pack.offset() + pack.size()) as usize;
+    Ok(pak_core::PakFile::find_in(tree.write("program", bytes))?
+        .into_iter()
+        .map(|found| found.map(range))
+        .collect())
 }

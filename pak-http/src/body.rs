@@ -9,7 +9,6 @@ use std::task::{Context, Poll, ready};
 
 use bytes::Bytes;
 use http_body::{Body, Frame, SizeHint};
-use pak_core::__private::embedded_bytes;
 use pak_core::AssetReader;
 use tokio::task::JoinHandle;
 
@@ -67,7 +66,7 @@ impl ResponseBody {
     }
 
     pub(crate) fn new(file: AssetReader, pieces: impl IntoIterator<Item = Piece>) -> Self {
-        let Some(embedded) = embedded_bytes(&file) else {
+        let Some(embedded) = file.resident() else {
             return Self::of_pieces(Source::Idle(Box::new(file)), pieces);
         };
         let in_place = pieces.into_iter().map(|piece| match piece {

@@ -4,8 +4,8 @@
 use std::io::{self, Read, Seek};
 
 use http::HeaderValue;
-use pak_core::__private::{Version, embedded_bytes};
 use pak_core::AssetReader;
+use pak_core::Version;
 use quick_cache::sync::Cache;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
 
@@ -27,12 +27,12 @@ impl Default for Tags {
 impl Tags {
     /// The tag, if it is known.
     pub fn recall(&self, chosen: &Representation) -> Option<HeaderValue> {
-        self.0.get(&(Version::of(&chosen.file)?, suffix(chosen)))
+        self.0.get(&(chosen.file.version()?, suffix(chosen)))
     }
 
     /// The tag. This may read the whole file, or wait for another thread that is doing so.
     pub fn work_out(&self, chosen: &mut Representation) -> io::Result<HeaderValue> {
-        let (version, suffix) = (Version::of(&chosen.file), suffix(chosen));
+        let (version, suffix) = (chosen.file.version(), suffix(chosen));
         let mut tag = || {
             let tag = format!("\"{:032x}{suffix}\"", hash(&mut chosen.file)?);
             Ok(tag.try_into().expect("a tag is ASCII"))
@@ -54,7 +54,7 @@ fn suffix(chosen: &Representation) -> &'static str {
 
 /// Reading a pack's file to its end checks its CRC too, so damage is found before a 200 is sent.
 fn hash(file: &mut AssetReader) -> io::Result<u128> {
-    if let Some(bytes) = embedded_bytes(file) {
+    if let Some(bytes) = file.resident() {
         return Ok(xxh3_128(bytes));
     }
     let mut hasher = Xxh3Default::new();

@@ -8,7 +8,7 @@ use std::task::{Context, Poll, ready};
 use std::{fmt, io};
 
 use http::{Method, Request, Response, Uri};
-use pak_core::__private::check_pattern;
+use pak_core::Pattern;
 use pak_core::Resolver;
 use tokio::task::JoinHandle;
 
@@ -58,9 +58,7 @@ impl ServePak {
         patterns: impl IntoIterator<Item: AsRef<str>>,
     ) -> pak_core::Result<Self> {
         for pattern in patterns {
-            let pattern = pattern.as_ref();
-            check_pattern(pattern)?;
-            self.settings().immutable.push(pattern.to_owned());
+            self.settings().immutable.push(Pattern::new(pattern.as_ref())?);
         }
         Ok(self)
     }

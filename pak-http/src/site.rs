@@ -7,7 +7,8 @@ use std::sync::Arc;
 use http::header::VARY;
 use http::request::Parts;
 use http::{Extensions, HeaderValue, Method, StatusCode, Uri};
-use pak_core::__private::{covers, normalize, open_in};
+use pak_core::Pattern;
+use pak_core::name::normalize;
 use pak_core::{AssetReader, ErrorKind, OriginKind, Resolver};
 use percent_encoding::percent_decode_str;
 
@@ -29,7 +30,7 @@ const BY_CODING_AND_PURPOSE: HeaderValue =
 pub(crate) struct Site {
     pub resolver: Resolver,
     pub spa: bool,
-    pub immutable: Vec<String>,
+    pub immutable: Vec<Pattern>,
     pub original_uri: fn(&Extensions) -> Option<&Uri>,
     tags: Arc<Tags>,
     pub repeats: Arc<Repeats>,
@@ -115,7 +116,7 @@ impl Site {
         };
 
         let is_immutable =
-            !is_fallback && self.immutable.iter().any(|pattern| covers(pattern, &name));
+            !is_fallback && self.immutable.iter().any(|pattern| pattern.covers(&name));
         let media_type = media_type::of(&name);
         Ok(Choice::Send(Representation {
             file,
@@ -158,7 +159,7 @@ impl Site {
         for coding in codings {
             let Some(extension) = coding.extension() else { return Ok(Some((coding, file))) };
             let sibling =
-                open_in(&self.resolver, file.metadata().origin(), &[name, extension].concat());
+                self.resolver.open_in(file.metadata().origin(), &[name, extension].concat());
             if let Some(sibling) = servable(sibling)? {
                 return Ok(Some((coding, sibling)));
             }

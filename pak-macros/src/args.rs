@@ -1,6 +1,8 @@
 //! The arguments of `include_pak!`.
 
-use pak_core::__private::{Settings, check_align, check_pattern, quoted, suggestion};
+use pak_base::error::quoted;
+use pak_base::name::{Pattern, suggestion};
+use pak_base::write::{Settings, check_align};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, Ident, LitBool, LitInt, LitStr, Result, Token, bracketed, token};
@@ -120,7 +122,7 @@ fn patterns(input: ParseStream<'_>) -> Result<Vec<LitStr>> {
     let mut patterns = Vec::new();
     while !list.is_empty() {
         let pattern: LitStr = expect(&list, "a pattern as a string literal, such as \"*.png\"")?;
-        check_pattern(&pattern.value()).map_err(|error| Error::new(pattern.span(), error))?;
+        Pattern::new(&pattern.value()).map_err(|error| Error::new(pattern.span(), error))?;
         patterns.push(pattern);
         has_another(&list)?;
     }

@@ -1,6 +1,8 @@
 //! `asset!`: a name that is checked at compile time.
 
-use pak_core::__private::{EMBEDDED_SEED, hash, normalize, quoted};
+use pak_base::error::quoted;
+use pak_base::format::index::{EMBEDDED_SEED, hash};
+use pak_base::name::normalize;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::parse::{ParseStream, Parser};

@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use pak_core::__private::{Plan, is_absent, quoted, quoted_path, suggestion};
+use pak_base::error::{quoted, quoted_path};
+use pak_base::name::suggestion;
+use pak_base::sys::is_absent;
+use pak_base::write::Plan;
 use syn::{Error, LitStr};
 
 use crate::args::Args;

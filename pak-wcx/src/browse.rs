@@ -4,7 +4,9 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::{fs, vec};
 
-use pak_core::__private::{Context, TempFile, from_unix_seconds, to_path, to_unix_seconds};
+use pak_base::error::Context;
+use pak_base::sys::{TempFile, from_unix_seconds, to_unix_seconds};
+use pak_core::name::to_path;
 use pak_core::{ErrorKind, PakFile};
 
 use crate::failure::{Code, OrCode, Result};

@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{self, Path, PathBuf};
 
-use pak_core::__private::{Context, from_path, is_same_path, outermost, quoted, quoted_path};
+use pak_base::error::{Context, quoted, quoted_path};
+use pak_base::name::outermost;
+use pak_base::sys::is_same_path;
+use pak_core::name::from_path;
 use pak_core::{Editor, PakFile};
 
 use crate::failure::{Code, Failure, OrCode, Result};

@@ -1,6 +1,6 @@
 //! An archive's table, as the files and folders that a host shows.
 
-use pak_core::__private::folders_above;
+use pak_base::name::folders_above;
 use pak_core::{Descriptor, PakFile};
 
 #[derive(Clone, Debug, Default)]

@@ -118,8 +118,7 @@ fn each_damaged_file_is_named() {
     let rows = [file("a", 32, b"lost"), file("b", 48, b"\0"), file("c", 32, b"lost")];
     let disk = Tree::empty();
     let pack = PakFile::open(disk.write("x.pak", forge::archive(&[0; 17], &rows))).unwrap();
-    let damage =
-        bstpak::__private::find_damage(&pack, |_| std::ops::ControlFlow::Continue(())).unwrap();
+    let damage = pack.find_damage(|_| std::ops::ControlFlow::Continue(())).unwrap();
     assert_eq!(
         damage.iter().map(|error| error.to_string()[..3].to_owned()).collect::<Vec<_>>(),
         ["`a`", "`c`"]

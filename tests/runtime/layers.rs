@@ -2,7 +2,6 @@
 
 use std::io::Read;
 
-use bstpak::__private::open_in;
 use bstpak::{ErrorKind, OriginKind, Packer, Resolver};
 use test_support::{Tree, assert_mentions};
 
@@ -30,13 +29,9 @@ fn groups_keep_their_order_and_later_wins_within_one() {
     }
 
     let mut shadowed = String::new();
-    open_in(&resolver, &layers[3], "a.txt")
-        .unwrap()
-        .unwrap()
-        .read_to_string(&mut shadowed)
-        .unwrap();
+    resolver.open_in(&layers[3], "a.txt").unwrap().unwrap().read_to_string(&mut shadowed).unwrap();
     assert_eq!(shadowed, "early");
-    assert!(open_in(&resolver, &layers[0], "a-b.txt").unwrap().is_none());
+    assert!(resolver.open_in(&layers[0], "a-b.txt").unwrap().is_none());
 }
 
 #[test]

@@ -1,8 +1,9 @@
 use std::path::{Component, Path, PathBuf};
 
 use clap::ValueHint;
-use pak_core::__private::{from_path, quoted_path};
+use pak_base::error::quoted_path;
 use pak_core::Editor;
+use pak_core::name::from_path;
 
 use crate::failure::{Failure, Result};
 use crate::options::Skips;

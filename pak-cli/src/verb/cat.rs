@@ -1,6 +1,6 @@
 use std::io::{self, Write};
 
-use pak_core::__private::normalize;
+use pak_core::name::normalize;
 
 use crate::failure::{Failure, Result};
 use crate::input::{self, Input};

@@ -2,7 +2,8 @@ use std::fs;
 use std::path::PathBuf;
 
 use clap::ValueHint;
-use pak_core::__private::{check_align, quoted_path};
+use pak_base::error::quoted_path;
+use pak_base::write::check_align;
 use pak_core::{ErrorKind, Packer, PakFile};
 
 use crate::failure::{Failure, Result};

@@ -3,7 +3,11 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
-use pak_core::__private::{Plan, Printable, Settings, Source, Stat, is_program};
+use pak_base::sys::Stat;
+use pak_base::walk::Source;
+use pak_base::write::{Plan, Settings};
+use pak_core::__private::is_program;
+use pak_core::Printable;
 
 use crate::compare::{Comparer, Content};
 use crate::failure::{Failure, Result};

@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use clap::ValueHint;
-use pak_core::__private::normalize;
 use pak_core::Extractor;
+use pak_core::name::normalize;
 
 use crate::failure::Result;
 use crate::input::{self, Input, Numbered};

@@ -1,7 +1,9 @@
 use std::io::{self, Write};
 
-use pak_core::__private::{Printable, check_pattern, covers, is_unprintable, normalize};
+use pak_base::error::is_unprintable;
 use pak_core::Descriptor;
+use pak_core::name::normalize;
+use pak_core::{Pattern, Printable};
 use serde_json::json;
 
 use crate::failure::{Failure, Result};
@@ -62,11 +64,11 @@ impl List {
         let mut wanted = vec![self.patterns.is_empty(); files.len()];
         for pattern in &self.patterns {
             // Read as a name too, so that `a[1].png` and `textures\wall.tga` find themselves.
-            let (as_pattern, as_name) = (check_pattern(pattern), normalize(pattern));
+            let (as_pattern, as_name) = (Pattern::new(pattern), normalize(pattern));
             let mut matched = false;
             for ((_, file), wanted) in files.iter().zip(&mut wanted) {
                 if as_name.as_ref().is_ok_and(|name| input::is_within(file.name(), name))
-                    || (as_pattern.is_ok() && covers(pattern, file.name()))
+                    || as_pattern.as_ref().is_ok_and(|pattern| pattern.covers(file.name()))
                 {
                     (*wanted, matched) = (true, true);
                 }

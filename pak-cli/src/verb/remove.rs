@@ -2,8 +2,9 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use clap::ValueHint;
-use pak_core::__private::{normalize, outermost};
+use pak_base::name::outermost;
 use pak_core::Editor;
+use pak_core::name::normalize;
 
 use crate::failure::Result;
 use crate::progress;

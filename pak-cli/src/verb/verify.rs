@@ -1,5 +1,3 @@
-use pak_core::__private::find_damage;
-
 use crate::failure::{Failure, Result};
 use crate::input::{Input, Numbered};
 use crate::output::{self, GOOD, counted};
@@ -35,7 +33,7 @@ impl Verify {
     fn check(&self, number: usize, pack: &pak_core::PakFile) -> Result {
         let label = self.input.label(number, pack);
         let files = counted(pack.files().count(), "file");
-        let damage = find_damage(pack, progress::bar("Verifying"))?;
+        let damage = pack.find_damage(progress::bar("Verifying"))?;
         if damage.is_empty() {
             return output::print(|out| writeln!(out, "{label} is {GOOD}sound{GOOD:#}: {files}"));
         }

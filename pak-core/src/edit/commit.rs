@@ -8,11 +8,11 @@ use std::path::Path;
 use super::Editor;
 use super::contents::{Body, Contents};
 use super::draft::Draft;
-use crate::error::{Context, Error, Result, quoted_path};
-use crate::format::{DEFAULT_ALIGN, Extent, Header, Record};
-use crate::progress::Meter;
 use crate::read::PakFile;
-use crate::write::{self, Store, Writer};
+use pak_base::error::{Context, Error, Result, quoted_path};
+use pak_base::format::{DEFAULT_ALIGN, Extent, Header, Record};
+use pak_base::progress::Meter;
+use pak_base::write::{self, Store, Writer};
 
 /// Makes the store through which a file is written. Tests put one there that fails.
 type Through<'a> = &'a dyn Fn(&File) -> Box<dyn Store + '_>;

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, ErrorKind, Result, quoted};
-use crate::format::{Descriptor, Extent, Record};
-use crate::sys::{self, Stat};
-use crate::write::Plan;
-use crate::{name, read};
+use crate::read;
+use pak_base::error::{Error, ErrorKind, Result, quoted};
+use pak_base::format::{Descriptor, Extent, Record};
+use pak_base::name;
+use pak_base::sys::{self, Stat};
+use pak_base::write::Plan;
 
 /// A file or an empty folder.
 pub(super) struct Item {

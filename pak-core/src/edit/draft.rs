@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::lock::{self, Lock};
-use crate::error::{Context, Result};
-use crate::sys;
+use pak_base::error::{Context, Result};
+use pak_base::sys;
 
 /// Replaces or creates the file at `path` with what `write` writes and syncs.
 #[cfg(any(unix, windows))]

@@ -11,8 +11,8 @@ use std::{io, thread};
 
 use same_file::Handle;
 
-use crate::error::{Error, Result};
-use crate::{name, sys};
+use pak_base::error::{Error, Result};
+use pak_base::{name, sys};
 
 /// The right to change or replace the pack at a path.
 #[derive(Debug)]

@@ -16,12 +16,12 @@ use self::contents::{Body, Contents, Item};
 #[cfg(any(unix, windows))]
 pub(crate) use self::draft::replace;
 use self::lock::Lock;
-use crate::error::{Context, Error, ErrorKind, Result};
-use crate::name;
-use crate::progress::{Meter, Progress};
 use crate::read::{self, PakFile};
-use crate::sys::{self, Stat};
-use crate::write::{Plan, Settings};
+use pak_base::error::{Context, Error, ErrorKind, Result};
+use pak_base::name;
+use pak_base::progress::{Meter, Progress};
+use pak_base::sys::{self, Stat};
+use pak_base::write::{Plan, Settings};
 
 /// Changes to a pack file, which take effect together at [`commit`](Self::commit).
 ///
@@ -96,14 +96,14 @@ impl<'a> Editor<'a> {
     /// Makes every [`add_path`](Self::add_path) from now on leave out what these gitignore-style
     /// patterns cover. They apply to names relative to the folder being added.
     pub fn exclude(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
-        self.settings.exclude.extend(crate::write::owned(patterns));
+        self.settings.exclude.extend(crate::packer::owned(patterns));
         self
     }
 
     /// Makes [`add_path`](Self::add_path) take what these patterns cover even if it looks like
     /// clutter, as `.git` and `.env` do.
     pub fn keep(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
-        self.settings.keep.extend(crate::write::owned(patterns));
+        self.settings.keep.extend(crate::packer::owned(patterns));
         self
     }
 

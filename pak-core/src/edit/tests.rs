@@ -11,9 +11,9 @@ use test_support::Tree;
 use super::Editor;
 use super::draft::Draft;
 use super::lock::Lock;
-use crate::format::Header;
-use crate::write::Store;
 use crate::{Packer, Pak, PakFile, Result};
+use pak_base::format::Header;
+use pak_base::write::Store;
 
 #[derive(Clone, Debug, PartialEq)]
 enum Step {

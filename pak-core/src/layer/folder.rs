@@ -5,10 +5,10 @@ use std::path::Path;
 
 use super::spelling::{self, DiskEntry};
 use super::{Content, Layer, LooseFile, Node, Origin, OriginKind};
-use crate::error::{Error, Result};
-use crate::name;
-use crate::sys::{self, Stat};
-use crate::walk::{Item, Sighting, Source, Tree};
+use pak_base::error::{Error, Result};
+use pak_base::name;
+use pak_base::sys::{self, Stat};
+use pak_base::walk::{Item, Sighting, Source, Tree};
 
 pub(crate) struct FolderLayer {
     origin: Origin,

@@ -13,10 +13,10 @@ pub(crate) use self::folder::FolderLayer;
 pub use self::origin::{Origin, OriginKind};
 pub(crate) use self::stamp::Stamp;
 pub(crate) use self::table::TableLayer;
-use crate::error::Result;
-use crate::format::Extent;
 use crate::read::{Entry, PakFile};
-use crate::sys::Stat;
+use pak_base::error::Result;
+use pak_base::format::Extent;
+use pak_base::sys::Stat;
 
 /// A tree of names. Every name passed in is valid and in its stored form.
 pub(crate) trait Layer: Send + Sync + UnwindSafe + RefUnwindSafe {

@@ -2,7 +2,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::error::{quoted, quoted_path};
+use pak_base::error::{quoted, quoted_path};
 
 /// One layer of a resolver: where an asset came from.
 ///

@@ -8,8 +8,8 @@ use std::fs::{self, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::error::{Context, Error, Result};
-use crate::{name, sys};
+use pak_base::error::{Context, Error, Result};
+use pak_base::{name, sys};
 
 /// An item in a folder. A symbolic link has not been followed.
 pub(super) struct DiskEntry {

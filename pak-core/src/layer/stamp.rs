@@ -1,7 +1,7 @@
 //! Telling whether a file has changed, without reading it.
 
 use super::Content;
-use crate::sys::Stat;
+use pak_base::sys::Stat;
 
 /// What the table or the file system records of a file. It stays the same when a pack is reopened
 /// or rewritten around the file, at the price of trusting its CRC-32.

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use super::{Content, FolderLayer, Layer, Node, Origin, OriginKind, PackedFile};
-use crate::error::Result;
-use crate::format::{self, OwnedTable, Place, Record, Table};
-use crate::name;
 use crate::read::{Pak, PakFile};
+use pak_base::error::Result;
+use pak_base::format::{self, OwnedTable, Place, Record, Table};
+use pak_base::name;
 
 pub(crate) struct TableLayer {
     origin: Origin,

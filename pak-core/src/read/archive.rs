@@ -1,9 +1,9 @@
 //! One way to stream files out of either kind of archive.
 
 use super::{Pak, PakFile};
-use crate::error::{Error, ErrorKind, Result, quoted};
-use crate::format::{Descriptor, Extent, Place, Table};
-use crate::name;
+use pak_base::error::{Error, ErrorKind, Result, quoted};
+use pak_base::format::{Descriptor, Extent, Place, Table};
+use pak_base::name;
 
 /// How much is read at once: enough to hide the system call, little enough to stay in cache.
 pub(super) const CHUNK: usize = 256 << 10;

@@ -6,8 +6,8 @@ use core::ops::Range;
 use core::str::Utf8Error;
 
 use super::Pak;
-use crate::format::{ChildCursor, Descriptor, Place};
-use crate::name;
+use pak_base::format::{ChildCursor, Descriptor, Place};
+use pak_base::name;
 
 /// A file in a [`Pak`].
 #[derive(Clone, Copy)]

@@ -6,11 +6,11 @@ use std::{fmt, io};
 
 use super::archive::CHUNK;
 use super::{AlignedBuffer, Archive};
-use crate::error::{Context, Error, ErrorKind, Result, quoted};
-use crate::format::{
+use pak_base::error::{Context, Error, ErrorKind, Result, quoted};
+use pak_base::format::{
     Descriptor, Extent, FormatError, Header, OwnedTable, Place, Table, TableCheck,
 };
-use crate::sys::{self, Stat};
+use pak_base::sys::{self, Stat};
 
 /// An archive in a file. Only its table is held in memory.
 ///

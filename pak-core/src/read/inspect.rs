@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::PakFile;
-use crate::error::Result;
-use crate::format::{self, Descriptor, Header, TABLE_ALIGN};
-use crate::sys;
+use pak_base::error::Result;
+use pak_base::format::{self, Descriptor, Header, TABLE_ALIGN};
+use pak_base::sys;
 
 /// An archive's header, and what follows from its table.
 #[derive(Clone, Copy, Debug)]

@@ -29,6 +29,4 @@ with_std! {
     pub(crate) use buffer::AlignedBuffer;
     pub use file::PakFile;
     pub use inspect::{Layout, is_program, read_part};
-    pub use search::find_in_bytes;
-    pub use verify::find_damage;
 }

@@ -1,9 +1,9 @@
 use core::fmt;
 
 use super::{Children, Entry, Files};
-use crate::format::index::{EMBEDDED_SEED, Index};
-use crate::format::{Descriptor, FormatError, Header, Place, Table, TableCheck};
-use crate::name::{self, Pattern, PatternError};
+use pak_base::format::index::{EMBEDDED_SEED, Index};
+use pak_base::format::{Descriptor, FormatError, Header, Place, Table, TableCheck};
+use pak_base::name::{self, Glob, PatternError};
 
 /// An archive in memory, or a view of one of its folders. Nothing here copies a file's bytes.
 #[derive(Clone, Copy)]
@@ -73,13 +73,13 @@ impl<'a> Pak<'a> {
         &self,
         pattern: &'p str,
     ) -> Result<impl Iterator<Item = Entry<'a>> + use<'a, 'p>, PatternError> {
-        Pattern::new(pattern)?;
+        Glob::new(pattern)?;
         #[cfg(feature = "std")]
         let pattern = name::nfc(pattern);
         Ok(self.files().filter(move |file| {
             #[cfg(feature = "std")]
             let pattern = &pattern;
-            Pattern::already_checked(pattern).covers(file.name())
+            Glob::already_checked(pattern).covers(file.name())
         }))
     }
 

@@ -1,14 +1,13 @@
 //! Finding the archives that are embedded in another file.
 
-use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::PakFile;
 use super::file::{read_exact_at, read_table};
-use crate::error::{Context, Error, ErrorKind, Result};
-use crate::format::{FormatError, Header};
-use crate::sys::{self, Stat};
+use pak_base::error::{Context, Error, ErrorKind, Result};
+use pak_base::format::{FormatError, Header};
+use pak_base::sys::{self, Stat};
 
 const WINDOW: usize = 64 << 10;
 const MAX_ARCHIVES: usize = 4096;
@@ -32,17 +31,6 @@ impl PakFile {
         Haystack { path, size: stat.size, read: &read }
             .search(|start, header, rows| Self::new(file.clone(), path, stat, start, header, rows))
     }
-}
-
-/// The search of [`PakFile::find_in`] over bytes in memory, for fuzzing. It gives where each
-/// archive lies.
-pub fn find_in_bytes(bytes: &[u8]) -> Result<Vec<Result<Range<usize>>>> {
-    let read = |buffer: &mut [u8], offset| {
-        buffer.copy_from_slice(&bytes[offset as usize..][..buffer.len()]);
-        Ok(())
-    };
-    Haystack { path: Path::new("the data"), size: bytes.len() as u64, read: &read }
-        .search(|start, header, _| start as usize..(start + header.length) as usize)
 }
 
 struct Haystack<'a> {

@@ -3,10 +3,10 @@
 use std::ops::ControlFlow;
 
 use super::{Archive, Pak, PakFile};
-use crate::error::{Error, ErrorKind, Result, quoted};
-use crate::format::Descriptor;
-use crate::progress::{Meter, Progress};
-use crate::{name, sort};
+use pak_base::error::{Error, ErrorKind, Result, quoted};
+use pak_base::format::Descriptor;
+use pak_base::name;
+use pak_base::progress::{Meter, Progress};
 
 impl Pak<'_> {
     /// Checks every file's CRC, that no two files overlap, and that names are in form NFC.
@@ -22,15 +22,15 @@ impl PakFile {
     pub fn verify(&self) -> Result<()> {
         verify(self.archive())
     }
-}
 
-/// Makes the checks of [`PakFile::verify`], and returns one error for each damaged file, in name
-/// order. The outer error is a failure to finish checking.
-pub fn find_damage(
-    pack: &PakFile,
-    on_progress: impl FnMut(Progress<'_>) -> ControlFlow<()> + Send,
-) -> Result<Vec<Error>> {
-    survey(pack.archive(), Meter::new(on_progress))
+    /// Makes the checks of [`verify`](Self::verify), and returns one error for each damaged file,
+    /// in name order. The outer error is a failure to finish checking.
+    pub fn find_damage(
+        &self,
+        on_progress: impl FnMut(Progress<'_>) -> ControlFlow<()> + Send,
+    ) -> Result<Vec<Error>> {
+        survey(self.archive(), Meter::new(on_progress))
+    }
 }
 
 fn verify(archive: Archive<'_>) -> Result<()> {
@@ -47,7 +47,7 @@ fn survey(archive: Archive<'_>, mut meter: Meter<'_>) -> Result<Vec<Error>> {
     }
 
     let mut files: Vec<_> = archive.table().iter().filter(|file| file.size() > 0).collect();
-    sort::by(&mut files, |a, b| (a.extent(), a.name_bytes()).cmp(&(b.extent(), b.name_bytes())));
+    files.sort_unstable_by(|a, b| (a.extent(), a.name_bytes()).cmp(&(b.extent(), b.name_bytes())));
     // Overlapping contents are not read, or a forged table could have one range read a million times.
     let mut contents: Vec<&[Descriptor<'_>]> = Vec::new();
     for sharers in files.chunk_by(|a, b| a.extent() == b.extent()) {
@@ -73,7 +73,7 @@ fn survey(archive: Archive<'_>, mut meter: Meter<'_>) -> Result<Vec<Error>> {
         }
     }
 
-    sort::by(&mut damage, |a, b| a.0.cmp(b.0));
+    damage.sort_unstable_by(|a, b| a.0.cmp(b.0));
     damage.dedup_by_key(|&mut (name, _)| name);
     Ok(damage.into_iter().map(|(_, error)| error).collect())
 }

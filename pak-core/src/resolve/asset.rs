@@ -4,9 +4,9 @@ use std::fs::File;
 use std::mem::ManuallyDrop;
 use std::ops::Deref;
 
-use crate::error::{Context, Error, ErrorKind, Result, quoted};
 use crate::layer::{Content, Origin};
 use crate::read::{AlignedBuffer, Entry};
+use pak_base::error::{Context, Error, ErrorKind, Result, quoted};
 
 /// A whole file. It dereferences to its bytes, which are aligned as the archives promise,
 /// whichever layer they came from.

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::stack::Stack;
 use super::{Asset, Resolver};
-use crate::error::{Error, ErrorKind, Result, quoted};
 use crate::layer::{Content, Node, Origin, TableLayer};
 use crate::read::PakFile;
-use crate::{name, sort};
+use pak_base::error::{Error, ErrorKind, Result, quoted};
+use pak_base::name;
 
 /// The most files that a message lists.
 const MAX_LISTED: usize = 10;
@@ -105,10 +105,12 @@ impl Resolver {
     }
 }
 
-/// The clashes in one pack on its own.
-pub fn clashes_in(pack: &PakFile) -> Result<Vec<Clash>> {
-    let layer = Box::new(TableLayer::pack(pack.clone()));
-    Stack { layers: vec![layer], ignore_case: false, align: pack.align() }.clashes()
+impl PakFile {
+    /// What [`Resolver::clashes`] gives for this pack on its own.
+    pub fn clashes(&self) -> Result<Vec<Clash>> {
+        let layer = Box::new(TableLayer::pack(self.clone()));
+        Stack { layers: vec![layer], ignore_case: false, align: self.align() }.clashes()
+    }
 }
 
 impl Stack {
@@ -180,14 +182,14 @@ impl Stack {
                 }
             }
         }
-        sort::by(&mut clashes, |a, b| a.bare_name().cmp(b.bare_name()));
+        clashes.sort_unstable_by(|a, b| a.bare_name().cmp(b.bare_name()));
         Ok(clashes)
     }
 }
 
 fn ambiguous(name: &str, files: &[Content], origin: &Origin) -> Error {
     let mut listed: Vec<_> = files.iter().map(|file| quoted(file.name())).collect();
-    sort::by(&mut listed, Ord::cmp);
+    listed.sort_unstable();
     if listed.len() > MAX_LISTED {
         listed.truncate(MAX_LISTED);
         listed.push(format!("{} more", files.len() - MAX_LISTED));

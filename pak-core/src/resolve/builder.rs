@@ -5,12 +5,12 @@ use super::Resolver;
 use super::shortcut::Shortcut;
 use super::stack::Stack;
 use crate::embedded::{EmbeddedPak, SourceFolder};
-use crate::error::{Context, ErrorKind, Result};
-use crate::format::DEFAULT_ALIGN;
 use crate::layer::{FolderLayer, Layer, OriginKind, TableLayer};
 use crate::read::PakFile;
-use crate::walk::{self, Filter, Tree};
-use crate::{sort, sys};
+use pak_base::error::{Context, ErrorKind, Result};
+use pak_base::format::DEFAULT_ALIGN;
+use pak_base::sys;
+use pak_base::walk::{self, Filter, Tree};
 
 /// Collects the layers of a [`Resolver`].
 ///
@@ -190,7 +190,7 @@ impl PackSource {
                 }
             }
         }
-        sort::by(&mut packs, |a, b| a.path().cmp(b.path()));
+        packs.sort_unstable_by(|a, b| a.path().cmp(b.path()));
         Ok(packs)
     }
 }

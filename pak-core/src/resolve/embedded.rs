@@ -6,11 +6,11 @@ use std::path::Path;
 use super::stack::not_a_file;
 use super::{Asset, Resolver, ResolverBuilder};
 use crate::embedded::{EmbeddedPak, Parts};
-use crate::error::{Error, Result, Searched};
-use crate::format::Place;
 use crate::layer::Origin;
-use crate::name;
 use crate::read::Pak;
+use pak_base::error::{Error, Result, Searched};
+use pak_base::format::Place;
+use pak_base::name;
 
 impl EmbeddedPak {
     /// Reads a file. In a release build that is the embedded bytes, with no copy and no

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::stack::Stack;
-use crate::error::{Error, ErrorKind, Result, quoted};
 use crate::layer::{Node, Origin};
-use crate::{name, sort};
+use pak_base::error::{Error, ErrorKind, Result, quoted};
+use pak_base::name;
 
 /// A file or folder directly inside a folder of a [`Resolver`](super::Resolver).
 #[derive(Clone, Debug)]
@@ -65,7 +65,7 @@ impl Stack {
             }
             higher.extend(entries[start..].iter().map(|entry| self.comparable(entry.bare_name())));
         }
-        sort::by(&mut entries, |a, b| a.bare_name().cmp(b.bare_name()));
+        entries.sort_unstable_by(|a, b| a.bare_name().cmp(b.bare_name()));
         Ok(entries)
     }
 
@@ -83,7 +83,7 @@ impl Stack {
             }
             higher.extend(files[start..].iter().map(|name| self.comparable(name)));
         }
-        sort::by(&mut files, Ord::cmp);
+        files.sort_unstable();
         Ok(files)
     }
 

@@ -1,7 +1,7 @@
 use std::time::SystemTime;
 
 use crate::layer::{Content, LooseFile, Node, Origin};
-use crate::sys::{self, Stat};
+use pak_base::sys::{self, Stat};
 
 /// What is known of a file or folder without reading it.
 #[derive(Clone, Debug)]

@@ -15,21 +15,21 @@ use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard};
 
 pub use self::asset::Asset;
-pub use self::bare::{Clash, clashes_in};
+pub use self::bare::Clash;
 pub(crate) use self::bare::{Equality, Found, Search};
 pub use self::builder::ResolverBuilder;
 #[cfg(feature = "watch")]
 pub(crate) use self::builder::{Input, is_pak_name};
 pub use self::listing::DirEntry;
 pub use self::metadata::Metadata;
-pub use self::reader::{AssetReader, embedded_bytes};
+pub use self::reader::AssetReader;
 use self::shortcut::{Answer, Shortcut};
 pub(crate) use self::stack::Stack;
 pub use self::version::Version;
-use crate::error::{Error, Result, Searched};
 use crate::layer::Origin;
-use crate::name::{self, Pattern};
-use crate::sys;
+use pak_base::error::{Error, Result, Searched};
+use pak_base::name::{self, Glob, Pattern};
+use pak_base::sys;
 
 /// Looks names up in loose folders, then pack files, then embedded archives.
 ///
@@ -113,6 +113,13 @@ impl Resolver {
         AssetReader::open(content, origin.clone())
     }
 
+    /// Opens a file in one particular layer, whatever the layers above it hold. `None` if that
+    /// layer has no such file, or is not one of this resolver's.
+    pub fn open_in(&self, layer: &Origin, name: &str) -> Result<Option<AssetReader>> {
+        let content = self.detached_stack().file_in(layer, &name::normalize(name)?)?;
+        content.map(|content| AssetReader::open(content, layer.clone())).transpose()
+    }
+
     /// Whether the name is a file or a folder. A layer that cannot be read is an error, not a no.
     pub fn exists(&self, name: &str) -> Result<bool> {
         Ok(self.0.stack().find(&name::normalize(name)?)?.is_some())
@@ -138,10 +145,10 @@ impl Resolver {
 
     /// Those of [`files`](Self::files) that a pattern covers, as in [`Pak::glob`](crate::Pak::glob).
     pub fn glob(&self, pattern: &str) -> Result<Vec<String>> {
-        name::check_pattern(pattern)?;
+        let pattern = Pattern::new(pattern)?;
         let stack = self.detached_stack();
-        let pattern = stack.comparable(&name::nfc(pattern));
-        let pattern = Pattern::already_checked(&pattern);
+        let pattern = stack.comparable(pattern.as_str());
+        let pattern = Glob::already_checked(&pattern);
         let mut names = stack.files()?;
         names.retain(|name| pattern.covers(&stack.comparable(name)));
         Ok(names)
@@ -170,13 +177,6 @@ impl Resolver {
     pub(crate) fn detached_stack(&self) -> Arc<Stack> {
         Arc::clone(&self.0.stack())
     }
-}
-
-/// Opens a file in one particular layer, whatever the layers above it hold. `None` if that layer
-/// has no such file, or is not one of this resolver's.
-pub fn open_in(resolver: &Resolver, layer: &Origin, name: &str) -> Result<Option<AssetReader>> {
-    let content = resolver.detached_stack().file_in(layer, &name::normalize(name)?)?;
-    content.map(|content| AssetReader::open(content, layer.clone())).transpose()
 }
 
 impl fmt::Debug for Resolver {

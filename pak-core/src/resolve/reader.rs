@@ -4,9 +4,9 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::PathBuf;
 
 use super::{Metadata, Version};
-use crate::error::{Context, Result};
 use crate::layer::{Content, Origin, PackedFile};
-use crate::sys::{self, Stat};
+use pak_base::error::{Context, Result};
+use pak_base::sys::{self, Stat};
 
 /// An open file of any layer, with a position of its own.
 ///
@@ -57,7 +57,21 @@ impl AssetReader {
         &self.metadata
     }
 
-    pub(super) fn version(&self) -> Version {
+    /// The whole contents if they are embedded, in which case there is no need to read them.
+    pub fn resident(&self) -> Option<&'static [u8]> {
+        match self.input {
+            Input::Embedded(bytes) => Some(bytes),
+            _ => None,
+        }
+    }
+
+    /// A key for remembering something about the contents. `None` for a loose file changed so
+    /// lately that another edit could get the same times.
+    pub fn version(&self) -> Option<Version> {
+        Some(self.raw_version()).filter(Version::is_settled)
+    }
+
+    fn raw_version(&self) -> Version {
         match &self.input {
             Input::Embedded(bytes) => {
                 Version::Embedded { address: bytes.as_ptr().addr(), size: bytes.len() }
@@ -100,14 +114,6 @@ impl AssetReader {
             }
         }
         Ok(count)
-    }
-}
-
-/// The whole contents if they are embedded, in which case there is no need to read them.
-pub fn embedded_bytes(file: &AssetReader) -> Option<&'static [u8]> {
-    match file.input {
-        Input::Embedded(bytes) => Some(bytes),
-        _ => None,
     }
 }
 

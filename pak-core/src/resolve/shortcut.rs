@@ -6,10 +6,10 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Stack;
-use crate::format::Place;
-use crate::format::index::{Builder, EMBEDDED_SEED, hash};
 use crate::layer::TableLayer;
 use crate::read::{Entry, Pak};
+use pak_base::format::Place;
+use pak_base::format::index::{Builder, EMBEDDED_SEED, hash};
 
 /// The filter has a bit for each value of a hash's top 16 bits.
 const BITS: usize = 1 << 16;

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::error::{Error, ErrorKind, Result, Searched, quoted};
 use crate::layer::{Content, Layer, Node, Origin};
-use crate::{name, sort};
+use pak_base::error::{Error, ErrorKind, Result, Searched, quoted};
+use pak_base::name;
 
 /// A resolver's layers at one moment. Every name passed in is in its stored form.
 pub(crate) struct Stack {
@@ -77,7 +77,7 @@ fn find_in_any_case(layer: &dyn Layer, name: &str) -> Result<Option<Node>> {
     if spellings.len() < 2 {
         return spellings.first().map_or(Ok(None), |only| layer.find(only));
     }
-    sort::by(&mut spellings, Ord::cmp);
+    spellings.sort_unstable();
     let listed = spellings.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(" and ");
     let message = format!(
         "{} fits {listed} in {}; ask for one in its exact case",

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::private_dir::PrivateDir;
-use crate::error::{Context, Result};
 use crate::layer::Content;
-use crate::name;
-use crate::sys::{self, Stat, TempFile};
+use pak_base::error::{Context, Result};
+use pak_base::name;
+use pak_base::sys::{self, Stat, TempFile};
 
 /// What a copy holds, by name within it.
 pub(super) struct Contents {

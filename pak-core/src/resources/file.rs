@@ -3,9 +3,9 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
 use super::copy::TempCopy;
-use crate::error::{Context, Result};
 use crate::layer::Origin;
-use crate::sys;
+use pak_base::error::{Context, Result};
+use pak_base::sys;
 
 /// A file or folder on disk. If it is temporary, it stays for as long as this guard or a clone of
 /// it does, even after its manager is dropped.

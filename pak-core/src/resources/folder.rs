@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::copy::Contents;
-use crate::error::{Error, ErrorKind, Result, quoted};
 use crate::layer::{Content, Origin, OriginKind};
-use crate::name;
 use crate::resolve::Resolver;
+use pak_base::error::{Error, ErrorKind, Result, quoted};
+use pak_base::name;
 
 pub(super) struct Gathered {
     /// The highest layer that has the folder.

@@ -3,9 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::error::{Error, Result, Searched};
 use crate::resolve::{Equality, Found, Resolver, Search, Stack};
-use crate::{name, sort};
+use pak_base::error::{Error, Result, Searched};
+use pak_base::name;
 
 /// What a file is for. A [`ResourceManager`](super::ResourceManager) knows each kind by its
 /// extensions and its conventional folders, and never looks inside a file.
@@ -140,7 +140,7 @@ impl Conventions {
             self.of(kind).extensions.iter().map(|end| format!("{base}.{end}")).collect();
         bases.push(base);
         // An extension that is listed twice must not make a file clash with itself.
-        sort::by(&mut bases, Ord::cmp);
+        bases.sort_unstable();
         bases.dedup();
 
         let rank = |file: &str, same| self.rank(kind, name, file, same).map(|rank| rank as u8);

@@ -18,10 +18,10 @@ use self::folder::Gathered;
 use self::kind::Conventions;
 pub use self::kind::ResourceKind;
 use self::store::Store;
-use crate::error::Result;
 use crate::layer::{Content, Origin};
 use crate::resolve::{Asset, Found, Resolver};
-use crate::{name, sys};
+use pak_base::error::Result;
+use pak_base::{name, sys};
 
 /// Gives assets real paths, and finds them by kind.
 ///

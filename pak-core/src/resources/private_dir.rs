@@ -11,8 +11,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use super::owner::{self, Mark};
-use crate::error::{Context, Error, ErrorKind, Result};
-use crate::sys::{self, lock};
+use pak_base::error::{Context, Error, ErrorKind, Result};
+use pak_base::sys::{self, lock};
 
 /// Far longer than it takes to mark a new folder.
 const TIME_TO_MARK: Duration = Duration::from_secs(60);

@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex, Weak};
 
 use super::copy::{Contents, TempCopy};
 use super::private_dir::PrivateDir;
-use crate::error::Result;
 use crate::layer::{Content, Stamp};
-use crate::sys::{Stat, lock};
+use pak_base::error::Result;
+use pak_base::sys::{Stat, lock};
 
 pub(super) struct Store {
     parent: PathBuf,

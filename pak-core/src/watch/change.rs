@@ -1,5 +1,5 @@
 use crate::layer::Origin;
-use crate::name;
+use pak_base::name;
 
 /// A file whose name now resolves differently.
 #[derive(Clone, Debug)]

@@ -18,8 +18,8 @@ use std::time::Duration;
 
 pub use self::change::{Change, ChangeKind};
 use self::worker::{Signal, Worker};
-use crate::error::{Error, ErrorKind, Result};
 use crate::resolve::Resolver;
+use pak_base::error::{Error, ErrorKind, Result};
 
 /// Reports the names of a [`Resolver`] that are added, changed or removed, until it is dropped.
 ///

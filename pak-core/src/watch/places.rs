@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use notify::{Config, EventHandler, RecommendedWatcher, RecursiveMode, Watcher};
 use walkdir::WalkDir;
 
-use crate::error::{Error, ErrorKind, Result, quoted_path};
 use crate::resolve::{Input, is_pak_name};
-use crate::sys;
+use pak_base::error::{Error, ErrorKind, Result, quoted_path};
+use pak_base::sys;
 
 /// A subscription to the inputs as they are now. Once one is made, moved or deleted, it takes a
 /// new subscription.

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use super::settle::Activity;
 use super::{Change, ChangeKind};
-use crate::error::Result;
 use crate::layer::{Content, Node, Origin, Stamp};
 use crate::resolve::Stack;
+use pak_base::error::Result;
 
 /// Files by comparable name, and by their number among those that differ only in case.
 pub(super) struct View(BTreeMap<(String, usize), Seen>);

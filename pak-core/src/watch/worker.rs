@@ -11,8 +11,8 @@ use super::Change;
 use super::places::{self, Bearing, Places};
 use super::settle::Activity;
 use super::view::View;
-use crate::error::{Error, Result};
 use crate::resolve::Resolver;
+use pak_base::error::{Error, Result};
 
 pub(super) enum Signal {
     Event(notify::Result<Event>),

@@ -6,7 +6,7 @@ mod staged;
 
 use std::env;
 
-use pak_core::__private::Plan;
+use pak_base::write::Plan;
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 
@@ -29,7 +29,7 @@ pub(crate) enum Payload {
 }
 
 impl Payload {
-    pub fn pack(plan: &Plan, staging: Option<&Staging>) -> pak_core::Result<Self> {
+    pub fn pack(plan: &Plan, staging: Option<&Staging>) -> pak_base::error::Result<Self> {
         match staging {
             Some(staging) => StagedArchive::obtain(plan, staging).map(Self::Staged),
             None => plan.to_vec().map(Self::InMemory),

@@ -5,8 +5,10 @@ use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use pak_core::__private::{Context, Plan, Stat, TempFile};
-use pak_core::Result;
+use pak_base::error::Context;
+use pak_base::error::Result;
+use pak_base::sys::{Stat, TempFile};
+use pak_base::write::Plan;
 
 use crate::digest::Digest;
 use crate::staging::{self, Staging, long_ago};
@@ -55,7 +57,7 @@ impl StagedArchive {
         // A killed build may have left one.
         staging::remove(&partial).context("remove", &partial)?;
         let out = TempFile::at(partial.clone(), false)?;
-        plan.write_file(stats, earlier.as_deref(), out.file(), &partial)?;
+        plan.write_file(stats, earlier.as_deref(), out.file(), &partial, &mut Default::default())?;
         let (digest, size) = seal(out.file()).context("write", &partial)?;
         let staged = Self::named(staging, digest.to_string(), size);
         staging.prune(ARCHIVE_PREFIX);

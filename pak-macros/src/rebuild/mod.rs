@@ -126,7 +126,7 @@ impl<'a> Tracker<'a> {
 fn cache_key(digest: &str, staging: Option<&Staging>) -> Digest {
     let place = match staging {
         Some(staging) => staging.path(""),
-        None => pak_core::__private::random().to_string(),
+        None => pak_base::sys::random().to_string(),
     };
     Digest::START.with_bytes(format!("{digest} {place}").as_bytes())
 }
@@ -135,7 +135,7 @@ fn cache_key(digest: &str, staging: Option<&Staging>) -> Digest {
 pub(crate) fn swap_stamp(input: TokenStream) -> syn::Result<TokenStream> {
     let stamp: LitStr = syn::parse2(input)?;
     swap(&stamp.value()).map(|()| TokenStream::new()).map_err(|cause| {
-        let stamp_path = pak_core::__private::quoted(&stamp.value());
+        let stamp_path = pak_base::error::quoted(&stamp.value());
         let message = format!("cannot replace {stamp_path}: {cause}; run `cargo clean`");
         syn::Error::new(stamp.span(), message)
     })

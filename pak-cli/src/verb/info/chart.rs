@@ -5,8 +5,10 @@ use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
 
 use indicatif::HumanBytes;
-use pak_core::__private::{Layout, Printable, base};
+use pak_base::name::base;
+use pak_core::__private::Layout;
 use pak_core::PakFile;
+use pak_core::Printable;
 
 use crate::output::{BAR, HEADING};
 

@@ -4,7 +4,8 @@ use std::fs;
 use std::io::{self, Write};
 
 use indicatif::HumanBytes;
-use pak_core::__private::{Layout, Printable, clashes_in};
+use pak_core::__private::Layout;
+use pak_core::Printable;
 use pak_core::{Clash, PakFile};
 
 use crate::failure::{Failure, Result};
@@ -45,7 +46,7 @@ impl Info {
     }
 
     fn describe(&self, number: usize, pack: &PakFile, is_first: bool) -> Result {
-        let clashes = clashes_in(pack)?;
+        let clashes = pack.clashes()?;
         output::print(|out| {
             let gap = if is_first { "" } else { "\n" };
             writeln!(out, "{gap}{HEADING}{}{HEADING:#}", self.input.label(number, pack))?;

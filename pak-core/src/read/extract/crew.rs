@@ -9,11 +9,11 @@ use std::sync::mpsc;
 use std::{panic, thread};
 
 use super::plan::Step;
-use crate::error::{Context, Error, ErrorKind, Result};
-use crate::format::Descriptor;
-use crate::progress::Meter;
 use crate::read::Archive;
-use crate::sys::{self, TempFile};
+use pak_base::error::{Context, Error, ErrorKind, Result};
+use pak_base::format::Descriptor;
+use pak_base::progress::Meter;
+use pak_base::sys::{self, TempFile};
 
 const MAX_THREADS: usize = 4;
 /// With fewer steps than this, a thread is not worth starting.

@@ -9,10 +9,10 @@ use std::path::Path;
 
 use self::plan::Plan;
 use super::{Archive, Pak, PakFile};
-use crate::error::{Context, Error, ErrorKind, Result, quoted_path};
-use crate::format::Descriptor;
-use crate::name;
-use crate::progress::{Meter, Progress};
+use pak_base::error::{Context, Error, ErrorKind, Result, quoted_path};
+use pak_base::format::Descriptor;
+use pak_base::name;
+use pak_base::progress::{Meter, Progress};
 
 impl<'a> Pak<'a> {
     /// Writes the files and folders into `folder`, with the defaults of [`Extractor`].

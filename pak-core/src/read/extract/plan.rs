@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::fs::{self, FileType};
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, ErrorKind, Result, quoted};
-use crate::format::Descriptor;
-use crate::{name, sys};
+use pak_base::error::{Error, ErrorKind, Result, quoted};
+use pak_base::format::Descriptor;
+use pak_base::{name, sys};
 
 /// Where names that differ in case are, by default, the same file.
 const CASE_IS_FOLDED: bool = cfg!(any(windows, target_vendor = "apple"));

@@ -1,0 +1,187 @@
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fmt, io};
+
+use super::{ErrorKind, quoted, quoted_path};
+
+/// A result whose error is [`Error`] unless stated.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Any failure. The message names the file, the cause and, where there is one, the fix.
+///
+/// `Debug` prints the message too, so `unwrap` and `?` in `main` explain themselves.
+///
+/// A resolver's "not found" lists the layers' files only when it is shown, to suggest a near name.
+/// Until it is dropped it keeps those layers open.
+pub struct Error(Repr);
+
+enum Repr {
+    /// Kept apart because programs probe for optional assets in hot loops: the message, with its
+    /// search for a near name, is only worked out when it is shown.
+    Missing(Box<str>, Arc<dyn Searched>),
+    /// The same, without the cost of counting a reference.
+    NotEmbedded(Box<str>, &'static dyn Searched),
+    Described(Box<Described>),
+}
+
+struct Described {
+    kind: ErrorKind,
+    message: String,
+    path: Option<PathBuf>,
+    io_kind: Option<io::ErrorKind>,
+}
+
+/// The places in which a name was not found.
+pub trait Searched: Send + Sync + UnwindSafe + RefUnwindSafe {
+    /// Continues the sentence "`name` was not found".
+    fn explain(&self, name: &str, out: &mut fmt::Formatter<'_>) -> fmt::Result;
+}
+
+impl Error {
+    /// The cause.
+    pub fn kind(&self) -> ErrorKind {
+        match &self.0 {
+            Repr::Missing(..) | Repr::NotEmbedded(..) => ErrorKind::NotFound,
+            Repr::Described(described) => described.kind,
+        }
+    }
+
+    /// The operating system's cause, such as a full disk, or else the nearest to [`kind`](Self::kind).
+    /// It is the kind of the `io::Error` that this converts to.
+    pub fn io_kind(&self) -> io::ErrorKind {
+        if let Repr::Described(described) = &self.0 {
+            if let Some(kind) = described.io_kind {
+                return kind;
+            }
+        }
+        match self.kind() {
+            ErrorKind::NotFound => io::ErrorKind::NotFound,
+            ErrorKind::IsADirectory => io::ErrorKind::IsADirectory,
+            ErrorKind::NotADirectory => io::ErrorKind::NotADirectory,
+            ErrorKind::AlreadyExists => io::ErrorKind::AlreadyExists,
+            ErrorKind::Escape => io::ErrorKind::PermissionDenied,
+            ErrorKind::TooLarge => io::ErrorKind::FileTooLarge,
+            ErrorKind::InvalidName | ErrorKind::InvalidInput | ErrorKind::Ambiguous => {
+                io::ErrorKind::InvalidInput
+            }
+            ErrorKind::NotUtf8
+            | ErrorKind::Foreign
+            | ErrorKind::NewerVersion
+            | ErrorKind::Truncated
+            | ErrorKind::Damaged => io::ErrorKind::InvalidData,
+            // Not `Interrupted`, which readers retry.
+            ErrorKind::Cancelled | ErrorKind::Io => io::ErrorKind::Other,
+        }
+    }
+
+    /// The file or folder on disk that the error is about, if there is one.
+    pub fn path(&self) -> Option<&Path> {
+        match &self.0 {
+            Repr::Missing(..) | Repr::NotEmbedded(..) => None,
+            Repr::Described(described) => described.path.as_deref(),
+        }
+    }
+}
+
+/// For `pak-core`, and no part of the public interface.
+#[doc(hidden)]
+impl Error {
+    /// An error with this whole message.
+    #[cold]
+    pub fn new(kind: ErrorKind, message: String) -> Self {
+        Self(Repr::Described(Box::new(Described { kind, message, path: None, io_kind: None })))
+    }
+
+    /// An error that reads "`path` `predicate`".
+    #[cold]
+    pub fn about(kind: ErrorKind, path: &Path, predicate: &str) -> Self {
+        Self::new(kind, format!("{} {predicate}", quoted_path(path))).at(path)
+    }
+
+    /// An error that reads "`name` in `pack` `predicate`".
+    #[cold]
+    pub fn inside(kind: ErrorKind, pack: &Path, name: &str, predicate: &str) -> Self {
+        Self::new(kind, format!("{} in {} {predicate}", quoted(name), quoted_path(pack))).at(pack)
+    }
+
+    /// An error that reads "cannot `action` `path`: `cause`".
+    #[cold]
+    pub fn io(action: &str, path: &Path, cause: &io::Error) -> Self {
+        Self::caused_by(cause, format!("cannot {action} {}: {cause}", quoted_path(path))).at(path)
+    }
+
+    /// An error with this whole message, of the kind that `cause` is.
+    #[cold]
+    pub fn caused_by(cause: &io::Error, message: String) -> Self {
+        let kind = match cause.kind() {
+            io::ErrorKind::NotFound => ErrorKind::NotFound,
+            io::ErrorKind::IsADirectory => ErrorKind::IsADirectory,
+            io::ErrorKind::NotADirectory => ErrorKind::NotADirectory,
+            io::ErrorKind::AlreadyExists => ErrorKind::AlreadyExists,
+            _ => ErrorKind::Io,
+        };
+        Self(Repr::Described(Box::new(Described {
+            kind,
+            message,
+            path: None,
+            io_kind: Some(cause.kind()),
+        })))
+    }
+
+    /// The stored name `name` is in none of the layers of `searched`.
+    pub fn missing(name: &str, searched: Arc<dyn Searched>) -> Self {
+        Self(Repr::Missing(name.into(), searched))
+    }
+
+    /// The stored name `name` is not in an embedded archive.
+    pub fn not_embedded(name: &str, searched: &'static dyn Searched) -> Self {
+        Self(Repr::NotEmbedded(name.into(), searched))
+    }
+
+    /// Sets what [`path`](Self::path) gives.
+    pub fn at(mut self, path: &Path) -> Self {
+        if let Repr::Described(described) = &mut self.0 {
+            described.path = Some(path.to_owned());
+        }
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (name, searched) = match &self.0 {
+            Repr::Missing(name, searched) => (name, &**searched),
+            Repr::NotEmbedded(name, searched) => (name, *searched),
+            Repr::Described(described) => return out.write_str(&described.message),
+        };
+        write!(out, "{} was not found", quoted(name))?;
+        searched.explain(name, out)
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{:?}: {self}", self.kind())
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<Error> for io::Error {
+    fn from(error: Error) -> Self {
+        Self::new(error.io_kind(), error)
+    }
+}
+
+/// Adds the action and the path that an `io::Error` lacks.
+pub trait Context<T> {
+    /// An error reads "cannot `action` `path`: cause".
+    fn context(self, action: &str, path: &Path) -> Result<T>;
+}
+
+impl<T> Context<T> for io::Result<T> {
+    fn context(self, action: &str, path: &Path) -> Result<T> {
+        self.map_err(|cause| Error::io(action, path, &cause))
+    }
+}

@@ -1,0 +1,164 @@
+//! Lookup and listing in a checked table, wherever its bytes live.
+
+use core::ops::Range;
+
+use super::index::{Candidate, Index, hash};
+use super::{ChildCursor, Descriptor};
+
+/// A sorted table of descriptors, or the part of one that lies in a folder.
+#[derive(Clone, Copy)]
+pub struct Table<'a> {
+    rows: &'a [u8],
+    row_size: usize,
+    /// The length of the folder's name and slash, which every name here starts with.
+    skip: usize,
+    /// Without one, lookups are binary searches.
+    index: Option<Index<'a>>,
+}
+
+/// What a name is in a table.
+#[derive(Clone, Copy)]
+pub enum Place<'a> {
+    /// A file, with its row.
+    File(Descriptor<'a>),
+    /// A folder, empty or implied by the names in it.
+    Folder,
+}
+
+impl<'a> Table<'a> {
+    /// `rows` must have passed `TableCheck`, or come from this crate's writer.
+    #[inline]
+    pub fn new(rows: &'a [u8], row_size: usize, index: Option<Index<'a>>) -> Self {
+        Self { rows, row_size, skip: 0, index }
+    }
+
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.rows.len() / self.row_size
+    }
+
+    /// The descriptor at `row`, which must be less than [`len`](Self::len).
+    #[inline]
+    pub fn row(&self, row: usize) -> Descriptor<'a> {
+        let bytes = &self.rows[row * self.row_size..][..self.row_size];
+        Descriptor::parse(bytes).expect("tables are checked when opened").0.relative(self.skip)
+    }
+
+    /// Every descriptor, in order.
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = Descriptor<'a>> + ExactSizeIterator {
+        (0..self.len()).map(move |row| self.row(row))
+    }
+
+    /// Looks up a stored name, exactly.
+    #[inline(always)]
+    pub fn locate(&self, name: &str) -> Option<Place<'a>> {
+        self.locate_hashed(name, self.index.map_or(0, |index| hash(name.as_bytes(), index.seed)))
+    }
+
+    /// The same, given the name's hash under the index's seed.
+    #[inline(always)]
+    pub fn locate_hashed(&self, name: &str, hash: u64) -> Option<Place<'a>> {
+        let name = name.as_bytes();
+        if let Some(index) = self.index {
+            let candidate = index.candidate(hash)?;
+            let descriptor = self.row(candidate.row);
+            match (descriptor.name_bytes().strip_prefix(name), candidate.is_dir) {
+                (Some([]), false) => return Some(Place::File(descriptor)),
+                (Some([] | [b'/', ..]), true) => return Some(Place::Folder),
+                // Another name with the same fingerprint.
+                _ => {}
+            }
+        }
+        let found = Self::search(*self, name)?;
+        Some(if found.is_dir { Place::Folder } else { Place::File(self.row(found.row)) })
+    }
+
+    /// Its result fits in registers. A `Place` would force the indexed path's through memory too.
+    #[inline(never)]
+    fn search(self, name: &[u8]) -> Option<Candidate> {
+        let row = self.first_row_not(|other| other < name);
+        match (row < self.len()).then(|| self.row(row)) {
+            Some(found) if found.name_bytes() == name => {
+                Some(Candidate { row, is_dir: found.is_dir() })
+            }
+            _ => self.rows_in(name).next().map(|row| Candidate { row, is_dir: true }),
+        }
+    }
+
+    /// The part of the table inside the folder `name`, with names relative to it.
+    pub fn folder(&self, name: &str) -> Option<Self> {
+        if name.is_empty() {
+            return Some(*self);
+        }
+        let Place::Folder = self.locate(name)? else { return None };
+        let rows = self.rows_in(name.as_bytes());
+        Some(Self {
+            rows: &self.rows[rows.start * self.row_size..rows.end * self.row_size],
+            row_size: self.row_size,
+            skip: self.skip + name.len() + 1,
+            index: None,
+        })
+    }
+
+    /// The row that is `name`, or else the rows inside the folder `name`.
+    pub fn rows_at(&self, name: &str) -> Range<usize> {
+        let name = name.as_bytes();
+        let exact =
+            self.first_row_not(|other| other < name)..self.first_row_not(|other| other <= name);
+        match name {
+            [] => 0..self.len(),
+            _ if exact.is_empty() => self.rows_in(name),
+            _ => exact,
+        }
+    }
+
+    pub(super) fn rows_in(&self, folder: &[u8]) -> Range<usize> {
+        // Compares with `folder` followed by one more byte, without building that name.
+        let before = |next: u8| {
+            self.first_row_not(|name| match name.strip_prefix(folder) {
+                Some(rest) => rest.first() < Some(&next),
+                None => name < folder,
+            })
+        };
+        before(b'/')..before(b'/' + 1)
+    }
+
+    fn first_row_not(&self, is_before: impl Fn(&[u8]) -> bool) -> usize {
+        let (mut low, mut high) = (0, self.len());
+        while low < high {
+            let middle = low + (high - low) / 2;
+            if is_before(self.row(middle).name_bytes()) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        low
+    }
+
+    /// The files and folders at the top of `folder`, a part of this table, in name order and under
+    /// the names that they have here.
+    pub fn children(&self, folder: Self) -> ChildCursor<'a> {
+        ChildCursor::new(folder, Self { skip: self.skip, ..folder })
+    }
+}
+
+#[cfg(all(test, feature = "std"))]
+mod tests {
+    use super::super::{OwnedTable, Record, encode_table, index};
+    use super::*;
+
+    #[test]
+    fn a_name_is_found_although_the_index_offers_another() {
+        let records = ["a", "b/c", "d"].map(|name| Record { name, ..Record::default() });
+        let (rows, row_size) = encode_table(&records).unwrap();
+        let owned = OwnedTable::new(rows, row_size);
+        let table = owned.table();
+        let hash_of_a = index::hash(b"a", table.index.unwrap().seed);
+        assert!(
+            matches!(table.locate_hashed("d", hash_of_a), Some(Place::File(d)) if d.name() == "d")
+        );
+        assert!(matches!(table.locate_hashed("b", hash_of_a), Some(Place::Folder)));
+        assert!(table.locate_hashed("e", hash_of_a).is_none());
+    }
+}

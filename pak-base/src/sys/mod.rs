@@ -1,0 +1,163 @@
+//! Files, as they differ between operating systems.
+
+mod stat;
+mod temp;
+
+use std::fs::{self, File, OpenOptions};
+use std::hash::{BuildHasher, RandomState};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+pub use self::stat::Stat;
+pub use self::temp::TempFile;
+use crate::error::{Context, Error, ErrorKind, Result};
+
+/// The longest file name, in bytes, on the common Unix file systems.
+pub const MAX_SEGMENT_LEN: usize = 255;
+
+/// The folder that holds the running executable.
+///
+/// Paths built on it keep their meaning whatever folder the program is started from.
+pub fn exe_dir() -> Result<PathBuf> {
+    let mut path = std::env::current_exe().map_err(|cause| {
+        Error::new(ErrorKind::Io, format!("cannot find the running executable: {cause}"))
+    })?;
+    // macOS reports the link through which the program was started.
+    if path.is_symlink() {
+        path = path.canonicalize().context("follow", &path)?;
+    }
+    path.pop();
+    Ok(path)
+}
+
+/// Fixes `path` against the working directory as it is now, where there is one.
+pub fn absolute(path: &Path) -> PathBuf {
+    let path = if path.as_os_str().is_empty() { Path::new(".") } else { path };
+    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// As many as Linux follows. Whoever opens a loop of links gets the system's error.
+pub const MAX_LINKS: usize = 40;
+
+/// The absolute path at the end of any symbolic links, even if no file is there yet.
+pub fn follow_links(path: &Path) -> PathBuf {
+    let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    path.canonicalize().unwrap_or_else(|_| {
+        let chain = std::iter::successors(Some(absolute(path)), next);
+        chain.take(MAX_LINKS).last().unwrap_or_default()
+    })
+}
+
+/// Whether two paths lead to one file. A hard link is another file here, as it keeps the old bytes
+/// when the first is replaced.
+pub fn is_same_path(a: &Path, b: &Path) -> bool {
+    b.canonicalize().is_ok_and(|b| a.canonicalize().is_ok_and(|a| a == b))
+}
+
+/// Gives `file` the permissions and, if allowed, the owner of the file that it will replace.
+pub fn inherit_access(file: &File, replaced: &Path) -> io::Result<()> {
+    let Ok(old) = fs::metadata(replaced) else { return Ok(()) };
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // Only root may give a file away, but a member may give it to a group.
+        let _ = fchown(file, Some(old.uid()), Some(old.gid()))
+            .or_else(|_| fchown(file, None, Some(old.gid())));
+    }
+    file.set_permissions(old.permissions())
+}
+
+/// Whether `error` means that nothing is there, as opposed to that it could not be looked at.
+pub fn is_absent(error: &io::Error) -> bool {
+    use io::ErrorKind::{NotADirectory, NotFound, Unsupported};
+    // A target without files has none to find.
+    matches!(error.kind(), NotFound | NotADirectory)
+        || (!cfg!(any(unix, windows)) && error.kind() == Unsupported)
+}
+
+/// Opens a regular file. Opening a pipe would wait for a writer, so it is looked at first.
+pub fn open_regular(path: &Path) -> Result<File> {
+    let metadata = fs::metadata(path).context("open", path)?;
+    if metadata.is_dir() {
+        Err(Error::about(ErrorKind::IsADirectory, path, "is a folder, not a file"))
+    } else if !metadata.is_file() {
+        Err(Error::about(ErrorKind::InvalidInput, path, "is a pipe or a device, not a file"))
+    } else {
+        File::open(path).context("open", path)
+    }
+}
+
+/// Creates a file that must not exist, not even as a symbolic link.
+pub fn create_new(path: &Path, executable: bool) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    options.read(true).write(true).create_new(true);
+    if executable {
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o777);
+    }
+    options.open(path)
+}
+
+/// Makes a rename to the absolute `path` survive a power cut, where the system has a way to.
+pub fn sync_parent(path: &Path) {
+    // Some file systems refuse. The rename has happened, so there is nothing to take back.
+    if let Some(folder) = path.parent().filter(|_| cfg!(unix)) {
+        let _ = File::open(folder).and_then(|folder| folder.sync_all());
+    }
+}
+
+/// Reads at `offset`, whatever other threads do with `file`.
+pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+    #[cfg(unix)]
+    return std::os::unix::fs::FileExt::read_at(file, buffer, offset);
+    #[cfg(windows)]
+    return std::os::windows::fs::FileExt::seek_read(file, buffer, offset);
+    #[cfg(not(any(unix, windows)))]
+    {
+        // Only a lock can stand in for positioned reads here.
+        static CURSOR: std::sync::Mutex<()> = std::sync::Mutex::new(());
+        let (_held, mut file) = (CURSOR.lock(), file);
+        io::Seek::seek(&mut file, io::SeekFrom::Start(offset))?;
+        io::Read::read(&mut file, buffer)
+    }
+}
+
+/// Fills `buffer` from `offset`, or as much of it as the file has. Returns how much that was.
+pub fn fill_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+    let mut filled = 0;
+    while filled < buffer.len() {
+        match read_at(file, &mut buffer[filled..], offset + filled as u64) {
+            Ok(0) => break,
+            Ok(count) => filled += count,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(filled)
+}
+
+/// Locks a value that is sound at every step, so that another thread's panic does not matter.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A number that differs between calls and between runs. It is not fit for keys.
+pub fn random() -> u64 {
+    RandomState::new().hash_one(())
+}
+
+/// The whole seconds from 1970 to `time`.
+pub fn to_unix_seconds(time: SystemTime) -> i64 {
+    match time.duration_since(UNIX_EPOCH) {
+        Ok(after) => after.as_secs() as i64,
+        Err(before) => -(before.duration().as_secs() as i64),
+    }
+}
+
+/// `None` if this system cannot represent the time.
+pub fn from_unix_seconds(seconds: i64) -> Option<SystemTime> {
+    let span = Duration::from_secs(seconds.unsigned_abs());
+    if seconds < 0 { UNIX_EPOCH.checked_sub(span) } else { UNIX_EPOCH.checked_add(span) }
+}

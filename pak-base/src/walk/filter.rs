@@ -1,0 +1,120 @@
+//! Which items of a folder are assets.
+
+use std::path::Path;
+
+use crate::error::Result;
+use crate::name::{Glob, Pattern};
+
+/// The `include`, `exclude` and `keep` patterns, and the built-in rules about clutter.
+#[derive(Clone, Debug, Default)]
+pub struct Filter {
+    /// If there are any, only what these cover is an asset.
+    pub include: Vec<Pattern>,
+    exclude: Vec<Pattern>,
+    keep: Vec<Pattern>,
+    /// Whether the files end up in an archive, which must not swallow build output or secrets.
+    packing: bool,
+}
+
+/// What the filter has made of an item, and so of everything inside it.
+#[derive(Clone, Copy, Debug)]
+pub struct Verdict {
+    included: bool,
+    kept: bool,
+    clutter: bool,
+    secret: bool,
+}
+
+impl Verdict {
+    /// Whether it is included, and is not clutter or else is kept.
+    pub fn is_asset(self) -> bool {
+        self.included && (self.kept || !self.clutter)
+    }
+
+    /// Whether it is an `.env` that nobody has decided about.
+    pub fn is_secret(self) -> bool {
+        self.secret && !self.kept
+    }
+}
+
+impl Filter {
+    /// The filter of a folder that is packed. The default is that of an override folder.
+    pub fn packing(include: &[&str], exclude: &[&str], keep: &[&str]) -> Result<Self> {
+        let checked = |patterns: &[&str]| -> Result<Vec<Pattern>> {
+            patterns.iter().map(|text| Pattern::new(text)).collect()
+        };
+        let (include, exclude, keep) = (checked(include)?, checked(exclude)?, checked(keep)?);
+        Ok(Self { include, exclude, keep, packing: true })
+    }
+
+    /// Ends advice such as "remove". An override folder has no `exclude` to offer.
+    pub fn or_exclude_it(&self) -> &'static str {
+        if self.packing { " or exclude it" } else { " it" }
+    }
+
+    /// The verdict on the folder itself.
+    pub fn root(&self) -> Verdict {
+        Verdict { included: self.include.is_empty(), kept: false, clutter: false, secret: false }
+    }
+
+    /// Judges the item `name`, whose last segment is `base`, in a folder judged `parent`.
+    /// `None` means that neither it nor anything inside it is an asset.
+    pub fn judge(
+        &self,
+        parent: Verdict,
+        name: &str,
+        base: &str,
+        folder: Option<&Path>,
+    ) -> Option<Verdict> {
+        let is_dir = folder.is_some();
+        let listed_in = |patterns: &[Pattern]| {
+            !patterns.is_empty()
+                && patterns.iter().any(|pattern| Glob::of(pattern).matches(name, is_dir))
+        };
+        if listed_in(&self.exclude) {
+            return None;
+        }
+        let is_build_output = self.packing && folder.is_some_and(is_cargo_target);
+        let verdict = Verdict {
+            included: parent.included || listed_in(&self.include),
+            kept: parent.kept || listed_in(&self.keep),
+            clutter: parent.clutter || is_clutter(base.as_bytes()) || is_build_output,
+            secret: parent.secret || (self.packing && matches!(base.as_bytes(), b".env")),
+        };
+        let worth_a_visit = if is_dir {
+            let leads_through = |pattern| Glob::of(pattern).leads_through(name);
+            !verdict.clutter || verdict.kept || self.keep.iter().any(leads_through)
+        } else {
+            verdict.is_asset()
+        };
+        worth_a_visit.then_some(verdict)
+    }
+}
+
+/// What version control, file managers and editors leave lying around.
+pub fn is_clutter(base: &[u8]) -> bool {
+    matches!(
+        base,
+        b".git"
+            | b".hg"
+            | b".svn"
+            | b".DS_Store"
+            | b"Thumbs.db"
+            | b"desktop.ini"
+            | [b'.', b'_' | b'#', ..]
+            | [.., b'~']
+            | [b'.', .., b'.', b's', b'w', _]
+    )
+}
+
+/// Cargo's target folder can have any name, so it is known by what Cargo puts in it.
+fn is_cargo_target(folder: &Path) -> bool {
+    let tagged_by_cargo = || {
+        let tag = folder.join("CACHEDIR.TAG");
+        tag.is_file() && std::fs::read_to_string(tag).is_ok_and(|tag| tag.contains("by cargo"))
+    };
+    // A target folder made by hand gets no tag, but each profile's folder in it has a lock.
+    tagged_by_cargo()
+        || folder.join(".rustc_info.json").exists()
+        || folder.join(".cargo-lock").exists()
+}

@@ -1,0 +1,99 @@
+//! A whole tree, in the order of an archive's table.
+
+use std::fs;
+use std::path::PathBuf;
+
+use super::{Item, Tree};
+use crate::error::{Context, Error, ErrorKind, Result, quoted, quoted_path};
+use crate::format::MAX_COUNT;
+use crate::name::Glob;
+use crate::sys::Stat;
+
+/// A file or an empty folder on disk that gets a descriptor.
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// The name that it is stored under.
+    pub name: String,
+    /// Where it is.
+    pub path: PathBuf,
+    /// Whether it is an empty folder.
+    pub is_dir: bool,
+}
+
+impl Source {
+    /// Asks the file system about it. Of a folder nothing is recorded.
+    pub fn stat(&self) -> Result<Stat> {
+        if self.is_dir {
+            return Ok(Stat::default());
+        }
+        Ok(Stat::new(&fs::metadata(&self.path).context("read", &self.path)?))
+    }
+
+    /// The empty folder that would be here without this file, if any.
+    pub fn folder_if_alone(&self) -> Option<Self> {
+        let (name, path) = (self.name.rsplit_once('/')?.0, self.path.parent()?);
+        let is_alone = fs::read_dir(path).ok()?.nth(1).is_none();
+        is_alone.then(|| Self { name: name.to_owned(), path: path.to_owned(), is_dir: true })
+    }
+}
+
+impl Tree {
+    /// Everything that gets a descriptor, sorted by name. No file is opened or asked its size.
+    pub fn list(&self) -> Result<Vec<Source>> {
+        let mut items = Vec::new();
+        for item in self.walk(&self.top(), usize::MAX) {
+            items.push(item?);
+            // Folders count here too, hence the slack. It stops links that multiply a tree.
+            if items.len() > 2 * MAX_COUNT {
+                let why = "holds more than the 4,000,000 files that an archive can";
+                return Err(Error::about(ErrorKind::TooLarge, &self.root, why));
+            }
+        }
+        sort_distinct(&mut items)?;
+        items.retain(Item::has_descriptor);
+        Ok(items
+            .into_iter()
+            .map(|Item { name, path, is_dir, .. }| Source { name, path, is_dir })
+            .collect())
+    }
+
+    /// The items directly inside `folder` that an archive would have, sorted by name.
+    pub fn children(&self, folder: &Item) -> Result<Vec<Item>> {
+        let mut items = self.walk(folder, 1).collect::<Result<Vec<_>>>()?;
+        sort_distinct(&mut items)?;
+        items.retain(|item| self.would_pack(item));
+        Ok(items)
+    }
+
+    /// Refuses an `include` pattern that covers none of `sources`: it is most likely a typo.
+    pub fn check_includes(&self, sources: &[Source]) -> Result<(), (usize, Error)> {
+        for (position, include) in self.filter.include.iter().enumerate() {
+            let pattern = Glob::of(include);
+            let is_covered = |source: &Source| {
+                pattern.covers(&source.name) || pattern.matches(&source.name, source.is_dir)
+            };
+            if !sources.iter().any(is_covered) {
+                let why = format!(
+                    "has nothing for the `include` pattern {}; correct or remove the pattern",
+                    quoted(include.as_str())
+                );
+                return Err((position, Error::about(ErrorKind::InvalidInput, &self.root, &why)));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn sort_distinct(items: &mut [Item]) -> Result<()> {
+    items.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    match items.windows(2).find(|pair| pair[0].name == pair[1].name) {
+        Some([first, second]) => {
+            let why = format!(
+                "and {} are the same name in two Unicode forms; rename or remove one",
+                quoted_path(&second.path)
+            );
+            Err(Error::about(ErrorKind::InvalidName, &first.path, &why))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,247 @@
+//! The one folder walk: for the macro, for pack files, and for loose folders at run time.
+
+mod filter;
+mod listing;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+pub use self::filter::{Filter, Verdict, is_clutter};
+pub use self::listing::Source;
+use crate::error::{Context, Error, ErrorKind, Result, quoted_path};
+use crate::{name, sys};
+
+/// A folder on disk, and the rules by which its contents become names.
+#[derive(Clone, Debug)]
+pub struct Tree {
+    /// The folder.
+    pub root: PathBuf,
+    /// Which of its items are assets.
+    pub filter: Filter,
+    /// Whether a symbolic link that leads out of `root` is an error.
+    pub confined: bool,
+}
+
+/// A file or folder of a [`Tree`] that the filter has let through.
+#[derive(Clone, Debug)]
+pub struct Item {
+    /// In its stored form.
+    pub name: String,
+    /// Where it is.
+    pub path: PathBuf,
+    /// Whether it is a folder, or a link to one.
+    pub is_dir: bool,
+    /// What the filter made of it.
+    pub verdict: Verdict,
+}
+
+/// What the walk found at a path, with links followed.
+#[derive(Clone, Copy)]
+pub struct Sighting {
+    /// The type of what is there.
+    pub kind: fs::FileType,
+    /// Whether the path itself is a symbolic link.
+    pub through_link: bool,
+}
+
+impl Item {
+    /// Whether it gets a descriptor: a file does, and so does a folder that is empty on disk.
+    fn has_descriptor(&self) -> bool {
+        // A folder that cannot be read is reported when the walk enters it.
+        let is_empty = || fs::read_dir(&self.path).is_ok_and(|mut items| items.next().is_none());
+        !self.is_dir || (self.verdict.is_asset() && is_empty())
+    }
+}
+
+impl Tree {
+    /// The root, as an item whose name is empty.
+    pub fn top(&self) -> Item {
+        let verdict = self.filter.root();
+        Item { name: String::new(), path: self.root.clone(), is_dir: true, verdict }
+    }
+
+    /// The items inside `folder`, down to `depth`, each folder before its contents.
+    pub fn walk(&self, folder: &Item, depth: usize) -> Walk<'_> {
+        let entries = WalkDir::new(&folder.path).follow_links(true).min_depth(1).max_depth(depth);
+        Walk { tree: self, entries: entries.into_iter(), folders: vec![folder.clone()] }
+    }
+
+    /// Whether an archive of this tree would have `item`. A folder whose files are all filtered
+    /// out is gone.
+    pub fn would_pack(&self, item: &Item) -> bool {
+        // What cannot be read is not absent: whoever asks for it gets the error.
+        let counts =
+            |found: Result<Item>| found.is_err() || found.is_ok_and(|f| f.has_descriptor());
+        item.has_descriptor() || self.walk(item, usize::MAX).any(counts)
+    }
+
+    /// Applies every rule to the item at `path` inside `parent`. `None` if it is filtered out.
+    pub fn admit(
+        &self,
+        parent: &Item,
+        base: &std::ffi::OsStr,
+        path: PathBuf,
+        sighting: Result<Sighting>,
+    ) -> Result<Option<Item>> {
+        let is_dir = matches!(&sighting, Ok(sighting) if sighting.kind.is_dir());
+        let text = base.to_string_lossy();
+        let segment = name::nfc(&text);
+        let name = name::join(&parent.name, &segment);
+        let folder = if is_dir { Some(path.as_path()) } else { None };
+        let Some(verdict) = self.filter.judge(parent.verdict, &name, &segment, folder) else {
+            return Ok(None);
+        };
+
+        let sighting = sighting?;
+        if sighting.through_link && self.confined {
+            self.check_link(&path)?;
+        }
+        if verdict.is_asset() {
+            let refuse = |kind, why: &str| Err(self.refusal(kind, &path, why));
+            let is_utf8 = path.to_str().is_some() || self.is_utf8_below_root(&path);
+            let checked =
+                if is_utf8 { name::check(name.as_bytes()) } else { Err(name::Fault::NotUtf8) };
+            if let Err(fault) = checked {
+                let why = format!("cannot be an asset: its name {fault}; rename");
+                return refuse(ErrorKind::InvalidName, &why);
+            }
+            if !is_dir && !sighting.kind.is_file() {
+                let why = "is a pipe, a socket or a device, not a file; remove";
+                return refuse(ErrorKind::InvalidInput, why);
+            }
+            if verdict.is_secret() {
+                let why = "usually holds secrets; list `.env` under `exclude` to leave it out, \
+                           or under `keep` to pack it";
+                return Err(Error::about(ErrorKind::InvalidInput, &path, why));
+            }
+        }
+        Ok(Some(Item { name, path, is_dir, verdict }))
+    }
+
+    fn is_utf8_below_root(&self, path: &Path) -> bool {
+        path.strip_prefix(&self.root).is_ok_and(|below| below.to_str().is_some())
+    }
+
+    fn check_link(&self, link: &Path) -> Result<()> {
+        let root = self.root.canonicalize().context("follow", &self.root)?;
+        if link.canonicalize().context("follow", link)?.starts_with(root) {
+            return Ok(());
+        }
+        let why = format!(
+            "is a symbolic link that leads out of {}; put the file itself there, or build the \
+             resolver with `allow_outside_links(true)`",
+            quoted_path(&self.root)
+        );
+        Err(Error::about(ErrorKind::Escape, link, &why))
+    }
+
+    /// The error for an item that could not be looked at or into.
+    pub fn unreadable(&self, path: &Path, cause: &std::io::Error) -> Error {
+        match fs::read_link(path) {
+            Ok(target) if sys::is_absent(cause) => {
+                let target = quoted_path(&target);
+                let why = format!("is a symbolic link to {target}, which is missing; mend");
+                self.refusal(ErrorKind::InvalidInput, path, &why)
+            }
+            _ => Error::io("read", path, cause),
+        }
+    }
+
+    /// `why` ends in a verb that says what to do with the item.
+    fn refusal(&self, kind: ErrorKind, path: &Path, why: &str) -> Error {
+        Error::about(kind, path, &format!("{why}{}", self.filter.or_exclude_it()))
+    }
+}
+
+/// The iterator behind [`Tree::walk`].
+pub struct Walk<'a> {
+    tree: &'a Tree,
+    entries: walkdir::IntoIter,
+    /// The folder that is open at each depth.
+    folders: Vec<Item>,
+}
+
+impl Iterator for Walk<'_> {
+    type Item = Result<Item>;
+
+    fn next(&mut self) -> Option<Result<Item>> {
+        loop {
+            let admitted = match self.entries.next()? {
+                Ok(entry) => self.visit(entry),
+                Err(error) => self.stumble(&error),
+            };
+            match admitted {
+                Ok(None) => {}
+                Ok(Some(item)) => return Some(Ok(item)),
+                Err(error) => return Some(Err(error)),
+            }
+        }
+    }
+}
+
+impl Walk<'_> {
+    fn visit(&mut self, entry: walkdir::DirEntry) -> Result<Option<Item>> {
+        let depth = entry.depth();
+        let sighting = Sighting { kind: entry.file_type(), through_link: entry.path_is_symlink() };
+        let base = entry.file_name().to_owned();
+        let admitted =
+            self.tree.admit(&self.folders[depth - 1], &base, entry.into_path(), Ok(sighting));
+        match &admitted {
+            Ok(Some(item)) if item.is_dir => {
+                self.folders.truncate(depth);
+                self.folders.push(item.clone());
+            }
+            _ if sighting.kind.is_dir() => self.entries.skip_current_dir(),
+            _ => {}
+        }
+        admitted
+    }
+
+    /// Reports what could not be read, unless the filter leaves it out anyway.
+    fn stumble(&mut self, error: &walkdir::Error) -> Result<Option<Item>> {
+        let parent = &self.folders[error.depth().saturating_sub(1).min(self.folders.len() - 1)];
+        match (error.path(), error.io_error()) {
+            (Some(path), Some(cause)) => {
+                self.excuse(parent, path, self.tree.unreadable(path, cause))
+            }
+            (Some(path), None) => {
+                let why = "is a symbolic link to a folder that holds it; remove";
+                self.excuse(parent, path, self.tree.refusal(ErrorKind::InvalidInput, path, why))
+            }
+            (None, _) => self.blame_closed_links(parent, error),
+        }
+    }
+
+    /// walkdir does not say which link led to a folder that it could not open.
+    fn blame_closed_links(&self, parent: &Item, error: &walkdir::Error) -> Result<Option<Item>> {
+        let mut outcome =
+            Err(Error::about(ErrorKind::Io, &parent.path, &format!("cannot be read: {error}")));
+        for entry in fs::read_dir(&parent.path).context("read", &parent.path)? {
+            let path = entry.context("read", &parent.path)?.path();
+            if path.is_symlink() && path.is_dir() {
+                if let Err(cause) = fs::read_dir(&path) {
+                    outcome =
+                        Ok(self.excuse(parent, &path, self.tree.unreadable(&path, &cause))?);
+                }
+            }
+        }
+        outcome
+    }
+
+    fn excuse(&self, parent: &Item, path: &Path, failure: Error) -> Result<Option<Item>> {
+        let Some(base) = path.file_name().filter(|_| path != parent.path) else {
+            return Err(failure);
+        };
+        if !path.is_dir() {
+            return self.tree.admit(parent, base, path.to_owned(), Err(failure));
+        }
+        let segment = base.to_string_lossy();
+        let name = name::join(&parent.name, &name::nfc(&segment));
+        match self.tree.filter.judge(parent.verdict, &name, &segment, Some(path)) {
+            Some(_) => Err(failure),
+            None => Ok(None),
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! Packing a folder in steps, so that the macro can stop at the names or reuse an earlier archive.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use super::baseline::Baseline;
+use super::store::Store;
+use super::writer::Writer;
+use crate::error::{Context, Error, ErrorKind, Result, quoted};
+use crate::format::{DEFAULT_ALIGN, Extent, Header, MAX_ALIGN, Record, index};
+use crate::progress::Meter;
+use crate::sys::{self, Stat};
+use crate::walk::{Filter, Source, Tree};
+
+/// Everything that decides an archive's bytes, besides the files.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// If there are any, only what these patterns cover is packed.
+    pub include: Vec<String>,
+    /// What these patterns cover is left out.
+    pub exclude: Vec<String>,
+    /// What these patterns cover is not clutter.
+    pub keep: Vec<String>,
+    /// The alignment of files, if not the default.
+    pub align: Option<usize>,
+    /// Whether to record modification times.
+    pub mtime: bool,
+}
+
+/// Why a folder could not be listed.
+#[derive(Debug)]
+pub struct PlanError {
+    /// The failure.
+    pub error: Error,
+    /// The position of the `include` pattern at fault, if one is.
+    pub include: Option<usize>,
+}
+
+impl From<Error> for PlanError {
+    fn from(error: Error) -> Self {
+        Self { error, include: None }
+    }
+}
+
+/// A folder that has been listed and is ready to be written.
+#[derive(Debug)]
+pub struct Plan {
+    /// What gets a descriptor, in table order.
+    pub sources: Vec<Source>,
+    align: usize,
+    /// The latest time to record, or `None` to record none.
+    latest_mtime: Option<i64>,
+}
+
+impl Plan {
+    /// A plan with nothing in it.
+    pub fn empty(settings: &Settings) -> Result<Self> {
+        let align = check_align(settings.align.unwrap_or(DEFAULT_ALIGN))?;
+        let latest_mtime = settings.mtime.then(source_date_epoch).transpose()?;
+        Ok(Self { sources: Vec::new(), align, latest_mtime })
+    }
+
+    /// Lists `folder`, without opening any file.
+    pub fn new(folder: PathBuf, settings: &Settings) -> Result<Self, PlanError> {
+        let plan = Self::empty(settings)?;
+        let [include, exclude, keep] = [&settings.include, &settings.exclude, &settings.keep]
+            .map(|patterns| patterns.iter().map(String::as_str).collect::<Vec<_>>());
+        let filter = Filter::packing(&include, &exclude, &keep)?;
+        if !fs::metadata(&folder).context("read the folder", &folder)?.is_dir() {
+            let why = "is a file; name the folder that holds it, and pick it with `include`";
+            return Err(Error::about(ErrorKind::NotADirectory, &folder, why).into());
+        }
+        let tree = Tree { root: folder, filter, confined: false };
+        let sources = tree.list()?;
+        tree.check_includes(&sources)
+            .map_err(|(position, error)| PlanError { error, include: Some(position) })?;
+        Ok(Self { sources, ..plan })
+    }
+
+    /// The alignment of files.
+    pub fn align(&self) -> usize {
+        self.align
+    }
+
+    /// The latest modification time that is recorded, or `None` if none are.
+    pub fn latest_mtime(&self) -> Option<i64> {
+        self.latest_mtime
+    }
+
+    /// The hash index that goes with the archive when it is embedded.
+    pub fn index(&self) -> Vec<u8> {
+        let mut builder = index::Builder::new(index::EMBEDDED_SEED);
+        for source in &self.sources {
+            builder.push(source.name.as_bytes(), source.is_dir);
+        }
+        builder.finish()
+    }
+
+    /// Asks the file system about each source, in order.
+    pub fn stat(&self) -> Result<Vec<Stat>> {
+        self.sources.iter().map(Source::stat).collect()
+    }
+
+    /// Like [`stat`](Self::stat), after taking the file `pack` out of the plan if it is in it.
+    /// The plan is then what it was before that pack existed.
+    pub fn stat_without(&mut self, pack: &Path) -> Result<Vec<Stat>> {
+        let stats = self.stat()?;
+        let Some(own) = fs::metadata(pack).ok().filter(fs::Metadata::is_file) else {
+            return Ok(stats);
+        };
+        let mut kept = Vec::with_capacity(stats.len());
+        for (source, stat) in std::mem::take(&mut self.sources).into_iter().zip(stats) {
+            if stat.size != own.len() || !sys::is_same_path(&source.path, pack) {
+                kept.push((source, stat));
+            } else if let Some(folder) = source.folder_if_alone() {
+                kept.push((folder, Stat::default()));
+            }
+        }
+        kept.sort_unstable_by(|a, b| a.0.name.cmp(&b.0.name));
+        let stats;
+        (self.sources, stats) = kept.into_iter().unzip();
+        Ok(stats)
+    }
+
+    /// Writes the archive to `file`, which errors call `path`. An `earlier` archive of the same
+    /// folder makes that faster, and changes nothing else.
+    pub fn write_file(
+        &self,
+        stats: &[Stat],
+        earlier: Option<&Path>,
+        mut file: &File,
+        path: &Path,
+        meter: &mut Meter<'_>,
+    ) -> Result<()> {
+        let baseline = earlier.and_then(|earlier| Baseline::open(earlier, stats));
+        self.write(stats, baseline, &mut file, path, meter)
+    }
+
+    /// Writes the archive to memory.
+    pub fn to_vec(&self) -> Result<Vec<u8>> {
+        self.write_vec(&mut Meter::default())
+    }
+
+    /// The same, with progress.
+    pub fn write_vec(&self, meter: &mut Meter<'_>) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.write(&self.stat()?, None, &mut bytes, Path::new("the archive"), meter)?;
+        Ok(bytes)
+    }
+
+    fn write(
+        &self,
+        stats: &[Stat],
+        mut baseline: Option<Baseline<'_>>,
+        store: &mut dyn Store,
+        path: &Path,
+        meter: &mut Meter<'_>,
+    ) -> Result<()> {
+        meter.start(stats.iter().map(|stat| stat.size).sum());
+        let mut writer = Writer::new(store, path, self.align, Header::SIZE as u64);
+        // Links to one file need not be read twice to be found equal.
+        let mut by_identity = HashMap::new();
+        let mut records = Vec::with_capacity(self.sources.len());
+        for (source, stat) in self.sources.iter().zip(stats) {
+            let known = if source.is_dir {
+                Some(Extent::default())
+            } else {
+                // Some file systems repeat inode numbers, so the size and times must agree too.
+                let link = by_identity.get(&stat.identity).filter(|(other, _)| *other == stat);
+                link.map(|&(_, extent)| extent)
+            };
+            let unchanged = match (known, &mut baseline) {
+                (None, Some(baseline)) => {
+                    baseline.add_if_unchanged(&mut writer, source, stat.size)?
+                }
+                _ => None,
+            };
+            let extent = match known.or(unchanged) {
+                Some(extent) => meter.advance(&source.name, extent.size).map(|()| extent)?,
+                None => add_file(&mut writer, &source.name, &source.path, stat.size, meter)?,
+            };
+            if known.is_none() && stat.identity.is_some() {
+                by_identity.insert(stat.identity, (stat, extent));
+            }
+            records.push(Record {
+                name: &source.name,
+                extent,
+                mtime: self.recorded_mtime(stat),
+                is_executable: stat.is_executable,
+                is_dir: source.is_dir,
+            });
+        }
+        let header = writer.finish(&records)?;
+        store.write_all_at(&header.encode(), 0).context("write", path)
+    }
+
+    /// What a descriptor holds for the modification time of a file with this `stat`.
+    pub fn recorded_mtime(&self, stat: &Stat) -> i64 {
+        match (stat.modified, self.latest_mtime) {
+            (Some(time), Some(latest)) => sys::to_unix_seconds(time).min(latest),
+            _ => 0,
+        }
+    }
+}
+
+/// Adds the file at `path`, which must still be `size` bytes long.
+pub fn add_file(
+    writer: &mut Writer<'_>,
+    name: &str,
+    path: &Path,
+    size: u64,
+    meter: &mut Meter<'_>,
+) -> Result<Extent> {
+    // One byte more than expected shows growth, without following it forever.
+    let mut file = File::open(path).context("read", path)?.take(size.saturating_add(1));
+    let extent = writer.add(&mut |buffer| {
+        let count = loop {
+            match file.read(buffer) {
+                Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
+                other => break other.context("read", path)?,
+            }
+        };
+        meter.advance(name, count as u64)?;
+        Ok(count)
+    })?;
+    if extent.size != size {
+        return Err(Error::about(
+            ErrorKind::Io,
+            path,
+            "changed while it was being packed; try again",
+        ));
+    }
+    Ok(extent)
+}
+
+/// Checks an alignment that a user asked for.
+pub fn check_align(align: usize) -> Result<usize> {
+    if align.is_power_of_two() && align <= MAX_ALIGN {
+        return Ok(align);
+    }
+    let message = format!("the alignment must be a power of two from 1 to 4096, not {align}");
+    Err(Error::new(ErrorKind::InvalidInput, message))
+}
+
+/// The time that reproducible builds clamp to, or the end of time.
+fn source_date_epoch() -> Result<i64> {
+    let value = std::env::var_os("SOURCE_DATE_EPOCH").unwrap_or_default();
+    match value.to_string_lossy().trim() {
+        "" => Ok(i64::MAX),
+        text => text.parse().map_err(|_| {
+            let message = format!("SOURCE_DATE_EPOCH is {}; set it to Unix seconds", quoted(text));
+            Error::new(ErrorKind::InvalidInput, message)
+        }),
+    }
+}

@@ -1,0 +1,185 @@
+//! The one writer: contents, each distinct one once, and then a table.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hasher};
+use std::path::Path;
+
+use super::store::Store;
+use crate::error::{Context, Result};
+use crate::format::{self, Extent, Header, Record, TABLE_ALIGN};
+
+const BUFFER_SIZE: usize = 512 << 10;
+const COMPARE_SIZE: usize = 64 << 10;
+/// The most contents that a new one is compared with for its size and CRC alone.
+const CROWD: usize = 8;
+
+/// Appends to a store through one fixed buffer, so that memory does not grow with file sizes.
+///
+/// A content is written as it is read, and taken back if it proves to be a repeat. That way each
+/// source is read once, and repeats are compared with what the archive really holds.
+pub struct Writer<'a> {
+    store: &'a mut dyn Store,
+    /// What errors call the store.
+    path: &'a Path,
+    align: usize,
+    /// The first `buffered` bytes belong at `flushed`.
+    buffer: Vec<u8>,
+    buffered: usize,
+    flushed: u64,
+    /// The offsets of the contents so far.
+    contents: HashMap<Key, Vec<u64>>,
+}
+
+/// A content's size and CRC, and a second hash once those are crowded.
+type Key = (u64, u32, Option<u64>);
+
+/// Fills the start of a buffer and says how much, or 0 at the end, like `Read::read`.
+pub type Fill<'a> = dyn FnMut(&mut [u8]) -> Result<usize> + 'a;
+
+impl<'a> Writer<'a> {
+    /// Starts writing at `start`. Nothing before it is changed.
+    pub fn new(store: &'a mut dyn Store, path: &'a Path, align: usize, start: u64) -> Self {
+        let buffer = vec![0; BUFFER_SIZE];
+        Self { store, path, align, buffer, buffered: 0, flushed: start, contents: HashMap::new() }
+    }
+
+    /// Lets new files share these contents, which lie before the start.
+    pub fn reuse(&mut self, extents: impl Iterator<Item = Extent>) {
+        // A forged table could otherwise have each new file compared with a million ranges.
+        for Extent { offset, size, crc } in extents {
+            let offsets = self.contents.entry((size, crc, None)).or_default();
+            if offsets.len() < CROWD && !offsets.contains(&offset) {
+                offsets.push(offset);
+            }
+        }
+    }
+
+    /// Adds the bytes that `fill` yields, unless the archive has them already.
+    pub fn add(&mut self, fill: &mut Fill<'_>) -> Result<Extent> {
+        self.add_with_crc(fill, None)
+    }
+
+    /// The same, taking the caller's word for the CRC if it is `known`.
+    pub fn add_with_crc(&mut self, fill: &mut Fill<'_>, known: Option<u32>) -> Result<Extent> {
+        let unpadded = self.position();
+        self.pad_to(self.align)?;
+        let offset = self.position();
+        let mut crc = crc32fast::Hasher::new();
+        loop {
+            self.make_room(1)?;
+            let room = &mut self.buffer[self.buffered..];
+            let count = fill(room)?;
+            if count == 0 {
+                break;
+            }
+            if known.is_none() {
+                crc.update(&room[..count]);
+            }
+            self.buffered += count;
+        }
+
+        let crc = known.unwrap_or_else(|| crc.finalize());
+        let extent = Extent { offset, size: self.position() - offset, crc };
+        let stored = if extent.size == 0 { Extent::default() } else { self.first_copy(extent)? };
+        if stored.offset != offset {
+            self.rewind(unpadded);
+        }
+        Ok(stored)
+    }
+
+    /// Writes the table of `records`, which are sorted and valid, and ends the store there.
+    /// Returns the header, which commits the archive once the caller has written it.
+    pub fn finish(mut self, records: &[Record<'_>]) -> Result<Header> {
+        let (table, row_size) = format::encode_table(records).map_err(|e| e.in_file(self.path))?;
+        self.pad_to(TABLE_ALIGN)?;
+        self.flush()?;
+        let length = self.flushed + table.len() as u64;
+        self.store.write_all_at(&table, self.flushed).context("write", self.path)?;
+        self.store.truncate(length).context("write", self.path)?;
+        let (align_log2, table_crc) = (self.align.ilog2() as u8, crc32fast::hash(&table));
+        Ok(Header { count: records.len(), row_size, align_log2, length, table_crc })
+    }
+
+    /// An earlier extent with the same bytes as `new`, or else `new`, which is then remembered.
+    fn first_copy(&mut self, new: Extent) -> Result<Extent> {
+        let mut key = (new.size, new.crc, None);
+        loop {
+            let candidates = self.contents.get(&key).cloned().unwrap_or_default();
+            // Equal CRCs prove nothing: all files that end in their own CRC have the same one.
+            for &offset in &candidates {
+                if self.same_bytes(offset, new.offset, new.size)? {
+                    return Ok(Extent { offset, ..new });
+                }
+            }
+            if candidates.len() < CROWD || key.2.is_some() {
+                self.contents.entry(key).or_default().push(new.offset);
+                return Ok(new);
+            }
+            // Or thousands of such files would take quadratic time.
+            key.2 = Some(self.second_hash(new)?);
+        }
+    }
+
+    fn second_hash(&mut self, Extent { offset, size, .. }: Extent) -> Result<u64> {
+        let (mut hasher, mut chunk) = (DefaultHasher::new(), Vec::new());
+        for done in (0..size).step_by(COMPARE_SIZE) {
+            chunk.resize((size - done).min(COMPARE_SIZE as u64) as usize, 0);
+            self.read_back(&mut chunk, offset + done)?;
+            hasher.write(&chunk);
+        }
+        Ok(hasher.finish())
+    }
+
+    fn same_bytes(&mut self, first: u64, second: u64, size: u64) -> Result<bool> {
+        let step = size.min(COMPARE_SIZE as u64) as usize;
+        let (mut a, mut b) = (vec![0; step], vec![0; step]);
+        for done in (0..size).step_by(step) {
+            let count = (size - done).min(step as u64) as usize;
+            self.read_back(&mut a[..count], first + done)?;
+            self.read_back(&mut b[..count], second + done)?;
+            if a[..count] != b[..count] {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn read_back(&mut self, out: &mut [u8], offset: u64) -> Result<()> {
+        let stored = self.flushed.saturating_sub(offset).min(out.len() as u64);
+        let (from_store, from_buffer) = out.split_at_mut(stored as usize);
+        if stored > 0 {
+            self.store.read_exact_at(from_store, offset).context("read back", self.path)?;
+        }
+        let start = offset.saturating_sub(self.flushed) as usize;
+        from_buffer.copy_from_slice(&self.buffer[start..][..from_buffer.len()]);
+        Ok(())
+    }
+
+    fn position(&self) -> u64 {
+        self.flushed + self.buffered as u64
+    }
+
+    fn rewind(&mut self, position: u64) {
+        self.flushed = self.flushed.min(position);
+        self.buffered = (position - self.flushed) as usize;
+    }
+
+    fn pad_to(&mut self, align: usize) -> Result<()> {
+        let padding = (self.position().wrapping_neg() % align as u64) as usize;
+        self.make_room(padding)?;
+        self.buffer[self.buffered..][..padding].fill(0);
+        self.buffered += padding;
+        Ok(())
+    }
+
+    fn make_room(&mut self, needed: usize) -> Result<()> {
+        if self.buffered + needed > BUFFER_SIZE { self.flush() } else { Ok(()) }
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        let bytes = &self.buffer[..self.buffered];
+        self.store.write_all_at(bytes, self.flushed).context("write", self.path)?;
+        (self.flushed, self.buffered) = (self.position(), 0);
+        Ok(())
+    }
+}

@@ -1,0 +1,144 @@
+use std::fs;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+#[cfg(all(feature = "edit", any(unix, windows)))]
+use crate::edit::replace;
+use pak_base::error::{Context, Error, ErrorKind, Result};
+use pak_base::progress::{Meter, Progress};
+use pak_base::sys;
+use pak_base::write::{Plan, Settings, Store};
+
+/// Packs a folder, to the same bytes as `include_pak!` with the same options.
+///
+/// Memory grows with the number of files, and not with their sizes.
+///
+/// ```no_run
+/// pak_core::Packer::new("dlc").exclude(["*.psd"]).write_to("dlc.pak")?;
+/// # Ok::<(), pak_core::Error>(())
+/// ```
+#[derive(Debug)]
+#[must_use = "nothing is packed until `write_to` or `into_vec` is called"]
+pub struct Packer<'a> {
+    folder: PathBuf,
+    settings: Settings,
+    /// Whether `include` has been called, if only with an empty list.
+    is_selective: bool,
+    optional: bool,
+    meter: Meter<'a>,
+}
+
+impl<'a> Packer<'a> {
+    /// Starts packing `folder`.
+    pub fn new(folder: impl AsRef<Path>) -> Self {
+        let folder = folder.as_ref().to_owned();
+        Self {
+            folder,
+            settings: Settings::default(),
+            is_selective: false,
+            optional: false,
+            meter: Meter::default(),
+        }
+    }
+
+    /// Packs only what these gitignore-style patterns cover. One that covers nothing is an error,
+    /// and so is an empty list.
+    pub fn include(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        self.is_selective = true;
+        self.settings.include.extend(owned(patterns));
+        self
+    }
+
+    /// Leaves out what these patterns cover, whatever `include` and `keep` say.
+    pub fn exclude(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        self.settings.exclude.extend(owned(patterns));
+        self
+    }
+
+    /// Packs what these patterns cover even if it looks like clutter, as `.git` and `.env` do.
+    pub fn keep(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        self.settings.keep.extend(owned(patterns));
+        self
+    }
+
+    /// Aligns every file to a power of two up to 4096. The default is 16.
+    pub fn align(mut self, bytes: usize) -> Self {
+        self.settings.align = Some(bytes);
+        self
+    }
+
+    /// Whether to record modification times, clamped to `SOURCE_DATE_EPOCH` if it is set.
+    /// Off by default, so that the same tree always gives the same bytes.
+    pub fn mtime(mut self, record: bool) -> Self {
+        self.settings.mtime = record;
+        self
+    }
+
+    /// Whether a missing folder gives an empty archive. By default it is an error.
+    pub fn optional(mut self, optional: bool) -> Self {
+        self.optional = optional;
+        self
+    }
+
+    /// Reports progress to `callback`, which may cancel.
+    pub fn on_progress(
+        mut self,
+        callback: impl FnMut(Progress<'_>) -> ControlFlow<()> + Send + 'a,
+    ) -> Self {
+        self.meter = Meter::new(callback);
+        self
+    }
+
+    /// Packs into memory.
+    pub fn into_vec(mut self) -> Result<Vec<u8>> {
+        self.plan()?.write_vec(&mut self.meter)
+    }
+
+    /// Packs into the file `path`, which is synced and then replaced in one step: after a failure
+    /// it is as it was. It may lie inside the folder, and is not packed into itself.
+    ///
+    /// With the `edit` feature it waits for other writers of that file.
+    pub fn write_to(self, path: impl AsRef<Path>) -> Result<()> {
+        self.run(path.as_ref())
+    }
+
+    fn run(mut self, path: &Path) -> Result<()> {
+        let mut plan = self.plan()?;
+        if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
+            return Err(Error::about(ErrorKind::AlreadyExists, path, "is not a regular file"));
+        }
+        let stats = plan.stat_without(path)?;
+        replace(path, &mut |mut file| {
+            plan.write_file(&stats, None, file, path, &mut self.meter)?;
+            file.sync().context("write", path)
+        })
+    }
+
+    fn plan(&self) -> Result<Plan> {
+        // A computed list that came out empty must not ship the whole folder.
+        if self.is_selective && self.settings.include.is_empty() {
+            let why = "was given an empty `include` list; leave it out to pack everything";
+            return Err(Error::about(ErrorKind::InvalidInput, &self.folder, why));
+        }
+        if self.optional && fs::metadata(&self.folder).is_err_and(|cause| sys::is_absent(&cause)) {
+            return Plan::empty(&self.settings);
+        }
+        Plan::new(self.folder.clone(), &self.settings).map_err(|failure| failure.error)
+    }
+}
+
+/// Replaces the file at `path` with what `write` writes. Only with `edit` is there a lock to take.
+#[cfg(not(all(feature = "edit", any(unix, windows))))]
+fn replace(path: &Path, write: &mut dyn FnMut(&fs::File) -> Result<()>) -> Result<()> {
+    let destination = sys::follow_links(path);
+    let out = sys::TempFile::beside(&destination, false)?;
+    sys::inherit_access(out.file(), &destination).context("write", path)?;
+    write(out.file())?;
+    out.rename_to(&destination)?;
+    sys::sync_parent(&destination);
+    Ok(())
+}
+
+pub(crate) fn owned(patterns: impl IntoIterator<Item: AsRef<str>>) -> impl Iterator<Item = String> {
+    patterns.into_iter().map(|pattern| pattern.as_ref().to_owned())
+}
