@@ -1,0 +1,190 @@
+//! A resolver behind rust-embed's trait.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::io::{self, Read};
+use std::sync::{PoisonError, RwLock};
+use std::time::SystemTime;
+
+use pak_core::{AssetReader, EmbeddedPak, ErrorKind, Resolver, Version};
+use rust_embed::EmbeddedFile;
+use sha2::{Digest, Sha256};
+
+/// Declares a type that implements `RustEmbed`, over an [`EmbeddedPak`] or a [`Resolver`].
+///
+/// ```
+/// # use bstpak::{EmbeddedPak, include_pak};
+/// static TEMPLATES: EmbeddedPak = include_pak!("templates");
+///
+/// pak_compat::rust_embed!(pub struct Templates = TEMPLATES);
+/// pak_compat::rust_embed!(pub struct Themed = TEMPLATES.with_overrides("theme"));
+///
+/// assert_eq!(*Templates::get("hello.hbs").unwrap().data, *b"Hello, {{name}}!\n");
+/// assert!(Themed::iter().eq(["hello.hbs"]));
+/// ```
+///
+/// The expression is evaluated on first use. The type is `Clone`, `Copy`, `Debug` and `Default`,
+/// and has `get` and `iter` of its own, as a derived one does.
+///
+/// | Of a file | |
+/// |---|---|
+/// | `data` | borrowed, if it is embedded and not compressed |
+/// | `sha256_hash()` | worked out on first use, and again when the file changes |
+/// | `last_modified()` | known for an override, and for an archive with `mtime = true` |
+/// | `created()`, `compressed()` | `None` |
+/// | `mimetype()` | as rust-embed's |
+///
+/// # Panics
+///
+/// The trait has no way to report an error, and a failure must not pass for a missing file. So
+/// `get` and `iter` panic if, say, an override cannot be read or a pack file is damaged.
+#[macro_export]
+macro_rules! rust_embed {
+    ($(#[$attribute:meta])* $visibility:vis struct $name:ident = $source:expr $(;)?) => {
+        $(#[$attribute])*
+        #[derive(Clone, Copy, Debug, Default)]
+        $visibility struct $name;
+
+        const _: () = {
+            use ::std::{borrow::Cow, iter::Iterator, option::Option, sync::LazyLock};
+            use $crate::__private::Source as _;
+
+            // Items are not hygienic, and `$source` must not find this in place of the user's.
+            static __FOLDER: LazyLock<$crate::__private::Folder> =
+                LazyLock::new(|| $source.to_folder());
+
+            impl $name {
+                /// The file of this name, if there is one.
+                pub fn get(name: &str) -> Option<$crate::__private::rust_embed::EmbeddedFile> {
+                    __FOLDER.get(name)
+                }
+
+                /// The name of every file.
+                pub fn iter() -> impl Iterator<Item = Cow<'static, str>> + 'static {
+                    __FOLDER.names()
+                }
+            }
+
+            impl $crate::__private::rust_embed::RustEmbed for $name {
+                fn get(name: &str) -> Option<$crate::__private::rust_embed::EmbeddedFile> {
+                    Self::get(name)
+                }
+
+                fn iter() -> impl Iterator<Item = Cow<'static, str>> + 'static {
+                    Self::iter()
+                }
+
+                $crate::__compressed_method!();
+            }
+        };
+    };
+}
+
+/// Its result could only hold include-flate's type, so there is never one. Nor is there in
+/// rust-embed's own debug builds, so callers are ready for that.
+#[cfg(rust_embed_compression)]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __compressed_method {
+    () => {
+        fn compressed(_: &str) -> Option<$crate::__private::rust_embed::EmbeddedCompressedFile> {
+            Option::None
+        }
+    };
+}
+
+#[cfg(not(rust_embed_compression))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __compressed_method {
+    () => {};
+}
+
+/// What may stand after the `=`.
+pub trait Source {
+    /// Its files.
+    fn to_folder(&self) -> Folder;
+}
+
+impl Source for Resolver {
+    fn to_folder(&self) -> Folder {
+        Folder { resolver: self.clone(), hashes: RwLock::default() }
+    }
+}
+
+impl Source for EmbeddedPak {
+    fn to_folder(&self) -> Folder {
+        self.resolver().to_folder()
+    }
+}
+
+/// The files of one declared type.
+#[derive(Debug)]
+pub struct Folder {
+    resolver: Resolver,
+    hashes: RwLock<HashMap<Version, [u8; 32]>>,
+}
+
+impl Folder {
+    /// `RustEmbed::get`.
+    pub fn get(&self, name: &str) -> Option<EmbeddedFile> {
+        use ErrorKind::{InvalidName, IsADirectory, NotFound};
+
+        let mut file = match self.resolver.open(name) {
+            Err(error) if matches!(error.kind(), NotFound | InvalidName | IsADirectory) => {
+                return None;
+            }
+            opened => or_panic(opened),
+        };
+        // Asked first: a file that settles while it is read may have changed unseen before that.
+        let version = file.version();
+        let data = or_panic(contents(&mut file));
+        let hash = self.hash(&data, version);
+        let modified = file.metadata().modified().and_then(unix_seconds);
+        // Hidden, but the only way to make one. It drops the type unless `mime-guess` is on.
+        let metadata =
+            rust_embed::utils::__rust_embed_metadata!(hash, modified, None, media_type(name));
+        Some(EmbeddedFile { data, metadata })
+    }
+
+    /// `RustEmbed::iter`.
+    pub fn names(&self) -> impl Iterator<Item = Cow<'static, str>> + use<> {
+        or_panic(self.resolver.files()).into_iter().map(Cow::Owned)
+    }
+
+    fn hash(&self, data: &[u8], version: Option<Version>) -> [u8; 32] {
+        let digest = || Sha256::digest(data).into();
+        let Some(version) = version else { return digest() };
+        if let Some(hash) = self.hashes.read().unwrap_or_else(PoisonError::into_inner).get(&version)
+        {
+            return *hash;
+        }
+        let hash = digest();
+        self.hashes.write().unwrap_or_else(PoisonError::into_inner).insert(version, hash);
+        hash
+    }
+}
+
+fn or_panic<T>(result: Result<T, impl Display>) -> T {
+    result.unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn contents(file: &mut AssetReader) -> io::Result<Cow<'static, [u8]>> {
+    if let Some(bytes) = file.resident() {
+        return Ok(Cow::Borrowed(bytes));
+    }
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(file.metadata().size().try_into().unwrap_or(usize::MAX))?;
+    file.read_to_end(&mut bytes)?;
+    Ok(Cow::Owned(bytes))
+}
+
+fn unix_seconds(time: SystemTime) -> Option<u64> {
+    Some(time.duration_since(SystemTime::UNIX_EPOCH).ok()?.as_secs())
+}
+
+#[allow(dead_code, reason = "only rust-embed's `mime-guess` has a use for it")]
+fn media_type(name: &str) -> &'static str {
+    mime_guess::from_path(name).first_raw().unwrap_or("application/octet-stream")
+}
