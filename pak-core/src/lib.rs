@@ -72,5 +72,5 @@ with_std! {
 #[cfg(feature = "std")]
 pub mod name {
     #[doc(inline)]
-    pub use pak_base::name::{from_path, normalize, to_path};
+    pub use pak_base::name::{fold_case, from_path, normalize, to_path};
 }

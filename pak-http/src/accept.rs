@@ -42,6 +42,11 @@ impl Coding {
         }
     }
 
+    /// The file that `name` is a sibling of, if it has a sibling's extension.
+    pub fn original_of(name: &str) -> Option<&str> {
+        Self::ALL.into_iter().find_map(|coding| name.strip_suffix(coding.extension()?))
+    }
+
     fn is_called(self, token: &str) -> bool {
         token.eq_ignore_ascii_case(self.token())
             || (self == Self::Gzip && token.eq_ignore_ascii_case("x-gzip"))

@@ -1,10 +1,11 @@
-//! Response bodies: embedded bytes where they lie, and other files a chunk at a time.
+//! Response bodies: embedded bytes where they lie, and other files a block at a time.
 
 use std::collections::VecDeque;
 use std::fmt;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::pin::Pin;
+use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
 use bytes::Bytes;
@@ -12,10 +13,8 @@ use http_body::{Body, Frame, SizeHint};
 use pak_core::AssetReader;
 use tokio::task::JoinHandle;
 
+use crate::fingerprint::{BLOCK, Fingerprint};
 use crate::pool;
-
-/// Each chunk costs a trip to the blocking pool, and each slow client holds a few.
-pub(crate) const CHUNK: u64 = 128 * 1024;
 
 /// A stretch of a body.
 pub(crate) enum Piece {
@@ -34,9 +33,9 @@ impl Piece {
 
 /// The body of a response from [`ServePak`](crate::ServePak). The default is empty.
 ///
-/// Its length is known, though not stated for a 304 or a HEAD. If a file is cut short or fails
-/// while it is being sent, the body ends with an error, so that the client cannot take what it got
-/// for the whole.
+/// Its length is known, though not stated for a 304 or a HEAD. If a file changes or fails while
+/// it is being sent, the body ends with an error, so that the client cannot take what it got for
+/// the whole. Every byte before the error is of the version that the `ETag` names.
 #[derive(Default)]
 pub struct ResponseBody {
     pieces: VecDeque<Piece>,
@@ -50,8 +49,8 @@ pub struct ResponseBody {
 enum Source {
     #[default]
     None,
-    Idle(Box<AssetReader>),
-    Reading(JoinHandle<io::Result<(Box<AssetReader>, Bytes)>>),
+    Idle(Box<TaggedFile>),
+    Reading(JoinHandle<io::Result<(Box<TaggedFile>, Bytes)>>),
 }
 
 impl ResponseBody {
@@ -61,13 +60,20 @@ impl ResponseBody {
         Self { is_omitted: true, ..Self::default() }
     }
 
-    pub(crate) fn of_bytes(bytes: Bytes) -> Self {
-        Self::of_pieces(Source::None, [Piece::Bytes(bytes)])
+    pub(crate) fn of_bytes(all: impl IntoIterator<Item = Bytes>) -> Self {
+        Self::of_pieces(Source::None, all.into_iter().map(Piece::Bytes))
     }
 
-    pub(crate) fn new(file: AssetReader, pieces: impl IntoIterator<Item = Piece>) -> Self {
+    pub(crate) fn new(
+        file: AssetReader,
+        fingerprint: Arc<Fingerprint>,
+        pieces: impl IntoIterator<Item = Piece>,
+    ) -> Self {
         let Some(embedded) = file.resident() else {
-            return Self::of_pieces(Source::Idle(Box::new(file)), pieces);
+            return Self::of_pieces(
+                Source::Idle(Box::new(TaggedFile { file, fingerprint })),
+                pieces,
+            );
         };
         let in_place = pieces.into_iter().map(|piece| match piece {
             Piece::File(at) => Piece::Bytes(embedded[at.start as usize..at.end as usize].into()),
@@ -85,20 +91,21 @@ impl ResponseBody {
         self.remaining
     }
 
-    /// The whole body, if it is in memory and in one piece.
-    pub(crate) fn as_bytes(&self) -> Option<&Bytes> {
-        match self.pieces.front() {
-            Some(Piece::Bytes(bytes)) if bytes.len() as u64 == self.remaining => Some(bytes),
-            _ => None,
-        }
+    /// The whole body, if it is in memory.
+    pub(crate) fn to_bytes(&self) -> Option<Box<[Bytes]>> {
+        let bytes = self.pieces.iter().map(|piece| match piece {
+            Piece::Bytes(bytes) => Some(bytes.clone()),
+            Piece::File(_) => None,
+        });
+        bytes.collect()
     }
 
-    /// Reads the first chunk now, blocking. A small file then needs no second trip to the pool.
+    /// Reads the first block now, blocking. A small file then needs no second trip to the pool.
     pub(crate) fn read_ahead(&mut self) -> io::Result<()> {
-        if let Source::Idle(file) = &mut self.source {
-            if let Some(range) = take_chunk(&mut self.pieces) {
-                self.pieces.push_front(Piece::Bytes(read(file, range)?));
-            }
+        let Source::Idle(file) = &mut self.source else { return Ok(()) };
+        let first = (0..self.pieces.len()).find_map(|at| Some((at, cut(&mut self.pieces, at)?)));
+        if let Some((at, range)) = first {
+            self.pieces.insert(at, Piece::Bytes(file.read(range)?));
         }
         Ok(())
     }
@@ -110,7 +117,7 @@ impl ResponseBody {
                 self.source = Source::Idle(file);
                 return Poll::Ready(Ok(Some(bytes)));
             }
-            let Some(range) = take_chunk(&mut self.pieces) else {
+            let Some(range) = cut(&mut self.pieces, 0) else {
                 return Poll::Ready(Ok(match self.pieces.pop_front() {
                     Some(Piece::Bytes(bytes)) => Some(bytes),
                     _ => None,
@@ -119,38 +126,47 @@ impl ResponseBody {
             let Source::Idle(mut file) = std::mem::take(&mut self.source) else {
                 unreachable!("only a body with a file has pieces of one")
             };
-            self.source = Source::Reading(pool::run(move || {
-                read(&mut file, range).map(|bytes| (file, bytes))
-            }));
+            let read = pool::run(move || file.read(range).map(|bytes| (file, bytes)));
+            self.source = Source::Reading(tokio::spawn(read));
         }
     }
 }
 
-/// Takes up to a chunk off the front, if a piece of the file is there.
-fn take_chunk(pieces: &mut VecDeque<Piece>) -> Option<Range<u64>> {
-    let Some(Piece::File(range)) = pieces.front_mut() else { return None };
-    let chunk = range.start..range.end.min(range.start + CHUNK);
-    range.start = chunk.end;
+/// Takes off what lies in the first block of this piece, if it is a piece of the file.
+fn cut(pieces: &mut VecDeque<Piece>, at: usize) -> Option<Range<u64>> {
+    let Some(Piece::File(range)) = pieces.get_mut(at) else { return None };
+    let first = range.start..range.end.min((range.start + 1).next_multiple_of(BLOCK));
+    range.start = first.end;
     if range.is_empty() {
-        pieces.pop_front();
+        pieces.remove(at);
     }
-    Some(chunk)
+    Some(first)
 }
 
-fn read(file: &mut AssetReader, range: Range<u64>) -> io::Result<Bytes> {
-    let mut bytes = vec![0; (range.end - range.start) as usize];
-    file.seek(SeekFrom::Start(range.start))?;
-    file.read_exact(&mut bytes).map_err(|cause| match cause.kind() {
-        io::ErrorKind::UnexpectedEof => {
-            let layer = file.metadata().origin();
-            io::Error::new(
-                cause.kind(),
-                format!("a file in {layer} shrank while it was being sent"),
-            )
-        }
-        _ => cause,
-    })?;
-    Ok(bytes.into())
+/// A file that gives out only the bytes that it was tagged for.
+struct TaggedFile {
+    file: AssetReader,
+    fingerprint: Arc<Fingerprint>,
+}
+
+impl TaggedFile {
+    /// `range` lies within one block, all of which must be read to be checked.
+    fn read(&mut self, range: Range<u64>) -> io::Result<Bytes> {
+        let start = range.start - range.start % BLOCK;
+        let mut block = vec![0; BLOCK.min(self.file.metadata().size() - start) as usize];
+        self.file.seek(SeekFrom::Start(start))?;
+        let (kind, mishap) = match self.file.read_exact(&mut block) {
+            Ok(()) if self.fingerprint.vouches_for(start, &block) => {
+                let wanted = (range.start - start) as usize..(range.end - start) as usize;
+                return Ok(Bytes::from(block).slice(wanted));
+            }
+            Ok(()) => (io::ErrorKind::InvalidData, "was overwritten"),
+            Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => (cause.kind(), "shrank"),
+            Err(cause) => return Err(cause),
+        };
+        let layer = self.file.metadata().origin();
+        Err(io::Error::new(kind, format!("a file in {layer} {mishap} while it was being sent")))
+    }
 }
 
 impl Body for ResponseBody {

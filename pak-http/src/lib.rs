@@ -10,7 +10,8 @@
 //! let app: axum::Router = axum::Router::new().nest_service("/ui", ui);
 //! ```
 //!
-//! [`ServePak`] lists what it answers. It needs a Tokio runtime, and no web framework.
+//! [`ServePak`] lists what it answers. It needs a Tokio runtime, and no web framework. For a
+//! handler of your own, [`content_type`] and [`etag`] give what it would send.
 
 #![forbid(unsafe_code)]
 #![allow(
@@ -21,18 +22,24 @@
 mod accept;
 mod body;
 mod conditional;
-mod etag;
+mod fingerprint;
+mod form;
+mod hide;
 mod media_type;
 mod pool;
 mod range;
 mod repeats;
 mod reply;
 mod representation;
+mod route;
+mod server;
 mod service;
 mod site;
 mod slash;
 
 pub use body::ResponseBody;
+pub use fingerprint::etag;
+pub use media_type::content_type;
 pub use service::{ResponseFuture, ServePak};
 
 // Packaging copies the manual's page into the crate, and changes this variable to match.

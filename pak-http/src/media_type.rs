@@ -1,34 +1,82 @@
 //! The `Content-Type` of a name.
 
+use std::borrow::Cow;
+
 use http::HeaderValue;
 
+/// The `Content-Type` that [`ServePak`](crate::ServePak) sends for a name, unless told otherwise.
+///
+/// It follows the last extension, in any case, and an unknown one is `application/octet-stream`.
 /// Text is declared to be UTF-8, or a browser would guess at a legacy encoding.
-pub(crate) fn of(name: &str) -> HeaderValue {
+///
+/// ```
+/// assert_eq!(pak_http::content_type("css/site.css"), "text/css; charset=utf-8");
+/// ```
+pub fn content_type(name: &str) -> Cow<'static, str> {
     let base = name.rsplit_once('/').map_or(name, |(_, base)| base);
     let extension = base.rsplit_once('.').map_or("", |(_, extension)| extension);
-    let is_one_of = |list: &[&str]| list.iter().any(|one| extension.eq_ignore_ascii_case(one));
-
-    // `mime_guess` lacks some of these, and has types for the rest that are out of date.
-    let media_type = if is_one_of(&["js", "mjs", "cjs"]) {
-        "text/javascript; charset=utf-8"
-    } else if is_one_of(&["map"]) {
-        "application/json"
-    } else if is_one_of(&["woff"]) {
-        "font/woff"
-    } else if is_one_of(&["otf"]) {
-        "font/otf"
-    } else if is_one_of(&["xml"]) {
-        // An XML file declares its own encoding.
-        "application/xml"
+    let media_type = registered(&extension.to_ascii_lowercase())
+        .or_else(|| mime_guess::from_ext(extension).first_raw())
+        .unwrap_or("application/octet-stream");
+    if media_type.starts_with("text/") {
+        [media_type, "; charset=utf-8"].concat().into()
     } else {
-        mime_guess::from_ext(extension).first_raw().unwrap_or("application/octet-stream")
-    };
-
-    if media_type.starts_with("text/") && !media_type.contains(';') {
-        [media_type, "; charset=utf-8"].concat().try_into().expect("a media type is ASCII")
-    } else {
-        HeaderValue::from_static(media_type)
+        media_type.into()
     }
+}
+
+pub(crate) fn header(name: &str) -> HeaderValue {
+    match content_type(name) {
+        Cow::Borrowed(media_type) => HeaderValue::from_static(media_type),
+        Cow::Owned(media_type) => media_type.try_into().expect("a media type is ASCII"),
+    }
+}
+
+/// IANA's types for what browsers, players and 3D viewers load, where `mime_guess` has none or
+/// another.
+fn registered(extension: &str) -> Option<&'static str> {
+    Some(match extension {
+        "js" | "mjs" | "cjs" => "text/javascript",
+        "map" => "application/json",
+        // An XML file declares its own encoding, and not every browser applies a style sheet that
+        // comes as `application/xslt+xml`.
+        "xml" | "xsl" | "xslt" => "application/xml",
+        "cbor" => "application/cbor",
+        "mvt" => "application/vnd.mapbox-vector-tile",
+        "sql" => "application/sql",
+        "sqlite" | "sqlite3" => "application/vnd.sqlite3",
+        "toml" => "application/toml",
+        "vcf" => "text/vcard",
+        "yaml" | "yml" => "application/yaml",
+        "zst" => "application/zstd",
+
+        "otf" => "font/otf",
+        "woff" => "font/woff",
+        "ico" | "cur" => "image/vnd.microsoft.icon",
+
+        "m4a" | "m4b" | "m4p" => "audio/mp4",
+        "m4v" => "video/mp4",
+        "m4s" => "video/iso.segment",
+        "mka" => "audio/matroska",
+        "mkv" => "video/matroska",
+        "ts" | "mts" | "m2ts" => "video/mp2t",
+        "m3u8" => "application/vnd.apple.mpegurl",
+        "ttml" => "application/ttml+xml",
+
+        "3mf" => "model/3mf",
+        "ktx2" => "image/ktx2",
+        "mtl" => "model/mtl",
+        "obj" => "model/obj",
+        "step" | "stp" => "model/step",
+        "stl" => "model/stl",
+        "usda" => "model/vnd.usda",
+        "usdz" => "model/vnd.usdz+zip",
+        "wgsl" => "text/wgsl",
+        "wrl" => "model/vrml",
+        "x3db" => "model/x3d+fastinfoset",
+        "x3dv" => "model/x3d-vrml",
+        _ => return None,
+    })
 }
 
 #[cfg(test)]
@@ -48,11 +96,21 @@ mod tests {
             ("sans.woff", "font/woff"),
             ("sans.woff2", "font/woff2"),
             ("feed.xml", "application/xml"),
+            ("song.M4A", "audio/mp4"),
+            ("song.flac", "audio/flac"),
+            ("live.m3u8", "application/vnd.apple.mpegurl"),
+            ("live-1.ts", "video/mp2t"),
+            ("film.mpd", "application/dash+xml"),
+            ("film.vtt", "text/vtt; charset=utf-8"),
+            ("ship.glb", "model/gltf-binary"),
+            ("ship.obj", "model/obj"),
+            ("ship.stl", "model/stl"),
+            ("ship.usdz", "model/vnd.usdz+zip"),
             ("html", "application/octet-stream"),
             ("pages.html/LICENSE", "application/octet-stream"),
         ];
         for (name, expected) in cases {
-            assert_eq!(super::of(name), expected, "{name}");
+            assert_eq!(super::content_type(name), expected, "{name}");
         }
     }
 }

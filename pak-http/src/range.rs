@@ -7,6 +7,7 @@ use http::{HeaderMap, HeaderValue};
 use http_range_header::{RangeUnsatisfiableError, parse_range_header};
 
 use crate::body::Piece;
+use crate::form::Form;
 
 /// What to send of a file. Ranges are within it, and not empty.
 pub(crate) enum Selection {
@@ -38,21 +39,22 @@ pub(crate) fn select(request: &HeaderMap, size: u64) -> Selection {
 /// The media type and the pieces of a `multipart/byteranges` body.
 pub(crate) fn multipart(
     ranges: &[Range<u64>],
-    size: u64,
+    form: &Form,
     media_type: &HeaderValue,
     tag: &HeaderValue,
 ) -> (HeaderValue, Vec<Piece>) {
     let media_type = String::from_utf8_lossy(media_type.as_bytes());
     // A file does not hold its own hash.
     let boundary = String::from_utf8_lossy(tag.as_bytes()).replace('"', "");
-    let mut pieces = Vec::new();
+    let (mut pieces, size) = (Vec::new(), form.len());
     for range in ranges {
         let (first, last) = (range.start, range.end - 1);
         let heading = format!(
             "\r\n--{boundary}\r\nContent-Type: {media_type}\r\n\
              Content-Range: bytes {first}-{last}/{size}\r\n\r\n"
         );
-        pieces.extend([Piece::Bytes(heading.into()), Piece::File(range.clone())]);
+        pieces.push(Piece::Bytes(heading.into()));
+        pieces.extend(form.pieces(range));
     }
     pieces.push(Piece::Bytes(format!("\r\n--{boundary}--\r\n").into()));
     let multipart = format!("multipart/byteranges; boundary={boundary}");

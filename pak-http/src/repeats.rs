@@ -1,5 +1,7 @@
 //! Ready-made answers to plain requests for embedded files, which cannot change.
 
+use std::sync::Arc;
+
 use bytes::Bytes;
 use http::header::{self, ACCEPT_ENCODING, HeaderName};
 use http::request::Parts;
@@ -8,12 +10,13 @@ use quick_cache::sync::Cache;
 
 use crate::ResponseBody;
 use crate::reply::Reply;
+use crate::site::BY_CODING;
 
 const MAX_REMEMBERED: usize = 4096;
 const MAX_KEY_LEN: usize = 512;
 
 /// Headers and embedded bytes, by [`key`].
-pub(crate) struct Repeats(Cache<Vec<u8>, (HeaderMap, Bytes)>);
+pub(crate) struct Repeats(Cache<Vec<u8>, Arc<(HeaderMap, Box<[Bytes]>)>>);
 
 impl Default for Repeats {
     fn default() -> Self {
@@ -25,16 +28,16 @@ impl Repeats {
     /// The earlier reply to a request like this one, or else that of `answer`.
     pub fn reply(&self, request: &Parts, answer: impl FnOnce() -> Option<Reply>) -> Option<Reply> {
         let Some(key) = key(request) else { return answer() };
-        if let Some((headers, bytes)) = self.0.get(&key) {
-            let mut reply = Reply::new(ResponseBody::of_bytes(bytes));
-            *reply.headers_mut() = headers;
+        if let Some(earlier) = self.0.get(&key) {
+            let mut reply = Reply::new(ResponseBody::of_bytes(earlier.1.iter().cloned()));
+            *reply.headers_mut() = earlier.0.clone();
             return Some(reply);
         }
         let reply = answer()?;
         let follows_from_key = reply.status() == StatusCode::OK
-            && reply.headers().get(header::VARY).is_some_and(|vary| vary == "accept-encoding");
-        if let Some(bytes) = reply.body().as_bytes().filter(|_| follows_from_key) {
-            self.0.insert(key, (reply.headers().clone(), bytes.clone()));
+            && reply.headers().get(header::VARY).is_some_and(|vary| vary == BY_CODING);
+        if let Some(bytes) = reply.body().to_bytes().filter(|_| follows_from_key) {
+            self.0.insert(key, Arc::new((reply.headers().clone(), bytes)));
         }
         Some(reply)
     }

@@ -25,7 +25,7 @@ pub(crate) fn new(status: StatusCode) -> Reply {
 
 /// The body is the status's own phrase, so it reveals nothing and repeats nothing of the request.
 pub(crate) fn refusal(status: StatusCode) -> Reply {
-    let body = ResponseBody::of_bytes(status.canonical_reason().unwrap_or_default().into());
+    let body = ResponseBody::of_bytes([status.canonical_reason().unwrap_or_default().into()]);
     let mut reply = new(status);
     let headers = reply.headers_mut();
     headers.insert(CONTENT_TYPE, HeaderValue::from_static("text/plain; charset=utf-8"));

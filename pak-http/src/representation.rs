@@ -1,117 +1,142 @@
-//! From the chosen file to a response: its validators, and all or part of its bytes.
+//! From the chosen form to a response: its validators, and all or part of its bytes.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use headers::{ContentLength, ContentRange, HeaderMapExt, LastModified};
 use http::header::{ACCEPT_RANGES, CACHE_CONTROL, CONTENT_ENCODING, CONTENT_TYPE, ETAG, VARY};
 use http::request::Parts;
 use http::{HeaderValue, Method, StatusCode};
-use pak_core::AssetReader;
 
+use crate::ResponseBody;
 use crate::accept::Coding;
-use crate::body::Piece;
 use crate::conditional::Validators;
+use crate::fingerprint::Fingerprint;
+use crate::form::Form;
 use crate::range::{self, Selection};
 use crate::reply::{self, Reply};
-use crate::{ResponseBody, slash};
 
 const FOR_A_YEAR: HeaderValue = HeaderValue::from_static("max-age=31536000, immutable");
 
-/// A file in the form in which it will be sent.
+/// What is said of a file, whichever form it is sent in.
 pub(crate) struct Representation {
-    /// The compressed sibling, if there is a coding.
-    pub file: AssetReader,
-    pub coding: Coding,
-    /// Whether [`slash::SCRIPT`] follows the file.
-    pub adds_script: bool,
     pub media_type: HeaderValue,
     pub vary: HeaderValue,
-    pub is_immutable: bool,
+    pub role: Role,
+}
+
+/// What a file is to the URL that was asked for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Changing,
+    Immutable,
+    /// The page that says that there is nothing, and so nothing to validate or take part of.
+    NotFound,
 }
 
 impl Representation {
-    pub fn into_reply(self, tag: HeaderValue, request: &Parts) -> Reply {
-        let validators = Validators { tag, modified: self.modified() };
-        let (vary, is_immutable) = (self.vary.clone(), self.is_immutable);
-        let mut reply = match validators.check_preconditions(&request.headers) {
-            Ok(()) => self.content(&validators, request),
-            Err(StatusCode::NOT_MODIFIED) => reply::not_modified(),
-            Err(status) => reply::refusal(status),
+    pub fn into_reply(self, form: Form, fingerprint: Arc<Fingerprint>, request: &Parts) -> Reply {
+        let mut reply = if self.role == Role::NotFound {
+            let mut page = content(form, fingerprint, Selection::Whole, self.media_type);
+            *page.status_mut() = StatusCode::NOT_FOUND;
+            page
+        } else {
+            conditional(form, fingerprint, self.media_type, request)
         };
-        let is_refusal = reply.status().is_client_error();
-        let headers = reply.headers_mut();
-        headers.insert(VARY, vary);
-        if !is_refusal {
-            headers.insert(ETAG, validators.tag);
-            if is_immutable {
-                headers.insert(CACHE_CONTROL, FOR_A_YEAR);
-            }
+        if self.role == Role::Immutable && !reply.status().is_client_error() {
+            reply.headers_mut().insert(CACHE_CONTROL, FOR_A_YEAR);
         }
+        reply.headers_mut().insert(VARY, self.vary);
         reply
     }
+}
 
-    /// HTTP has no dates before 1970, and forbids a `Last-Modified` in the future.
-    fn modified(&self) -> Option<SystemTime> {
-        let is_plausible = |time: &_| (SystemTime::UNIX_EPOCH..=SystemTime::now()).contains(time);
-        self.file.metadata().modified().filter(is_plausible)
-    }
-
-    fn select(&self, validators: &Validators, request: &Parts) -> Selection {
-        if request.method != Method::GET || self.adds_script {
-            return Selection::Whole;
+/// As much of the form as the request's conditions and ranges call for.
+fn conditional(
+    form: Form,
+    fingerprint: Arc<Fingerprint>,
+    media_type: HeaderValue,
+    request: &Parts,
+) -> Reply {
+    let validators = Validators { tag: fingerprint.tag.clone(), modified: modified(&form) };
+    let mut reply = match validators.check_preconditions(&request.headers) {
+        Ok(()) => {
+            let selection = select(&form, &validators, request);
+            content(form, fingerprint, selection, media_type)
         }
-        match range::select(&request.headers, self.file.metadata().size()) {
-            // `Content-Encoding` would claim that the multipart wrapping is compressed too.
-            Selection::Several(_) if self.coding != Coding::Identity => Selection::Whole,
-            selection if validators.allow_range(&request.headers) => selection,
-            _ => Selection::Whole,
-        }
-    }
-
-    fn content(self, validators: &Validators, request: &Parts) -> Reply {
-        let size = self.file.metadata().size();
-        let selection = self.select(validators, request);
-        let Self { file, coding, mut media_type, .. } = self;
-        let mut reply = reply::new(match selection {
-            Selection::Whole => StatusCode::OK,
-            _ => StatusCode::PARTIAL_CONTENT,
-        });
-        let body = match selection {
-            Selection::Whole => {
-                let script = self.adds_script.then(|| Piece::Bytes(slash::SCRIPT.into()));
-                ResponseBody::new(file, [Piece::File(0..size)].into_iter().chain(script))
-            }
-            Selection::One(range) => {
-                reply.headers_mut().typed_insert(content_range(&range, size));
-                ResponseBody::new(file, [Piece::File(range)])
-            }
-            Selection::Several(ranges) => {
-                let pieces;
-                (media_type, pieces) =
-                    range::multipart(&ranges, size, &media_type, &validators.tag);
-                ResponseBody::new(file, pieces)
-            }
-            Selection::Unsatisfiable => {
-                let mut reply = reply::refusal(StatusCode::RANGE_NOT_SATISFIABLE);
-                reply.headers_mut().typed_insert(ContentRange::unsatisfied_bytes(size));
-                return reply;
-            }
-        };
-
-        let headers = reply.headers_mut();
-        headers.insert(CONTENT_TYPE, media_type);
-        headers.typed_insert(ContentLength(body.len()));
+        Err(StatusCode::NOT_MODIFIED) => reply::not_modified(),
+        Err(status) => reply::refusal(status),
+    };
+    let (status, headers) = (reply.status(), reply.headers_mut());
+    if status.is_success() {
         headers.insert(ACCEPT_RANGES, const { HeaderValue::from_static("bytes") });
-        if coding != Coding::Identity {
-            headers.insert(CONTENT_ENCODING, HeaderValue::from_static(coding.token()));
-        }
         if let Some(time) = validators.modified {
             headers.typed_insert(LastModified::from(time));
         }
-        *reply.body_mut() = body;
-        reply
     }
+    if !status.is_client_error() {
+        headers.insert(ETAG, validators.tag);
+    }
+    reply
+}
+
+/// HTTP has no dates before 1970, and forbids a `Last-Modified` in the future.
+fn modified(form: &Form) -> Option<SystemTime> {
+    let is_plausible = |time: &_| (SystemTime::UNIX_EPOCH..=SystemTime::now()).contains(time);
+    form.file.metadata().modified().filter(is_plausible)
+}
+
+fn select(form: &Form, validators: &Validators, request: &Parts) -> Selection {
+    if request.method != Method::GET || form.has_script() {
+        return Selection::Whole;
+    }
+    match range::select(&request.headers, form.len()) {
+        // `Content-Encoding` would claim that the multipart wrapping is compressed too.
+        Selection::Several(_) if form.coding != Coding::Identity => Selection::Whole,
+        selection if validators.allow_range(&request.headers) => selection,
+        _ => Selection::Whole,
+    }
+}
+
+fn content(
+    form: Form,
+    fingerprint: Arc<Fingerprint>,
+    selection: Selection,
+    mut media_type: HeaderValue,
+) -> Reply {
+    let (size, coding) = (form.len(), form.coding);
+    let mut reply = reply::new(match selection {
+        Selection::Whole => StatusCode::OK,
+        _ => StatusCode::PARTIAL_CONTENT,
+    });
+    let pieces = match selection {
+        Selection::Whole => form.pieces(&(0..size)).into(),
+        Selection::One(range) => {
+            reply.headers_mut().typed_insert(content_range(&range, size));
+            form.pieces(&range).into()
+        }
+        Selection::Several(ranges) => {
+            let pieces;
+            (media_type, pieces) = range::multipart(&ranges, &form, &media_type, &fingerprint.tag);
+            pieces
+        }
+        Selection::Unsatisfiable => {
+            let mut reply = reply::refusal(StatusCode::RANGE_NOT_SATISFIABLE);
+            reply.headers_mut().typed_insert(ContentRange::unsatisfied_bytes(size));
+            return reply;
+        }
+    };
+    let body = ResponseBody::new(form.file, fingerprint, pieces);
+
+    let headers = reply.headers_mut();
+    headers.insert(CONTENT_TYPE, media_type);
+    headers.typed_insert(ContentLength(body.len()));
+    if coding != Coding::Identity {
+        headers.insert(CONTENT_ENCODING, HeaderValue::from_static(coding.token()));
+    }
+    *reply.body_mut() = body;
+    reply
 }
 
 fn content_range(range: &Range<u64>, size: u64) -> ContentRange {

@@ -1,4 +1,4 @@
-//! The tower service, and the choice of thread for each request.
+//! The tower service and its options.
 
 use std::convert::Infallible;
 use std::ops::Deref;
@@ -7,14 +7,14 @@ use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 use std::{fmt, io};
 
-use http::{Method, Request, Response, Uri};
-use pak_core::Pattern;
-use pak_core::Resolver;
+use http::{HeaderValue, Method, Request, Response, Uri};
+use pak_core::{Error, ErrorKind, Pattern, Printable, Resolver, name};
 use tokio::task::JoinHandle;
 
+use crate::ResponseBody;
 use crate::reply::{self, Reply};
+use crate::server::Server;
 use crate::site::Site;
-use crate::{ResponseBody, pool};
 
 /// Serves every file that a [`Resolver`] can read.
 ///
@@ -32,12 +32,12 @@ use crate::{ResponseBody, pool};
 ///
 /// If it is called outside a Tokio runtime.
 #[derive(Clone)]
-pub struct ServePak(Arc<Site>);
+pub struct ServePak(Arc<Server>);
 
 impl ServePak {
     /// Serves the resolver's top folder at `/`, with `Cache-Control: no-cache` for every file.
     pub fn new(resolver: Resolver) -> Self {
-        Self(Arc::new(Site::new(resolver)))
+        Self(Arc::new(Server::new(Site::new(resolver))))
     }
 
     /// Whether a page navigation that finds nothing gets the top `index.html`, as a single-page
@@ -46,6 +46,58 @@ impl ServePak {
     pub fn spa(mut self, spa: bool) -> Self {
         self.settings().spa = spa;
         self
+    }
+
+    /// Whether `/about` gives `about.html`, as static site generators expect. Off by default.
+    ///
+    /// A file called `about` comes first, and `about/index.html` last. With no such index,
+    /// `/about/` redirects to `/about`. `/about.html` goes on working.
+    #[must_use]
+    pub fn clean_urls(mut self, clean_urls: bool) -> Self {
+        self.settings().clean_urls = clean_urls;
+        self
+    }
+
+    /// Sends this file, with status 404, for whatever is not found. It is an error if the resolver
+    /// cannot open it now.
+    ///
+    /// The page is shown at any depth, so its own URLs should be absolute. It has no `ETag`, and
+    /// conditions and ranges do not apply to it. It may be [hidden](Self::hide). With
+    /// [`spa`](Self::spa), a navigation gets the app instead.
+    pub fn not_found(mut self, page: &str) -> pak_core::Result<Self> {
+        self.0.site.resolver.open(page)?;
+        self.settings().not_found = Some(name::normalize(page)?.into_owned());
+        Ok(self)
+    }
+
+    /// Sends the files that a pattern covers with exactly this `Content-Type`, in place of
+    /// [the usual one](crate::content_type). A later call wins.
+    ///
+    /// A pattern or a media type that is not valid is an error.
+    pub fn content_type(mut self, pattern: &str, media_type: &str) -> pak_core::Result<Self> {
+        let is_valid = media_type.parse::<headers::Mime>().is_ok_and(|it| it.subtype() != "");
+        let header =
+            HeaderValue::from_str(media_type).ok().filter(|_| is_valid).ok_or_else(|| {
+                let typed = Printable(media_type);
+                let message = format!("`{typed}` is not a media type, such as `text/plain`");
+                Error::new(ErrorKind::InvalidInput, message)
+            })?;
+        self.settings().media_types.push((Pattern::new(pattern)?, header));
+        Ok(self)
+    }
+
+    /// Answers as if the files that these patterns cover were absent.
+    ///
+    /// - Their siblings go with them, so `*.map` also hides `app.js.map.gz`.
+    /// - Patterns match in any case, since a resolver may.
+    /// - `.*` spares `/.well-known/`, though not a dotfile in it. To hide that folder, name it.
+    ///
+    /// Patterns add to those of earlier calls. One that is not valid is an error.
+    pub fn hide(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> pak_core::Result<Self> {
+        for pattern in patterns {
+            self.settings().hidden.add(pattern.as_ref())?;
+        }
+        Ok(self)
     }
 
     /// Lets clients keep the files that these patterns cover for a year without asking again.
@@ -81,10 +133,7 @@ impl ServePak {
     }
 
     fn settings(&mut self) -> &mut Site {
-        let site = Arc::make_mut(&mut self.0);
-        // They were answered under the old settings.
-        site.repeats = Arc::default();
-        site
+        Arc::make_mut(&mut self.0).site_mut()
     }
 }
 
@@ -102,10 +151,7 @@ impl<B> tower_service::Service<Request<B>> for ServePak {
         let is_head = request.method == Method::HEAD;
         let state = match self.0.answer_from_memory(&request) {
             Some(reply) => State::Ready(Some(reply)),
-            None => {
-                let site = Arc::clone(&self.0);
-                State::Working(pool::run(move || site.answer(&request)))
-            }
+            None => State::Working(tokio::spawn(Arc::clone(&self.0).answer(request))),
         };
         ResponseFuture { state, is_head }
     }
@@ -113,11 +159,7 @@ impl<B> tower_service::Service<Request<B>> for ServePak {
 
 impl fmt::Debug for ServePak {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_struct("ServePak")
-            .field("resolver", &self.0.resolver)
-            .field("spa", &self.0.spa)
-            .field("immutable", &self.0.immutable)
-            .finish_non_exhaustive()
+        out.debug_tuple("ServePak").field(&self.0.site).finish()
     }
 }
 

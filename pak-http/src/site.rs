@@ -1,170 +1,156 @@
-//! From a request to the file that answers it.
+//! The files and the settings, and what they choose for a request.
 
-use std::borrow::Cow;
 use std::io;
-use std::sync::Arc;
 
 use http::header::VARY;
 use http::request::Parts;
-use http::{Extensions, HeaderValue, Method, StatusCode, Uri};
-use pak_core::Pattern;
-use pak_core::name::normalize;
-use pak_core::{AssetReader, ErrorKind, OriginKind, Resolver};
-use percent_encoding::percent_decode_str;
+use http::{Extensions, HeaderValue, StatusCode, Uri};
+use pak_core::{AssetReader, ErrorKind, Pattern, Resolver};
 
 use crate::accept::{self, Coding};
-use crate::etag::Tags;
-use crate::repeats::Repeats;
+use crate::form::Form;
+use crate::hide::Hidden;
 use crate::reply::{self, Reply};
-use crate::representation::Representation;
+use crate::representation::{Representation, Role};
+use crate::route::{self, INDEX, Target};
 use crate::{media_type, slash};
 
-const INDEX: &str = "index.html";
-
-const BY_CODING: HeaderValue = HeaderValue::from_static("accept-encoding");
+pub(crate) const BY_CODING: HeaderValue = HeaderValue::from_static("accept-encoding");
 const BY_CODING_AND_PURPOSE: HeaderValue =
     HeaderValue::from_static("accept-encoding, accept, sec-fetch-mode");
 
-/// The files and the settings.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(crate) struct Site {
     pub resolver: Resolver,
     pub spa: bool,
+    pub clean_urls: bool,
+    pub not_found: Option<String>,
+    pub hidden: Hidden,
     pub immutable: Vec<Pattern>,
+    pub media_types: Vec<(Pattern, HeaderValue)>,
     pub original_uri: fn(&Extensions) -> Option<&Uri>,
-    tags: Arc<Tags>,
-    pub repeats: Arc<Repeats>,
 }
 
-/// What a request's path leads to.
-enum Target<'a> {
-    File(Cow<'a, str>, AssetReader),
-    FolderWithoutSlash(&'a Uri),
-    Nothing,
-}
+/// [`Resolver::open`] or a stand-in for it, after [`servable`].
+type Open<'a> = &'a mut dyn FnMut(&str) -> io::Result<Option<AssetReader>>;
 
 /// How far a request can be taken before the contents of a file are needed.
-enum Choice {
+pub(crate) enum Choice {
     Answered(Reply),
-    Send(Representation),
+    Send(Form, Representation),
 }
 
 impl Site {
     pub fn new(resolver: Resolver) -> Self {
-        let (immutable, tags, repeats) = Default::default();
-        Self { resolver, spa: false, immutable, original_uri: |_| None, tags, repeats }
+        Self {
+            resolver,
+            spa: false,
+            clean_urls: false,
+            not_found: None,
+            hidden: Hidden::default(),
+            immutable: Vec::new(),
+            media_types: Vec::new(),
+            original_uri: |_| None,
+        }
     }
 
-    /// The reply, if it takes neither a system call nor hashing.
-    pub fn answer_from_memory(&self, request: &Parts) -> Option<Reply> {
-        if !matches!(request.method, Method::GET | Method::HEAD) {
-            return Some(reply::method_not_allowed());
-        }
-        // Asked each time, because a refresh can find new packs.
-        if self.resolver.layers().iter().any(|layer| layer.kind() != OriginKind::Embedded) {
-            return None;
-        }
-        self.repeats.reply(request, || match self.choose(request).ok()? {
-            Choice::Answered(reply) => Some(reply),
-            Choice::Send(chosen) => {
-                let tag = self.tags.recall(&chosen)?;
-                Some(chosen.into_reply(tag, request))
-            }
-        })
-    }
-
-    /// The reply to a GET or HEAD. This may block.
-    pub fn answer(&self, request: &Parts) -> io::Result<Reply> {
-        let mut chosen = match self.choose(request)? {
-            Choice::Answered(reply) => return Ok(reply),
-            Choice::Send(chosen) => chosen,
-        };
-        let tag = self.tags.work_out(&mut chosen)?;
-        let mut reply = chosen.into_reply(tag, request);
-        if request.method == Method::GET {
-            reply.body_mut().read_ahead()?;
-        }
-        Ok(reply)
-    }
-
-    fn choose(&self, request: &Parts) -> io::Result<Choice> {
+    /// What to answer a GET with. Every name is looked up by way of `open`.
+    pub fn choose(&self, request: &Parts, open: Open<'_>) -> io::Result<Choice> {
         let original = (self.original_uri)(&request.extensions);
-        let is_navigation = || accept::is_navigation(&request.headers);
-
-        let (name, mut file, is_fallback) = match self.find(&request.uri, original)? {
-            Target::File(name, file) => (name, file, false),
-            Target::FolderWithoutSlash(uri) => return Ok(Choice::Answered(slash::redirect(uri))),
-            Target::Nothing if !self.spa => {
-                return Ok(Choice::Answered(reply::refusal(StatusCode::NOT_FOUND)));
-            }
-            Target::Nothing => match is_navigation().then(|| self.open(INDEX)).transpose()? {
-                Some(Some(file)) => (INDEX.into(), file, true),
-                _ => return Ok(refuse(StatusCode::NOT_FOUND, BY_CODING_AND_PURPOSE)),
-            },
-        };
-
+        let visible = |name: &str| self.open_visible(name, open);
         let is_unsure = original.is_none() && slash::may_be_hidden(request);
-        let vary = if is_fallback || is_unsure { BY_CODING_AND_PURPOSE } else { BY_CODING };
-        let codings = || accept::codings(&request.headers);
-        let adds_script = is_unsure
-            && is_navigation()
-            && codings().any(|coding| coding == Coding::Identity)
-            && slash::can_take_script(&mut file)?;
-        let codings = codings().filter(|&coding| !adds_script || coding == Coding::Identity);
-        let Some((coding, file)) = self.first_available(codings, &name, file)? else {
-            return Ok(refuse(StatusCode::NOT_ACCEPTABLE, vary));
-        };
 
-        let is_immutable =
-            !is_fallback && self.immutable.iter().any(|pattern| pattern.covers(&name));
-        let media_type = media_type::of(&name);
-        Ok(Choice::Send(Representation {
-            file,
-            coding,
-            adds_script,
-            media_type,
-            vary,
-            is_immutable,
-        }))
+        let (name, file, role) =
+            match route::find(&request.uri, original, self.clean_urls, visible)? {
+                Target::File(name, file) if self.is_immutable(&name) => {
+                    (name, file, Role::Immutable)
+                }
+                Target::File(name, file) => (name, file, Role::Changing),
+                Target::Redirect(reply) => return Ok(Choice::Answered(reply)),
+                Target::Nothing => return self.choose_stand_in(request, open),
+            };
+        let vary = if is_unsure { BY_CODING_AND_PURPOSE } else { BY_CODING };
+        let form = if is_unsure && accept::is_navigation(&request.headers) {
+            self.form_with_script(request, &name, file)?
+        } else {
+            self.form(request, &name, file)?
+        };
+        Ok(self.send(form, &name, role, vary))
     }
 
-    fn find<'a>(&self, uri: &'a Uri, original: Option<&'a Uri>) -> io::Result<Target<'a>> {
-        let Some(name) = name_of(uri.path()) else { return Ok(Target::Nothing) };
-        // Only at the top can a router have added the slash.
-        let as_sent = original.filter(|_| uri.path() == "/").unwrap_or(uri);
-        if !uri.path().ends_with('/') {
-            if let Some(file) = self.open(&name)? {
-                return Ok(Target::File(name, file));
+    /// For a path that names nothing: the app, the site's own page, or a bare 404.
+    fn choose_stand_in(&self, request: &Parts, open: Open<'_>) -> io::Result<Choice> {
+        if !self.spa && self.not_found.is_none() {
+            return Ok(Choice::Answered(reply::refusal(StatusCode::NOT_FOUND)));
+        }
+        let vary = if self.spa { BY_CODING_AND_PURPOSE } else { BY_CODING };
+        if self.spa && accept::is_navigation(&request.headers) {
+            if let Some(app) = self.open_visible(INDEX, open)? {
+                return Ok(self.send(self.form(request, INDEX, app)?, INDEX, Role::Changing, vary));
             }
         }
-        let index = if name.is_empty() { INDEX.to_owned() } else { format!("{name}/{INDEX}") };
-        Ok(match self.open(&index)? {
-            Some(file) if as_sent.path().ends_with('/') => Target::File(index.into(), file),
-            Some(_) => Target::FolderWithoutSlash(as_sent),
-            None => Target::Nothing,
-        })
+        if let Some(name) = &self.not_found {
+            if let Some(page) = open(name)? {
+                return Ok(self.send(self.form(request, name, page)?, name, Role::NotFound, vary));
+            }
+        }
+        Ok(refuse(StatusCode::NOT_FOUND, vary))
     }
 
-    fn open(&self, name: &str) -> io::Result<Option<AssetReader>> {
-        servable(self.resolver.open(name).map(Some))
+    fn send(&self, form: Option<Form>, name: &str, role: Role, vary: HeaderValue) -> Choice {
+        match form {
+            Some(form) => {
+                Choice::Send(form, Representation { media_type: self.media_type(name), vary, role })
+            }
+            None if role == Role::NotFound => refuse(StatusCode::NOT_FOUND, vary),
+            None => refuse(StatusCode::NOT_ACCEPTABLE, vary),
+        }
     }
 
-    /// The first of `codings` in which the layer that holds `file` has it.
-    fn first_available(
-        &self,
-        codings: impl Iterator<Item = Coding>,
-        name: &str,
-        file: AssetReader,
-    ) -> io::Result<Option<(Coding, AssetReader)>> {
-        for coding in codings {
-            let Some(extension) = coding.extension() else { return Ok(Some((coding, file))) };
-            let sibling =
-                self.resolver.open_in(file.metadata().origin(), &[name, extension].concat());
-            if let Some(sibling) = servable(sibling)? {
-                return Ok(Some((coding, sibling)));
+    /// The most wanted of the forms that the layer that holds `file` has it in.
+    fn form(&self, request: &Parts, name: &str, file: AssetReader) -> io::Result<Option<Form>> {
+        for coding in accept::codings(&request.headers) {
+            let Some(extension) = coding.extension() else {
+                return Ok(Some(Form::new(file, coding)));
+            };
+            let sibling = [name, extension].concat();
+            let opened = servable(self.resolver.open_in(file.metadata().origin(), &sibling))?;
+            // The page for a 404 may be hidden itself, and its siblings then go with it.
+            let is_visible = |_: &_| !self.hidden.covers(&sibling) || self.hidden.covers(name);
+            if let Some(opened) = opened.filter(is_visible) {
+                return Ok(Some(Form::new(opened, coding)));
             }
         }
         Ok(None)
+    }
+
+    /// As [`form`](Self::form), but with [`slash::SCRIPT`] if it can be added.
+    fn form_with_script(
+        &self,
+        request: &Parts,
+        name: &str,
+        mut page: AssetReader,
+    ) -> io::Result<Option<Form>> {
+        let takes_plain = accept::codings(&request.headers).any(|it| it == Coding::Identity);
+        if takes_plain && slash::can_take_script(&mut page)? {
+            return Ok(Some(Form::with_script(page)));
+        }
+        self.form(request, name, page)
+    }
+
+    fn open_visible(&self, name: &str, open: Open<'_>) -> io::Result<Option<AssetReader>> {
+        if self.hidden.covers(name) { Ok(None) } else { open(name) }
+    }
+
+    fn is_immutable(&self, name: &str) -> bool {
+        self.immutable.iter().any(|pattern| pattern.covers(name))
+    }
+
+    fn media_type(&self, name: &str) -> HeaderValue {
+        match self.media_types.iter().rfind(|(pattern, _)| pattern.covers(name)) {
+            Some((_, chosen)) => chosen.clone(),
+            None => media_type::header(name),
+        }
     }
 }
 
@@ -174,25 +160,10 @@ fn refuse(status: StatusCode, vary: HeaderValue) -> Choice {
     Choice::Answered(reply)
 }
 
-/// The stored name that a URL's path spells, if any.
-fn name_of(path: &str) -> Option<Cow<'_, str>> {
-    let path = path.strip_prefix('/')?;
-    let decoded = percent_decode_str(path).decode_utf8().ok()?;
-    // The resolver would take these for separators, while browsers, routers and whatever guards
-    // a route have taken them for part of a segment.
-    let has_encoded_slash =
-        decoded.len() < path.len() && decoded.matches('/').count() > path.matches('/').count();
-    if has_encoded_slash || decoded.contains('\\') {
-        return None;
-    }
-    match decoded {
-        Cow::Borrowed(name) => normalize(name).ok(),
-        Cow::Owned(name) => Some(normalize(&name).ok()?.into_owned().into()),
-    }
-}
-
 /// Takes what a client may not have for absent, so that it cannot tell the two apart.
-fn servable(opened: pak_core::Result<Option<AssetReader>>) -> io::Result<Option<AssetReader>> {
+pub(crate) fn servable(
+    opened: pak_core::Result<Option<AssetReader>>,
+) -> io::Result<Option<AssetReader>> {
     opened.or_else(|error| match error.kind() {
         ErrorKind::NotFound | ErrorKind::IsADirectory | ErrorKind::InvalidName => Ok(None),
         ErrorKind::Escape | ErrorKind::Ambiguous | ErrorKind::InvalidInput => {

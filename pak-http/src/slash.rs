@@ -1,5 +1,6 @@
-//! Getting a browser to a folder's trailing slash, without which relative URLs miss the folder.
+//! Getting a browser to a trailing slash, or off one, so that a page's relative URLs work.
 
+use std::fmt::Display;
 use std::io::{self, Read};
 
 use headers::{ContentLength, HeaderMapExt};
@@ -23,11 +24,24 @@ pub(crate) const SCRIPT: &str = "<script>{\
 /// Browsers take a backslash for a slash.
 const UNSAFE: &AsciiSet = &CONTROLS.add(b'\\');
 
+/// Redirects `/docs` to `/docs/`.
+pub(crate) fn add(uri: &Uri) -> Reply {
+    redirect(format!("./{}/", last_segment(uri.path())), uri)
+}
+
+/// Redirects `/about/` to `/about`.
+pub(crate) fn remove(uri: &Uri) -> Reply {
+    let path = uri.path();
+    redirect(format!("../{}", last_segment(path.strip_suffix('/').unwrap_or(path))), uri)
+}
+
+fn last_segment(path: &str) -> impl Display {
+    utf8_percent_encode(path.rsplit('/').next().unwrap_or_default(), UNSAFE)
+}
+
 /// The target is relative, which keeps any prefix that a router or proxy took off. It starts with
-/// `./`, so nothing in the request can be read as a scheme or a host.
-pub(crate) fn redirect(uri: &Uri) -> Reply {
-    let segment = uri.path().rsplit('/').next().unwrap_or_default();
-    let mut location = format!("./{}/", utf8_percent_encode(segment, UNSAFE));
+/// a dot, so nothing in the request can be read as a scheme or a host.
+fn redirect(mut location: String, uri: &Uri) -> Reply {
     if let Some(query) = uri.query() {
         location.push('?');
         location.extend(utf8_percent_encode(query, CONTROLS));

@@ -194,7 +194,7 @@ fn the_tag_follows_edits_however_quick() {
 fn the_tag_follows_an_edit_that_keeps_the_length_and_the_date() {
     let (tree, server) = dated_file();
     let settled_tag = || {
-        std::thread::sleep(Duration::from_millis(150));
+        crate::client::settle();
         server.get("/ui/a.txt", &[]).tag()
     };
     let before = settled_tag();

@@ -38,6 +38,11 @@ pub fn loose(tree: &Tree) -> ServePak {
     ServePak::new(Resolver::builder().dir(tree.path()).build().unwrap())
 }
 
+/// Waits until the files written so far are old enough for their hashes to be remembered.
+pub fn settle() {
+    std::thread::sleep(Duration::from_millis(150));
+}
+
 pub struct Server {
     pub address: SocketAddr,
     task: tokio::task::JoinHandle<()>,

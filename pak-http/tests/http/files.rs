@@ -1,6 +1,6 @@
 //! Methods, and the headers of a plain answer.
 
-use crate::client::{SITE, Server, on_every_layer};
+use crate::client::{Server, on_every_layer};
 
 #[test]
 fn a_file_comes_with_its_type_and_must_be_revalidated() {
@@ -37,10 +37,4 @@ fn other_methods_are_told_what_is_allowed() {
             assert_eq!((answer.status, answer.header("allow")), (405, Some("GET, HEAD")));
         }
     });
-}
-
-#[test]
-fn a_bad_pattern_is_an_error_that_quotes_it() {
-    let error = pak_http::ServePak::new(SITE.resolver()).immutable(["*.{js,css}"]).unwrap_err();
-    test_support::assert_mentions(error, &["*.{js,css}", "two patterns"]);
 }

@@ -8,7 +8,7 @@ use test_support::Tree;
 use crate::client::{NAVIGATION, SITE, Server, TOP_PAGE, loose, on_every_layer};
 
 #[track_caller]
-fn assert_redirects(server: &Server, target: &str, location: &str) {
+pub fn assert_redirects(server: &Server, target: &str, location: &str) {
     let answer = server.get(target, &[]);
     assert_eq!((answer.status, answer.header("location")), (308, Some(location)));
     assert_eq!(answer.header("cache-control"), Some("no-cache"));

@@ -7,6 +7,8 @@ mod codings;
 mod files;
 mod folders;
 mod layers;
+mod options;
+mod overwrites;
 mod paths;
 mod ranges;
 mod streaming;

@@ -9,20 +9,20 @@ use pak_http::{ResponseBody, ServePak};
 use test_support::Tree;
 use tower_service::Service;
 
-use crate::client::{NAVIGATION, SITE, Server, TOP_PAGE, loose};
+use crate::client::{NAVIGATION, SITE, Server, TOP_PAGE, loose, settle};
 use crate::layers::pack;
 
-fn noise() -> Vec<u8> {
+pub fn noise() -> Vec<u8> {
     let mut bytes = vec![0; 1_000_003];
     fastrand::Rng::with_seed(1).fill(&mut bytes);
     bytes
 }
 
-fn get(path: &str) -> Request<()> {
+pub fn get(path: &str) -> Request<()> {
     Request::get(path).body(()).unwrap()
 }
 
-async fn body(service: &mut ServePak, request: Request<()>) -> ResponseBody {
+pub async fn body(service: &mut ServePak, request: Request<()>) -> ResponseBody {
     service.call(request).await.unwrap().into_body()
 }
 
@@ -100,12 +100,22 @@ fn large_files_arrive_whole_and_in_any_part() {
     }
 }
 
-#[tokio::test]
-async fn a_file_that_shrinks_ends_its_body_with_an_error() {
-    let tree = Tree::empty();
-    tree.write("big.bin", noise());
-    let mut body = body(&mut loose(&tree), get("/big.bin")).await;
-    tree.write("big.bin", "short");
-    test_support::assert_mentions((&mut body).collect().await.unwrap_err(), &["shrank"]);
-    assert!(body.frame().await.is_none());
+/// One thread does the pool's work in order, so what is answered first shows who waited for whom.
+#[test]
+fn a_rush_for_an_unhashed_file_does_not_hold_up_another() {
+    let tree = Tree::new(&[("small.txt", "small")]);
+    tree.write("big.bin", noise().repeat(24));
+    settle();
+    let runtime = tokio::runtime::Builder::new_current_thread().max_blocking_threads(1).build();
+    runtime.unwrap().block_on(async {
+        let mut service = loose(&tree);
+        let rush: Vec<_> = (0..100).map(|_| tokio::spawn(service.call(get("/big.bin")))).collect();
+        assert_eq!(service.call(get("/small.txt")).await.unwrap().status(), 200);
+        assert!(!rush.iter().any(|request| request.is_finished()));
+
+        let tag = pak_http::etag(&*tree.read("big.bin")).unwrap();
+        for request in rush {
+            assert_eq!(request.await.unwrap().unwrap().headers()["etag"], tag);
+        }
+    });
 }

@@ -1,0 +1,55 @@
+//! The forms in which one file can be sent.
+
+use std::ops::Range;
+
+use bytes::Bytes;
+use pak_core::AssetReader;
+
+use crate::accept::Coding;
+use crate::body::Piece;
+use crate::slash;
+
+/// The bytes of a whole response: those of `file`, between a head and a tail.
+pub(crate) struct Form {
+    pub file: AssetReader,
+    pub coding: Coding,
+    /// Ends the tag, to keep apart the forms of one URL.
+    pub mark: &'static str,
+    head: Bytes,
+    tail: Bytes,
+}
+
+impl Form {
+    /// A file that is in `coding` already: the one asked for, or its sibling.
+    pub fn new(file: AssetReader, coding: Coding) -> Self {
+        let mark = coding.extension().unwrap_or_default();
+        Self { file, coding, mark, head: Bytes::new(), tail: Bytes::new() }
+    }
+
+    /// A page followed by [`slash::SCRIPT`].
+    pub fn with_script(page: AssetReader) -> Self {
+        Self { mark: ".slash", tail: slash::SCRIPT.into(), ..Self::new(page, Coding::Identity) }
+    }
+
+    pub fn has_script(&self) -> bool {
+        self.coding == Coding::Identity && !self.tail.is_empty()
+    }
+
+    pub fn len(&self) -> u64 {
+        self.head.len() as u64 + self.file.metadata().size() + self.tail.len() as u64
+    }
+
+    /// What lies in `range`. Some of the pieces may be empty.
+    pub fn pieces(&self, range: &Range<u64>) -> [Piece; 3] {
+        let within = |start: u64, len: u64| {
+            let offset = |at: u64| at.saturating_sub(start).min(len);
+            offset(range.start)..offset(range.end)
+        };
+        let part = |bytes: &Bytes, start| {
+            let part = within(start, bytes.len() as u64);
+            Piece::Bytes(bytes.slice(part.start as usize..part.end as usize))
+        };
+        let (start, size) = (self.head.len() as u64, self.file.metadata().size());
+        [part(&self.head, 0), Piece::File(within(start, size)), part(&self.tail, start + size)]
+    }
+}

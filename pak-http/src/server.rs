@@ -1,0 +1,100 @@
+//! The choice of thread for each step of an answer.
+
+use std::io;
+use std::sync::Arc;
+
+use http::Method;
+use http::request::Parts;
+use pak_core::OriginKind;
+
+use crate::fingerprint::{Fingerprint, Fingerprints};
+use crate::form::Form;
+use crate::pool;
+use crate::repeats::Repeats;
+use crate::reply::{self, Reply};
+use crate::representation::Representation;
+use crate::site::{Choice, Site, servable};
+
+/// A site, and what has been worked out about it.
+#[derive(Clone)]
+pub(crate) struct Server {
+    pub site: Site,
+    fingerprints: Arc<Fingerprints>,
+    repeats: Arc<Repeats>,
+}
+
+/// What one trip to the pool comes back with.
+enum Progress {
+    Answered(Reply),
+    Unhashed(Form, Representation, Parts),
+}
+
+impl Server {
+    pub fn new(site: Site) -> Self {
+        Self { site, fingerprints: Arc::default(), repeats: Arc::default() }
+    }
+
+    pub fn site_mut(&mut self) -> &mut Site {
+        // They were answered under the old settings.
+        self.repeats = Arc::default();
+        &mut self.site
+    }
+
+    /// The reply, if it takes neither the disk nor hashing.
+    pub fn answer_from_memory(&self, request: &Parts) -> Option<Reply> {
+        if !matches!(request.method, Method::GET | Method::HEAD) {
+            return Some(reply::method_not_allowed());
+        }
+        let resolver = &self.site.resolver;
+        // Asked each time, because a refresh can find new packs.
+        if resolver.layers().iter().any(|layer| layer.kind() != OriginKind::Embedded) {
+            return None;
+        }
+        let open = &mut |name: &str| servable(resolver.open(name).map(Some));
+        self.repeats.reply(request, || match self.site.choose(request, open).ok()? {
+            Choice::Answered(reply) => Some(reply),
+            Choice::Send(form, representation) => {
+                let fingerprint = self.fingerprints.recall(&form)?;
+                Some(representation.into_reply(form, fingerprint, request))
+            }
+        })
+    }
+
+    /// The reply to a GET or HEAD, by way of the pool.
+    pub async fn answer(self: Arc<Self>, request: Parts) -> io::Result<Reply> {
+        let server = Arc::clone(&self);
+        match pool::run(move || server.begin(request)).await? {
+            Progress::Answered(reply) => Ok(reply),
+            Progress::Unhashed(form, representation, request) => {
+                // Boxed, so that the many answers that need no hash are small tasks.
+                let (form, fingerprint) = Box::pin(self.fingerprints.work_out(form)).await?;
+                pool::run(move || finish(form, representation, fingerprint, &request)).await
+            }
+        }
+    }
+
+    fn begin(&self, request: Parts) -> io::Result<Progress> {
+        let open = &mut |name: &str| servable(self.site.resolver.open(name).map(Some));
+        Ok(match self.site.choose(&request, open)? {
+            Choice::Answered(reply) => Progress::Answered(reply),
+            Choice::Send(form, representation) => match self.fingerprints.recall(&form) {
+                Some(known) => Progress::Answered(finish(form, representation, known, &request)?),
+                None => Progress::Unhashed(form, representation, request),
+            },
+        })
+    }
+}
+
+/// This may block.
+fn finish(
+    form: Form,
+    representation: Representation,
+    fingerprint: Arc<Fingerprint>,
+    request: &Parts,
+) -> io::Result<Reply> {
+    let mut reply = representation.into_reply(form, fingerprint, request);
+    if request.method == Method::GET {
+        reply.body_mut().read_ahead()?;
+    }
+    Ok(reply)
+}
