@@ -35,6 +35,7 @@
 //! | `watch` | `Resolver::watch`, which reports changed assets for hot reload |
 
 #![no_std]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 #![forbid(unsafe_code)]
 
 #[cfg(all(doctest, feature = "edit", feature = "extract", feature = "watch"))]

@@ -39,6 +39,7 @@ use sha2::{Digest, Sha256};
 ///
 /// The trait has no way to report an error, and a failure must not pass for a missing file. So
 /// `get` and `iter` panic if, say, an override cannot be read or a pack file is damaged.
+#[cfg_attr(docsrs, doc(cfg(feature = "rust-embed")))]
 #[macro_export]
 macro_rules! rust_embed {
     ($(#[$attribute:meta])* $visibility:vis struct $name:ident = $source:expr $(;)?) => {

@@ -7,6 +7,7 @@
 //!
 //! Neither turns on any feature of those crates, and both work with whichever another crate does.
 
+#![cfg_attr(docsrs, feature(doc_cfg))]
 #![forbid(unsafe_code)]
 
 #[cfg(feature = "include_dir")]

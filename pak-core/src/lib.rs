@@ -16,6 +16,7 @@
 //! [`Pak`] and [`EmbeddedPak::pak`].
 
 #![cfg_attr(not(feature = "std"), no_std)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 #![forbid(unsafe_code)]
 
 /// Compiles each item only with the `std` feature.
