@@ -16,6 +16,7 @@ macro_rules! with_std {
     ($($item:item)*) => { $(#[cfg(feature = "std")] $item)* };
 }
 
+pub mod codec;
 pub mod error;
 pub mod format;
 pub mod name;

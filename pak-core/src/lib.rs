@@ -28,6 +28,7 @@ mod embedded;
 mod read;
 
 pub use embedded::EmbeddedPak;
+pub use pak_base::codec::Codec;
 pub use pak_base::error::ErrorKind;
 pub use pak_base::format::{Descriptor, FormatError};
 pub use pak_base::name::PatternError;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 #[cfg(all(feature = "edit", any(unix, windows)))]
 use crate::edit::replace;
+use pak_base::codec::Codec;
 use pak_base::error::{Context, Error, ErrorKind, Result};
 use pak_base::progress::{Meter, Progress};
 use pak_base::sys;
@@ -74,6 +75,27 @@ impl<'a> Packer<'a> {
         self
     }
 
+    /// Compresses each file on its own, on every core. It takes the codec's feature.
+    ///
+    /// A file stays as it is if it would gain under 5%, or if its extension is that of a format
+    /// that is compressed already. The progress callback may then be called from other threads.
+    pub fn compress(mut self, codec: Codec) -> Self {
+        self.settings.compress = Some(codec);
+        self
+    }
+
+    /// Compresses at one of the codec's [`levels`](Codec::levels), and not at its default.
+    pub fn level(mut self, level: u32) -> Self {
+        self.settings.level = Some(level);
+        self
+    }
+
+    /// Leaves what these patterns cover uncompressed, so that it is used where it lies.
+    pub fn store(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        self.settings.store.extend(owned(patterns));
+        self
+    }
+
     /// Whether a missing folder gives an empty archive. By default it is an error.
     pub fn optional(mut self, optional: bool) -> Self {
         self.optional = optional;
@@ -109,7 +131,7 @@ impl<'a> Packer<'a> {
         }
         let stats = plan.stat_without(path)?;
         replace(path, &mut |mut file| {
-            plan.write_file(&stats, None, file, path, &mut self.meter)?;
+            plan.write_file(&stats, None, None, file, path, &mut self.meter)?;
             file.sync().context("write", path)
         })
     }

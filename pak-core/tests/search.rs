@@ -41,7 +41,7 @@ fn finds_a_header_across_the_edge_of_a_read() {
 fn an_archive_that_cannot_be_opened_is_reported_and_hides_no_other() {
     let (big, small) = (pack_of("a", [1; 100]), pack_of("b", "2"));
     let mut newer = small.clone();
-    newer[10] = 2;
+    newer[10] = 3;
     let crc = crc32fast::hash(&newer[..28]);
     newer[28..32].copy_from_slice(&crc.to_le_bytes());
 

@@ -37,6 +37,7 @@ impl Args {
             keep: values(&self.keep),
             align: self.align,
             mtime: self.mtime,
+            ..Settings::default()
         }
     }
 

@@ -39,8 +39,8 @@ fn other_formats_are_named() {
 #[test]
 fn a_newer_archive_is_not_called_damaged() {
     let mut bytes = sound();
-    bytes[10] = 2;
-    assert_refused(&bytes, NewerVersion, "version 2");
+    bytes[10] = 3;
+    assert_refused(&bytes, NewerVersion, "version 3");
 }
 
 #[test]

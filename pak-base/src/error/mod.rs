@@ -41,6 +41,8 @@ pub enum ErrorKind {
     Truncated,
     /// The archive has been altered, or was written wrongly.
     Damaged,
+    /// Reading or writing this takes a feature that is off, or another call.
+    Unsupported,
     /// A stated limit was passed.
     TooLarge,
     /// A progress callback asked to stop.

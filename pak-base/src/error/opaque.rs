@@ -61,6 +61,7 @@ impl Error {
             ErrorKind::NotADirectory => io::ErrorKind::NotADirectory,
             ErrorKind::AlreadyExists => io::ErrorKind::AlreadyExists,
             ErrorKind::Escape => io::ErrorKind::PermissionDenied,
+            ErrorKind::Unsupported => io::ErrorKind::Unsupported,
             ErrorKind::TooLarge => io::ErrorKind::FileTooLarge,
             ErrorKind::InvalidName | ErrorKind::InvalidInput | ErrorKind::Ambiguous => {
                 io::ErrorKind::InvalidInput

@@ -22,8 +22,10 @@ impl TableCheck {
 
     /// Checks the rows that `table`, a growing start of the table, has gained since the last call.
     pub fn advance(&mut self, table: &[u8]) -> Result<(), FormatError> {
-        let mut rows = table.chunks_exact(self.header.row_size);
-        let latest = self.next_row.checked_sub(1).and_then(|row| Descriptor::parse(rows.nth(row)?));
+        let shape = self.header.shape;
+        let mut rows = table.chunks_exact(shape.row_size.into());
+        let latest =
+            self.next_row.checked_sub(1).and_then(|row| Descriptor::parse(rows.nth(row)?, shape));
         let mut previous = latest.map_or(&[][..], |(descriptor, _)| descriptor.name_bytes());
         for row in rows {
             previous = self.check_row(row, previous).map_err(FormatError)?;
@@ -44,8 +46,8 @@ impl TableCheck {
     fn check_row<'a>(&mut self, bytes: &'a [u8], previous: &[u8]) -> Result<&'a [u8], Problem> {
         let row = self.next_row;
         let refuse = |why| Problem::Descriptor { row, why };
-        let (descriptor, padding) =
-            Descriptor::parse(bytes).ok_or(refuse("has a name longer than its field"))?;
+        let (descriptor, padding) = Descriptor::parse(bytes, self.header.shape)
+            .ok_or(refuse("has a name longer than its field"))?;
         let name = descriptor.name_bytes();
         name::check(name).map_err(|fault| Problem::Name { row, fault })?;
         if padding.iter().fold(0, |bits, byte| bits | byte) != 0 {
@@ -71,10 +73,18 @@ impl TableCheck {
     }
 
     fn check_fields(&self, descriptor: Descriptor<'_>) -> Result<(), &'static str> {
-        let (offset, size) = (descriptor.offset(), descriptor.size());
-        let past_data = offset.checked_add(size).is_none_or(|end| end > self.header.table_start());
+        let (offset, size, stored) =
+            (descriptor.offset(), descriptor.size(), descriptor.stored_size());
+        let past_data =
+            offset.checked_add(stored).is_none_or(|end| end > self.header.table_start());
         if !descriptor.has_known_flags() {
             Err("has unknown flags")
+        } else if !descriptor.has_known_codec() {
+            Err("has an unknown codec")
+        } else if descriptor.codec().is_none() && stored != size {
+            Err("is not compressed, yet has two sizes")
+        } else if descriptor.codec().is_some() && !(1..size).contains(&stored) {
+            Err("is compressed, yet to nothing or to no less than its size")
         } else if size == 0 {
             let blank = offset == 0 && descriptor.crc32() == 0;
             if blank { Ok(()) } else { Err("is empty, yet has an offset or a checksum") }

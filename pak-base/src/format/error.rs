@@ -18,6 +18,8 @@ pub(super) enum Problem {
         needed: u64,
         found: u64,
     },
+    /// Sound, but opened by a reader that has nowhere to put decoded bytes.
+    Compressed,
     PastLimit(&'static str),
     Damaged(&'static str),
     Descriptor {
@@ -31,12 +33,16 @@ pub(super) enum Problem {
 }
 
 impl FormatError {
-    /// The cause: `Foreign`, `NewerVersion`, `Truncated`, `TooLarge` or `Damaged`.
+    #[doc(hidden)]
+    pub const COMPRESSED: Self = Self(Problem::Compressed);
+
+    /// The cause: `Foreign`, `NewerVersion`, `Truncated`, `TooLarge`, `Damaged` or `Unsupported`.
     pub fn kind(&self) -> ErrorKind {
         match self.0 {
             Problem::Foreign(_) => ErrorKind::Foreign,
             Problem::Newer { .. } => ErrorKind::NewerVersion,
             Problem::Truncated { .. } => ErrorKind::Truncated,
+            Problem::Compressed => ErrorKind::Unsupported,
             Problem::PastLimit(_) => ErrorKind::TooLarge,
             Problem::Damaged(_) | Problem::Descriptor { .. } | Problem::Name { .. } => {
                 ErrorKind::Damaged
@@ -71,6 +77,10 @@ impl fmt::Display for Problem {
             Self::Truncated { needed, found } => {
                 write!(out, "is truncated: it has {found} bytes and needs {needed}")
             }
+            Self::Compressed => out.write_str(
+                "holds compressed files, which cannot be used where they lie; read it through \
+                 `Mount::archive`",
+            ),
             Self::PastLimit(limit) => write!(out, "is past the format's limit of {limit}"),
             Self::Damaged(why) => write!(out, "is damaged: {why}"),
             Self::Descriptor { row, why } => write!(out, "is damaged: descriptor {row} {why}"),

@@ -1,7 +1,7 @@
 use byteorder::{ByteOrder, LE};
 
 use super::error::{FormatError, Problem};
-use super::{Descriptor, MAX_ALIGN, MAX_COUNT, MAX_TABLE_SIZE, TABLE_ALIGN};
+use super::{MAX_ALIGN, MAX_COUNT, MAX_TABLE_SIZE, Shape, TABLE_ALIGN};
 use crate::name;
 
 const COUNT: usize = 6;
@@ -18,8 +18,8 @@ const HEADER_CRC: usize = 28;
 pub struct Header {
     /// The number of descriptors.
     pub count: usize,
-    /// The size of one descriptor.
-    pub row_size: usize,
+    /// How they are laid out.
+    pub shape: Shape,
     /// Files lie at multiples of two to this power.
     pub align_log2: u8,
     /// The size of the whole archive.
@@ -34,7 +34,7 @@ impl Header {
     /// What an archive starts with.
     pub const MAGIC: &[u8; 6] = b"BSTPAK";
     /// The newest format version.
-    pub const VERSION: u16 = 1;
+    const NEWEST: u16 = 2;
 
     /// Checks the header at the start of `bytes`, for an archive with `available` bytes in all.
     pub fn parse(bytes: &[u8], available: u64) -> Result<Self, FormatError> {
@@ -52,7 +52,7 @@ impl Header {
         // The version comes before the rest, which a newer archive may lay out differently.
         match bytes.get(VERSION..VERSION + 2).map(LE::read_u16) {
             Some(0) => return Err(Problem::Damaged("its format version is 0")),
-            Some(version) if version > Self::VERSION => return Err(Problem::Newer { version }),
+            Some(version) if version > Self::NEWEST => return Err(Problem::Newer { version }),
             _ => {}
         }
         let Some(bytes) = bytes.first_chunk::<{ Self::SIZE }>() else {
@@ -80,7 +80,8 @@ impl Header {
     }
 
     fn check_layout(&self) -> Result<(), Problem> {
-        let name_width = self.row_size.saturating_sub(Descriptor::FIELDS_SIZE);
+        let row_size = usize::from(self.shape.row_size);
+        let name_width = row_size.saturating_sub(Shape::fields_size(self.shape.has_codecs));
         if name_width % TABLE_ALIGN != 0 || !(TABLE_ALIGN..=name::MAX_LEN).contains(&name_width) {
             return Err(Problem::Damaged(
                 "its descriptor size is impossible for names of up to 1024 bytes",
@@ -89,7 +90,7 @@ impl Header {
         if u32::from(self.align_log2) > MAX_ALIGN.ilog2() {
             return Err(Problem::Damaged("its alignment is over 4096"));
         }
-        check_limits(self.count, self.row_size)?;
+        check_limits(self.count, row_size)?;
         match self.length.checked_sub(self.table_size() as u64) {
             Some(start) if start >= Self::SIZE as u64 && start % TABLE_ALIGN as u64 == 0 => Ok(()),
             _ => Err(Problem::Damaged("its table does not fit its length")),
@@ -102,7 +103,10 @@ impl Header {
         let bytes = &bytes[..Self::SIZE];
         Self {
             count: LE::read_u32(&bytes[COUNT..]) as usize,
-            row_size: LE::read_u16(&bytes[ROW_SIZE..]).into(),
+            shape: Shape {
+                row_size: LE::read_u16(&bytes[ROW_SIZE..]),
+                has_codecs: LE::read_u16(&bytes[VERSION..]) > 1,
+            },
             align_log2: bytes[ALIGN_LOG2],
             length: LE::read_u64(&bytes[LENGTH..]),
             table_crc: LE::read_u32(&bytes[TABLE_CRC..]),
@@ -115,14 +119,19 @@ impl Header {
         let mut bytes = [0; Self::SIZE];
         bytes[..COUNT].copy_from_slice(Self::MAGIC);
         LE::write_u32(&mut bytes[COUNT..], self.count as u32);
-        LE::write_u16(&mut bytes[VERSION..], Self::VERSION);
-        LE::write_u16(&mut bytes[ROW_SIZE..], self.row_size as u16);
+        LE::write_u16(&mut bytes[VERSION..], self.version());
+        LE::write_u16(&mut bytes[ROW_SIZE..], self.shape.row_size);
         bytes[ALIGN_LOG2] = self.align_log2;
         LE::write_u64(&mut bytes[LENGTH..], self.length);
         LE::write_u32(&mut bytes[TABLE_CRC..], self.table_crc);
         let crc = crc32fast::hash(&bytes[..HEADER_CRC]);
         LE::write_u32(&mut bytes[HEADER_CRC..], crc);
         bytes
+    }
+
+    /// The format version.
+    pub fn version(&self) -> u16 {
+        if self.shape.has_codecs { 2 } else { 1 }
     }
 
     /// The alignment of files, in bytes.
@@ -133,7 +142,7 @@ impl Header {
     /// The size of the table, in bytes.
     #[inline]
     pub fn table_size(&self) -> usize {
-        self.count * self.row_size
+        self.count * usize::from(self.shape.row_size)
     }
 
     /// The offset of the table, which is also the end of the files' bytes.

@@ -3,13 +3,13 @@
 use core::ops::Range;
 
 use super::index::{Candidate, Index, hash};
-use super::{ChildCursor, Descriptor};
+use super::{ChildCursor, Descriptor, Shape};
 
 /// A sorted table of descriptors, or the part of one that lies in a folder.
 #[derive(Clone, Copy)]
 pub struct Table<'a> {
     rows: &'a [u8],
-    row_size: usize,
+    shape: Shape,
     /// The length of the folder's name and slash, which every name here starts with.
     skip: usize,
     /// Without one, lookups are binary searches.
@@ -28,20 +28,28 @@ pub enum Place<'a> {
 impl<'a> Table<'a> {
     /// `rows` must have passed `TableCheck`, or come from this crate's writer.
     #[inline]
-    pub fn new(rows: &'a [u8], row_size: usize, index: Option<Index<'a>>) -> Self {
-        Self { rows, row_size, skip: 0, index }
+    pub fn new(rows: &'a [u8], shape: Shape, index: Option<Index<'a>>) -> Self {
+        Self { rows, shape, skip: 0, index }
+    }
+
+    #[inline]
+    fn row_size(&self) -> usize {
+        self.shape.row_size.into()
     }
 
     /// The number of rows.
     pub fn len(&self) -> usize {
-        self.rows.len() / self.row_size
+        self.rows.len() / self.row_size()
     }
 
     /// The descriptor at `row`, which must be less than [`len`](Self::len).
     #[inline]
     pub fn row(&self, row: usize) -> Descriptor<'a> {
-        let bytes = &self.rows[row * self.row_size..][..self.row_size];
-        Descriptor::parse(bytes).expect("tables are checked when opened").0.relative(self.skip)
+        let bytes = &self.rows[row * self.row_size()..][..self.row_size()];
+        Descriptor::parse(bytes, self.shape)
+            .expect("tables are checked when opened")
+            .0
+            .relative(self.skip)
     }
 
     /// Every descriptor, in order.
@@ -93,8 +101,8 @@ impl<'a> Table<'a> {
         let Place::Folder = self.locate(name)? else { return None };
         let rows = self.rows_in(name.as_bytes());
         Some(Self {
-            rows: &self.rows[rows.start * self.row_size..rows.end * self.row_size],
-            row_size: self.row_size,
+            rows: &self.rows[rows.start * self.row_size()..rows.end * self.row_size()],
+            shape: self.shape,
             skip: self.skip + name.len() + 1,
             index: None,
         })
@@ -151,8 +159,8 @@ mod tests {
     #[test]
     fn a_name_is_found_although_the_index_offers_another() {
         let records = ["a", "b/c", "d"].map(|name| Record { name, ..Record::default() });
-        let (rows, row_size) = encode_table(&records).unwrap();
-        let owned = OwnedTable::new(rows, row_size);
+        let (rows, shape) = encode_table(&records).unwrap();
+        let owned = OwnedTable::new(rows, shape);
         let table = owned.table();
         let hash_of_a = index::hash(b"a", table.index.unwrap().seed);
         assert!(

@@ -60,14 +60,15 @@ impl<'a> Baseline<'a> {
             done += count as u64;
             Ok(count)
         };
-        writer.add_with_crc(&mut copy, Some(old.crc)).map(Some)
+        let span = writer.append(&mut copy)?;
+        writer.keep(Extent { crc: old.crc, ..span }).map(Some)
     }
 
     /// A failure counts as a difference: the ordinary way then meets it, and reports it.
     fn same_bytes(&mut self, source: &Source, size: u64) -> Option<Extent> {
-        let table = Table::new(&self.rows, self.header.row_size, None);
+        let table = Table::new(&self.rows, self.header.shape, None);
         let Place::File(old) = table.locate(&source.name)? else { return None };
-        let extent = Some(old.extent()).filter(|old| old.size == size)?;
+        let extent = Some(old.extent()).filter(|old| old.size == size && old.codec.is_none())?;
         let file = File::open(&source.path).ok()?;
         for done in (0..=size).step_by(CHUNK) {
             let old = &mut self.old[..(size - done).min(CHUNK as u64) as usize];

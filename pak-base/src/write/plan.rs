@@ -6,8 +6,8 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::baseline::Baseline;
-use super::store::Store;
-use super::writer::Writer;
+use super::{Compression, Compressor, Input, Job, Memo, Store, Writer};
+use crate::codec::Codec;
 use crate::error::{Context, Error, ErrorKind, Result, quoted};
 use crate::format::{DEFAULT_ALIGN, Extent, Header, MAX_ALIGN, Record, index};
 use crate::progress::Meter;
@@ -27,6 +27,12 @@ pub struct Settings {
     pub align: Option<usize>,
     /// Whether to record modification times.
     pub mtime: bool,
+    /// What to compress files with, if anything.
+    pub compress: Option<Codec>,
+    /// The codec's level, if not its default.
+    pub level: Option<u32>,
+    /// What these patterns cover is not compressed.
+    pub store: Vec<String>,
 }
 
 /// Why a folder could not be listed.
@@ -52,6 +58,23 @@ pub struct Plan {
     align: usize,
     /// The latest time to record, or `None` to record none.
     latest_mtime: Option<i64>,
+    /// How files are compressed, if they are.
+    pub compression: Option<Compression>,
+}
+
+/// What has to be done for one row of the table.
+enum Row<'a> {
+    Folder,
+    /// It is the same file on disk as this earlier row, so it need not be read to be found equal.
+    LinkTo(usize),
+    Plain,
+    Compress(Job<'a>),
+}
+
+impl<'a> Row<'a> {
+    fn job(&self) -> Option<Job<'a>> {
+        if let Self::Compress(job) = self { Some(*job) } else { None }
+    }
 }
 
 impl Plan {
@@ -59,7 +82,12 @@ impl Plan {
     pub fn empty(settings: &Settings) -> Result<Self> {
         let align = check_align(settings.align.unwrap_or(DEFAULT_ALIGN))?;
         let latest_mtime = settings.mtime.then(source_date_epoch).transpose()?;
-        Ok(Self { sources: Vec::new(), align, latest_mtime })
+        Ok(Self {
+            sources: Vec::new(),
+            align,
+            latest_mtime,
+            compression: Compression::new(settings)?,
+        })
     }
 
     /// Lists `folder`, without opening any file.
@@ -125,17 +153,18 @@ impl Plan {
     }
 
     /// Writes the archive to `file`, which errors call `path`. An `earlier` archive of the same
-    /// folder makes that faster, and changes nothing else.
+    /// folder and a `memo` make that faster, and change nothing else.
     pub fn write_file(
         &self,
         stats: &[Stat],
         earlier: Option<&Path>,
+        memo: Option<&dyn Memo>,
         mut file: &File,
         path: &Path,
         meter: &mut Meter<'_>,
     ) -> Result<()> {
         let baseline = earlier.and_then(|earlier| Baseline::open(earlier, stats));
-        self.write(stats, baseline, &mut file, path, meter)
+        self.write(stats, baseline, memo, &mut file, path, meter)
     }
 
     /// Writes the archive to memory.
@@ -146,7 +175,7 @@ impl Plan {
     /// The same, with progress.
     pub fn write_vec(&self, meter: &mut Meter<'_>) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.write(&self.stat()?, None, &mut bytes, Path::new("the archive"), meter)?;
+        self.write(&self.stat()?, None, None, &mut bytes, Path::new("the archive"), meter)?;
         Ok(bytes)
     }
 
@@ -154,36 +183,34 @@ impl Plan {
         &self,
         stats: &[Stat],
         mut baseline: Option<Baseline<'_>>,
+        memo: Option<&dyn Memo>,
         store: &mut dyn Store,
         path: &Path,
         meter: &mut Meter<'_>,
     ) -> Result<()> {
         meter.start(stats.iter().map(|stat| stat.size).sum());
         let mut writer = Writer::new(store, path, self.align, Header::SIZE as u64);
-        // Links to one file need not be read twice to be found equal.
-        let mut by_identity = HashMap::new();
-        let mut records = Vec::with_capacity(self.sources.len());
-        for (source, stat) in self.sources.iter().zip(stats) {
-            let known = if source.is_dir {
-                Some(Extent::default())
-            } else {
-                // Some file systems repeat inode numbers, so the size and times must agree too.
-                let link = by_identity.get(&stat.identity).filter(|(other, _)| *other == stat);
-                link.map(|&(_, extent)| extent)
-            };
-            let unchanged = match (known, &mut baseline) {
-                (None, Some(baseline)) => {
-                    baseline.add_if_unchanged(&mut writer, source, stat.size)?
-                }
+        let rows = self.classify(stats);
+        let mut compressor = self.compression.as_ref().map(|compression| {
+            Compressor::new(compression, rows.iter().map(Row::job).collect(), memo)
+        });
+        let mut records: Vec<Record<'_>> = Vec::with_capacity(self.sources.len());
+        for (row, (source, stat)) in self.sources.iter().zip(stats).enumerate() {
+            let known = match (&rows[row], &mut baseline) {
+                (Row::Folder, _) => Some(Extent::default()),
+                (Row::LinkTo(first), _) => Some(records[*first].extent),
+                (Row::Plain, Some(old)) => old.add_if_unchanged(&mut writer, source, stat.size)?,
                 _ => None,
             };
-            let extent = match known.or(unchanged) {
-                Some(extent) => meter.advance(&source.name, extent.size).map(|()| extent)?,
-                None => add_file(&mut writer, &source.name, &source.path, stat.size, meter)?,
+            let compressed = match &mut compressor {
+                Some(compressor) => compressor.add(row, &mut writer, meter)?,
+                None => None,
             };
-            if known.is_none() && stat.identity.is_some() {
-                by_identity.insert(stat.identity, (stat, extent));
-            }
+            let extent = match (known, compressed) {
+                (Some(extent), _) => meter.advance(&source.name, extent.size).map(|()| extent)?,
+                (_, Some(extent)) => extent,
+                _ => add_file(&mut writer, &source.name, &source.path, stat.size, meter)?,
+            };
             records.push(Record {
                 name: &source.name,
                 extent,
@@ -194,6 +221,27 @@ impl Plan {
         }
         let header = writer.finish(&records)?;
         store.write_all_at(&header.encode(), 0).context("write", path)
+    }
+
+    fn classify(&self, stats: &[Stat]) -> Vec<Row<'_>> {
+        let mut by_identity = HashMap::new();
+        let mut rows = Vec::with_capacity(stats.len());
+        for (row, (source, stat)) in self.sources.iter().zip(stats).enumerate() {
+            let (name, size) = (source.name.as_str(), stat.size);
+            let is_tried = self.compression.as_ref().is_some_and(|how| how.tries(name, size));
+            let first = *by_identity.entry((stat.identity, is_tried)).or_insert(row);
+            rows.push(if source.is_dir {
+                Row::Folder
+            // Some file systems repeat inode numbers, so the size and times must agree too.
+            } else if first != row && stat.identity.is_some() && stats[first] == *stat {
+                Row::LinkTo(first)
+            } else if is_tried {
+                Row::Compress(Job { name, input: Input::Path(&source.path), size })
+            } else {
+                Row::Plain
+            });
+        }
+        rows
     }
 
     /// What a descriptor holds for the modification time of a file with this `stat`.
@@ -225,14 +273,11 @@ pub fn add_file(
         meter.advance(name, count as u64)?;
         Ok(count)
     })?;
-    if extent.size != size {
-        return Err(Error::about(
-            ErrorKind::Io,
-            path,
-            "changed while it was being packed; try again",
-        ));
-    }
-    Ok(extent)
+    if extent.size == size { Ok(extent) } else { Err(changed(path)) }
+}
+
+pub(super) fn changed(path: &Path) -> Error {
+    Error::about(ErrorKind::Io, path, "changed while it was being packed; try again")
 }
 
 /// Checks an alignment that a user asked for.

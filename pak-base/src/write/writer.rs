@@ -5,6 +5,7 @@ use std::hash::{DefaultHasher, Hasher};
 use std::path::Path;
 
 use super::store::Store;
+use crate::codec::Codec;
 use crate::error::{Context, Result};
 use crate::format::{self, Extent, Header, Record, TABLE_ALIGN};
 
@@ -26,12 +27,18 @@ pub struct Writer<'a> {
     buffer: Vec<u8>,
     buffered: usize,
     flushed: u64,
+    /// Where the padding before the latest content starts.
+    unpadded: u64,
     /// The offsets of the contents so far.
     contents: HashMap<Key, Vec<u64>>,
 }
 
-/// A content's size and CRC, and a second hash once those are crowded.
-type Key = (u64, u32, Option<u64>);
+/// A content's sizes, CRC and codec, and a second hash once those are crowded.
+type Key = (u64, u64, u32, Option<Codec>, Option<u64>);
+
+fn key_of(Extent { stored, size, crc, codec, .. }: Extent) -> Key {
+    (stored, size, crc, codec, None)
+}
 
 /// Fills the start of a buffer and says how much, or 0 at the end, like `Read::read`.
 pub type Fill<'a> = dyn FnMut(&mut [u8]) -> Result<usize> + 'a;
@@ -40,87 +47,103 @@ impl<'a> Writer<'a> {
     /// Starts writing at `start`. Nothing before it is changed.
     pub fn new(store: &'a mut dyn Store, path: &'a Path, align: usize, start: u64) -> Self {
         let buffer = vec![0; BUFFER_SIZE];
-        Self { store, path, align, buffer, buffered: 0, flushed: start, contents: HashMap::new() }
+        Self {
+            store,
+            path,
+            align,
+            buffer,
+            buffered: 0,
+            flushed: start,
+            unpadded: start,
+            contents: HashMap::new(),
+        }
     }
 
     /// Lets new files share these contents, which lie before the start.
     pub fn reuse(&mut self, extents: impl Iterator<Item = Extent>) {
         // A forged table could otherwise have each new file compared with a million ranges.
-        for Extent { offset, size, crc } in extents {
-            let offsets = self.contents.entry((size, crc, None)).or_default();
+        for extent @ Extent { offset, .. } in extents {
+            let offsets = self.contents.entry(key_of(extent)).or_default();
             if offsets.len() < CROWD && !offsets.contains(&offset) {
                 offsets.push(offset);
             }
         }
     }
 
-    /// Adds the bytes that `fill` yields, unless the archive has them already.
+    /// Adds the bytes that `fill` yields, uncompressed, unless the archive has them already.
     pub fn add(&mut self, fill: &mut Fill<'_>) -> Result<Extent> {
-        self.add_with_crc(fill, None)
+        let mut crc = crc32fast::Hasher::new();
+        let span =
+            self.append(&mut |buffer| fill(buffer).inspect(|&count| crc.update(&buffer[..count])))?;
+        self.keep(Extent { crc: crc.finalize(), ..span })
     }
 
-    /// The same, taking the caller's word for the CRC if it is `known`.
-    pub fn add_with_crc(&mut self, fill: &mut Fill<'_>, known: Option<u32>) -> Result<Extent> {
-        let unpadded = self.position();
+    /// Writes the bytes that `fill` yields, and says where, with no CRC. The caller then either
+    /// [keeps](Self::keep) them or [takes them back](Self::take_back).
+    pub fn append(&mut self, fill: &mut Fill<'_>) -> Result<Extent> {
+        self.unpadded = self.position();
         self.pad_to(self.align)?;
         let offset = self.position();
-        let mut crc = crc32fast::Hasher::new();
         loop {
             self.make_room(1)?;
-            let room = &mut self.buffer[self.buffered..];
-            let count = fill(room)?;
-            if count == 0 {
-                break;
+            match fill(&mut self.buffer[self.buffered..])? {
+                0 => break,
+                count => self.buffered += count,
             }
-            if known.is_none() {
-                crc.update(&room[..count]);
-            }
-            self.buffered += count;
         }
+        let size = self.position() - offset;
+        Ok(Extent { offset, stored: size, codec: None, size, crc: 0 })
+    }
 
-        let crc = known.unwrap_or_else(|| crc.finalize());
-        let extent = Extent { offset, size: self.position() - offset, crc };
-        let stored = if extent.size == 0 { Extent::default() } else { self.first_copy(extent)? };
-        if stored.offset != offset {
-            self.rewind(unpadded);
+    /// Keeps what was last appended, as `new` describes it, unless the archive has it already.
+    pub fn keep(&mut self, new: Extent) -> Result<Extent> {
+        let kept = if new.size == 0 { Extent::default() } else { self.first_copy(new)? };
+        if kept.offset != new.offset {
+            self.take_back();
         }
-        Ok(stored)
+        Ok(kept)
+    }
+
+    /// Drops what was last appended.
+    pub fn take_back(&mut self) {
+        self.flushed = self.flushed.min(self.unpadded);
+        self.buffered = (self.unpadded - self.flushed) as usize;
     }
 
     /// Writes the table of `records`, which are sorted and valid, and ends the store there.
     /// Returns the header, which commits the archive once the caller has written it.
     pub fn finish(mut self, records: &[Record<'_>]) -> Result<Header> {
-        let (table, row_size) = format::encode_table(records).map_err(|e| e.in_file(self.path))?;
+        let (table, shape) = format::encode_table(records).map_err(|e| e.in_file(self.path))?;
         self.pad_to(TABLE_ALIGN)?;
         self.flush()?;
         let length = self.flushed + table.len() as u64;
         self.store.write_all_at(&table, self.flushed).context("write", self.path)?;
         self.store.truncate(length).context("write", self.path)?;
         let (align_log2, table_crc) = (self.align.ilog2() as u8, crc32fast::hash(&table));
-        Ok(Header { count: records.len(), row_size, align_log2, length, table_crc })
+        Ok(Header { count: records.len(), shape, align_log2, length, table_crc })
     }
 
     /// An earlier extent with the same bytes as `new`, or else `new`, which is then remembered.
     fn first_copy(&mut self, new: Extent) -> Result<Extent> {
-        let mut key = (new.size, new.crc, None);
+        let mut key = key_of(new);
         loop {
             let candidates = self.contents.get(&key).cloned().unwrap_or_default();
             // Equal CRCs prove nothing: all files that end in their own CRC have the same one.
             for &offset in &candidates {
-                if self.same_bytes(offset, new.offset, new.size)? {
+                if self.same_bytes(offset, new.offset, new.stored)? {
                     return Ok(Extent { offset, ..new });
                 }
             }
-            if candidates.len() < CROWD || key.2.is_some() {
+            if candidates.len() < CROWD || key.4.is_some() {
                 self.contents.entry(key).or_default().push(new.offset);
                 return Ok(new);
             }
             // Or thousands of such files would take quadratic time.
-            key.2 = Some(self.second_hash(new)?);
+            key.4 = Some(self.second_hash(new)?);
         }
     }
 
-    fn second_hash(&mut self, Extent { offset, size, .. }: Extent) -> Result<u64> {
+    fn second_hash(&mut self, Extent { offset, stored: size, .. }: Extent) -> Result<u64> {
         let (mut hasher, mut chunk) = (DefaultHasher::new(), Vec::new());
         for done in (0..size).step_by(COMPARE_SIZE) {
             chunk.resize((size - done).min(COMPARE_SIZE as u64) as usize, 0);
@@ -157,11 +180,6 @@ impl<'a> Writer<'a> {
 
     fn position(&self) -> u64 {
         self.flushed + self.buffered as u64
-    }
-
-    fn rewind(&mut self, position: u64) {
-        self.flushed = self.flushed.min(position);
-        self.buffered = (position - self.flushed) as usize;
     }
 
     fn pad_to(&mut self, align: usize) -> Result<()> {

@@ -88,7 +88,7 @@ fn other_formats_are_told_apart_from_damage() {
     for (bytes, why) in [
         (b"PACK\x0c\0\0\0\0\0\0\0".to_vec(), "a Quake pak"),
         ([b"PK\x03\x04", &sound[..]].concat(), "a zip file"),
-        (with(10, 2), "version 2; update pak"),
+        (with(10, 3), "version 3; update pak"),
         (with(16, 1), "damaged"),
         (sound[..50].to_vec(), "truncated"),
     ] {

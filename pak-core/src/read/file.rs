@@ -56,7 +56,7 @@ impl PakFile {
         header: Header,
         rows: Vec<u8>,
     ) -> Self {
-        let table = OwnedTable::new(rows, header.row_size);
+        let table = OwnedTable::new(rows, header.shape);
         let serial = PACKS_OPENED.fetch_add(1, Ordering::Relaxed);
         Self(Arc::new(Opened { file, path: path.to_owned(), stat, start, header, table, serial }))
     }

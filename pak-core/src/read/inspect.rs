@@ -36,8 +36,8 @@ impl Layout {
             pad(end, pack.align()).saturating_add(file.size())
         });
         Self {
-            version: Header::VERSION,
-            descriptor_size: header.row_size,
+            version: header.version(),
+            descriptor_size: header.shape.row_size.into(),
             table_size,
             table_crc: header.table_crc,
             dead_space: header.table_start().saturating_sub(pad(data_end, TABLE_ALIGN)),

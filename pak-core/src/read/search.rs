@@ -109,8 +109,13 @@ mod tests {
         let mut bytes = vec![0; size];
         for start in (0..size / 2).step_by(Header::SIZE) {
             let length = (size - start) as u64;
-            let header =
-                Header { count: 50_000, row_size: 40, align_log2: 0, length, table_crc: 0 };
+            let header = Header {
+                count: 50_000,
+                shape: pak_base::format::Shape { row_size: 40, has_codecs: false },
+                align_log2: 0,
+                length,
+                table_crc: 0,
+            };
             bytes[start..][..Header::SIZE].copy_from_slice(&header.encode());
         }
         let total = Cell::new(0);

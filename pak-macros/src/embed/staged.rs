@@ -57,7 +57,14 @@ impl StagedArchive {
         // A killed build may have left one.
         staging::remove(&partial).context("remove", &partial)?;
         let out = TempFile::at(partial.clone(), false)?;
-        plan.write_file(stats, earlier.as_deref(), out.file(), &partial, &mut Default::default())?;
+        plan.write_file(
+            stats,
+            earlier.as_deref(),
+            None,
+            out.file(),
+            &partial,
+            &mut Default::default(),
+        )?;
         let (digest, size) = seal(out.file()).context("write", &partial)?;
         let staged = Self::named(staging, digest.to_string(), size);
         staging.prune(ARCHIVE_PREFIX);

@@ -1,0 +1,108 @@
+//! Which files are compressed, and how.
+
+use std::path::Path;
+
+use super::Settings;
+use crate::codec::Codec;
+use crate::error::{Error, ErrorKind, Result};
+use crate::name::Pattern;
+
+/// The `compress`, `level` and `store` options, once checked.
+#[derive(Clone, Debug)]
+pub struct Compression {
+    /// One that is available.
+    pub codec: Codec,
+    /// One of the codec's own.
+    pub level: u32,
+    /// What these cover is left as it is.
+    pub store: Vec<Pattern>,
+}
+
+/// A file that is to be compressed, if that makes it enough smaller.
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    /// Its name in the archive.
+    pub name: &'a str,
+    /// Where its bytes are.
+    pub input: Input<'a>,
+    /// How many there are.
+    pub size: u64,
+}
+
+/// Where a file's bytes come from.
+#[derive(Clone, Copy)]
+pub enum Input<'a> {
+    /// A file on disk.
+    Path(&'a Path),
+    /// Memory.
+    Bytes(&'a [u8]),
+}
+
+/// What came of compressing some bytes.
+#[derive(Clone)]
+pub struct Outcome {
+    /// The CRC-32 of the original.
+    pub crc: u32,
+    /// `None` if it gained too little.
+    pub compressed: Option<Vec<u8>>,
+}
+
+/// Remembers outcomes under one [`Compression`], so that nothing is compressed twice.
+pub trait Memo: Sync {
+    /// The outcome for `original`: an earlier one, or else that of `compress`.
+    fn obtain(&self, original: &[u8], compress: &dyn Fn() -> Result<Outcome>) -> Result<Outcome>;
+}
+
+impl Compression {
+    /// `None` if `settings` ask for none.
+    pub fn new(settings: &Settings) -> Result<Option<Self>> {
+        let invalid = |message| Err(Error::new(ErrorKind::InvalidInput, message));
+        let Some(codec) = settings.compress else {
+            if settings.level.is_none() && settings.store.is_empty() {
+                return Ok(None);
+            }
+            let option = if settings.level.is_some() { "level" } else { "store" };
+            return invalid(format!("`{option}` means nothing without `compress`; choose a codec"));
+        };
+        if !codec.is_available() {
+            let message = format!(
+                "compressing with {codec} takes bstpak's `{codec}` feature; add \
+                 `features = [\"{codec}\"]` to the dependency in Cargo.toml"
+            );
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        }
+        let level = settings.level.unwrap_or(codec.default_level());
+        if !codec.levels().contains(&level) {
+            let (least, most) = codec.levels().into_inner();
+            return invalid(format!("{codec}'s level must be from {least} to {most}, not {level}"));
+        }
+        let mut store = Vec::new();
+        for pattern in &settings.store {
+            store.push(Pattern::new(pattern)?);
+        }
+        Ok(Some(Self { codec, level, store }))
+    }
+
+    /// Whether the file `name`, of `size` bytes, is worth trying.
+    pub fn tries(&self, name: &str, size: u64) -> bool {
+        size > 0
+            && !is_compressed_format(name)
+            && !self.store.iter().any(|pattern| pattern.covers(name))
+    }
+}
+
+/// Goes by the extension, so that such a file need not even be opened. Formats that are only
+/// sometimes compressed, such as PDF, KTX2 and glTF, are not here.
+#[rustfmt::skip]
+fn is_compressed_format(name: &str) -> bool {
+    let Some((_, extension)) = name.rsplit_once('.') else { return false };
+    matches!(
+        extension.to_ascii_lowercase().as_bytes(),
+        b"avif" | b"gif" | b"heic" | b"jpeg" | b"jpg" | b"jxl" | b"png" | b"svgz" | b"webp"
+            | b"aac" | b"flac" | b"m4a" | b"mp3" | b"oga" | b"ogg" | b"opus"
+            | b"m4v" | b"mkv" | b"mov" | b"mp4" | b"ogv" | b"webm"
+            | b"woff" | b"woff2"
+            | b"7z" | b"br" | b"bz2" | b"gz" | b"lz4" | b"rar" | b"tgz" | b"xz" | b"zip" | b"zst"
+            | b"apk" | b"docx" | b"epub" | b"jar" | b"pptx" | b"xlsx"
+    )
+}
