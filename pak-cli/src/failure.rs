@@ -2,9 +2,10 @@
 
 use std::fmt::Display;
 use std::io;
+use std::path::Path;
 use std::process::ExitCode;
 
-use crate::output::{self, BAD};
+use crate::output::{self, BAD, quoted};
 
 pub type Result<T = (), E = Failure> = std::result::Result<T, E>;
 
@@ -13,15 +14,15 @@ pub enum Failure {
     Error(String),
     /// Wrong usage that the argument parser cannot see.
     Usage(String),
-    /// The output has already said what is wrong.
-    Reported,
+    /// The output has already said what is wrong. With the exit status.
+    Reported(u8),
     /// Whoever read the output has seen enough, as `head` does.
     ClosedPipe,
 }
 
 /// The library's advice, and the same advice for a user of the command.
 const ADVICE: &[(&str, &str)] = &[
-    ("allow overwriting, or", "pass --force to overwrite it, or"),
+    ("allow overwriting, or", "pass --force to overwrite it or --skip-existing to keep it, or"),
     ("raise the limit if", "raise it with --max-size if"),
     ("list `.env` under `exclude`", "pass `--exclude .env`"),
     ("under `keep` to pack it", "`--keep .env` to pack it"),
@@ -43,9 +44,25 @@ impl Failure {
         self.report();
         match self {
             Self::ClosedPipe => ExitCode::SUCCESS,
-            Self::Error(_) | Self::Reported => ExitCode::FAILURE,
+            Self::Error(_) => ExitCode::FAILURE,
+            Self::Reported(status) => status.into(),
             Self::Usage(_) => ExitCode::from(2),
         }
+    }
+
+    pub fn unreadable(path: &Path, cause: &io::Error) -> Self {
+        match cause.get_ref() {
+            // The library's readers have named the file already.
+            Some(error) if error.is::<pak_core::Error>() => Self::Error(error.to_string()),
+            _ => Self::Error(format!("cannot read {}: {cause}", quoted(path))),
+        }
+    }
+
+    /// For a name or pattern that picks none of `names` out of `pack`.
+    pub fn no_match<'a>(typed: &str, pack: &Path, names: impl Iterator<Item = &'a str>) -> Self {
+        let near = pak_core::name::nearest(typed, &names.collect::<Vec<_>>());
+        let hint = near.map(|near| format!("; did you mean {}?", quoted(near))).unwrap_or_default();
+        Self::Error(format!("{} in {} was not found{hint}", quoted(typed), quoted(pack)))
     }
 
     pub fn usage(message: impl Display) -> Self {

@@ -1,8 +1,12 @@
 //! The `pak` command: create, inspect, edit and extract BSTPAK packs.
 
+mod bundle;
 mod compare;
+mod container;
+mod destination;
 mod failure;
-mod input;
+mod leaf;
+mod names;
 mod options;
 mod output;
 mod progress;

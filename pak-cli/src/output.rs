@@ -2,22 +2,23 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
+use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
-
-use crate::failure::Result;
+use pak_core::Printable;
 
 pub const HEADING: Style = Style::new().bold();
 pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const CHANGED: Style = AnsiColor::Yellow.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const BAR: Style = AnsiColor::Cyan.on_default();
+const WARNING: Style = CHANGED.bold();
 
 /// Lets `write` write to standard output, through a buffer.
-pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
+pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(64 << 10, anstream::stdout().lock());
     write(&mut out)?;
-    Ok(out.flush()?)
+    out.flush()
 }
 
 /// Writes a line to standard error. If that fails, there is nowhere left to say so.
@@ -25,7 +26,17 @@ pub fn note(line: impl Display) {
     let _ = anstream::stderr().write_all(format!("{line}\n").as_bytes());
 }
 
+/// Tells of something that does not change the exit status.
+pub fn warn(message: impl Display) {
+    note(format_args!("{WARNING}warning:{WARNING:#} {message}"));
+}
+
 /// "1 file", "2 files".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A name or a path as it appears in a message.
+pub fn quoted(text: impl AsRef<Path>) -> String {
+    format!("`{}`", Printable(&text.as_ref().to_string_lossy()))
 }

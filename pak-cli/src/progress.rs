@@ -10,13 +10,11 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use pak_base::error::quoted_path;
-use pak_core::Printable;
-use pak_core::Progress;
+use pak_core::{Printable, Progress};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};
 
-use crate::output;
+use crate::output::{self, quoted};
 
 /// Work that ends sooner than this shows nothing.
 const PATIENCE: Duration = Duration::from_millis(400);
@@ -56,13 +54,31 @@ fn new_bar(action: &'static str, progress: Progress<'_>) -> ProgressBar {
 
 fn catch_signals() -> Arc<AtomicUsize> {
     let (caught, is_second) = (Arc::new(AtomicUsize::new(0)), Arc::new(AtomicBool::new(false)));
+    // Where a handler cannot be set, the signal just kills the process, which packs survive.
     for signal in [SIGINT, SIGTERM] {
-        // A second signal kills at once. So does the first if this fails, which packs survive.
+        // The second of these kills at once, for a user who will not wait for the clean stop.
         let _ = flag::register_conditional_default(signal, is_second.clone())
             .and_then(|_| flag::register(signal, is_second.clone()))
             .and_then(|_| flag::register_usize(signal, caught.clone(), signal as usize));
     }
+    // A closing terminal can send two hang-ups, so here the second does not kill.
+    #[cfg(unix)]
+    if !is_ignored(libc::SIGHUP) {
+        let _ = flag::register_usize(libc::SIGHUP, caught.clone(), libc::SIGHUP as usize);
+    }
     caught
+}
+
+/// Whether the caller has asked, as `nohup` does, that the work go on despite `signal`.
+#[cfg(unix)]
+#[allow(unsafe_code)]
+fn is_ignored(signal: libc::c_int) -> bool {
+    // SAFETY: Zeros are a valid `sigaction`, and without a new action the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action);
+        action.sa_sigaction == libc::SIG_IGN
+    }
 }
 
 /// Ends the process by the signal that stopped the work, so that a calling script stops too.
@@ -81,7 +97,7 @@ pub fn waiting_for<T>(pack: &Path, open: impl FnOnce() -> T) -> T {
         let (_opening, opened) = mpsc::channel::<()>();
         scope.spawn(move || {
             if opened.recv_timeout(Duration::from_secs(1)) == Err(RecvTimeoutError::Timeout) {
-                output::note(format_args!("waiting for another writer of {}", quoted_path(pack)));
+                output::note(format_args!("waiting for another writer of {}", quoted(pack)));
             }
         });
         open()

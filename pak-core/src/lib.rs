@@ -38,6 +38,8 @@ pub use read::{Child, Children, Entry, Files, Pak};
 #[path = "private.rs"]
 pub mod __private;
 
+#[cfg(feature = "std")]
+mod durable;
 #[cfg(feature = "edit")]
 mod edit;
 #[cfg(feature = "std")]
@@ -54,7 +56,7 @@ mod watch;
 #[cfg(feature = "edit")]
 pub use edit::Editor;
 #[cfg(feature = "extract")]
-pub use read::Extractor;
+pub use read::{Extractor, UnportableName};
 #[cfg(feature = "watch")]
 pub use watch::{Change, ChangeKind, Watcher};
 
@@ -74,5 +76,5 @@ with_std! {
 #[cfg(feature = "std")]
 pub mod name {
     #[doc(inline)]
-    pub use pak_base::name::{fold_case, from_path, normalize, to_path};
+    pub use pak_base::name::{fold_case, folders_above, from_path, nearest, normalize, to_path};
 }

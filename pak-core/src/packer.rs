@@ -2,13 +2,14 @@ use std::fs;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
+use crate::durable;
 #[cfg(all(feature = "edit", any(unix, windows)))]
 use crate::edit::replace;
 use pak_base::codec::Codec;
 use pak_base::error::{Context, Error, ErrorKind, Result};
 use pak_base::progress::{Meter, Progress};
 use pak_base::sys;
-use pak_base::write::{Plan, Settings, Store};
+use pak_base::write::{Plan, Settings};
 
 /// Packs a folder, to the same bytes as `include_pak!` with the same options.
 ///
@@ -124,15 +125,23 @@ impl<'a> Packer<'a> {
         self.run(path.as_ref())
     }
 
+    /// What [`write_to`](Self::write_to) would pack into `path`: the name and the place on disk of
+    /// each file and empty folder, in bytewise order of name. No file is opened.
+    pub fn list(&self, path: impl AsRef<Path>) -> Result<Vec<(String, PathBuf)>> {
+        let mut plan = self.plan()?;
+        plan.stat_without(path.as_ref())?;
+        Ok(plan.sources.into_iter().map(|source| (source.name, source.path)).collect())
+    }
+
     fn run(mut self, path: &Path) -> Result<()> {
         let mut plan = self.plan()?;
         if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
             return Err(Error::about(ErrorKind::AlreadyExists, path, "is not a regular file"));
         }
         let stats = plan.stat_without(path)?;
-        replace(path, &mut |mut file| {
+        replace(path, &mut |file| {
             plan.write_file(&stats, None, None, file, path, &mut self.meter)?;
-            file.sync().context("write", path)
+            durable::sync(&mut { file }, file).context("write", path)
         })
     }
 
@@ -161,6 +170,6 @@ fn replace(path: &Path, write: &mut dyn FnMut(&fs::File) -> Result<()>) -> Resul
     Ok(())
 }
 
-pub(crate) fn owned(patterns: impl IntoIterator<Item: AsRef<str>>) -> impl Iterator<Item = String> {
+fn owned(patterns: impl IntoIterator<Item: AsRef<str>>) -> impl Iterator<Item = String> {
     patterns.into_iter().map(|pattern| pattern.as_ref().to_owned())
 }

@@ -7,6 +7,3 @@ pub use pak_base::name::Alphabet;
 pub use crate::embedded::{
     Cache, EmbeddedPak, Parts, Reader, STAND_IN, SourceFolder, embedded, only_checked, require_file,
 };
-
-#[cfg(feature = "std")]
-pub use crate::read::{Layout, is_program, read_part};

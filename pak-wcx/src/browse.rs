@@ -2,16 +2,16 @@
 
 use std::io::{self, Write};
 use std::path::Path;
+use std::time::UNIX_EPOCH;
 use std::{fs, vec};
 
-use pak_base::error::Context;
-use pak_base::sys::{TempFile, from_unix_seconds, to_unix_seconds};
 use pak_core::name::to_path;
 use pak_core::{ErrorKind, PakFile};
+use tempfile::NamedTempFile;
 
 use crate::failure::{Code, OrCode, Result};
-use crate::listing::{self, Item};
-use crate::progress::{Interruption, Report, Reporting};
+use crate::listing::{self, Listed};
+use crate::progress::{Gauge, Interruption, Reporting};
 
 /// Whether the file is a BSTPAK archive, sound or not. A damaged one is claimed too, so that the
 /// user hears that it is damaged.
@@ -26,14 +26,15 @@ pub(crate) struct Browser {
     pak: PakFile,
     /// When the pack file last changed, in Unix seconds.
     mtime: i64,
-    current: Option<Item>,
-    rest: vec::IntoIter<Item>,
+    current: Option<Listed>,
+    rest: vec::IntoIter<Listed>,
 }
 
 impl Browser {
     pub fn open(path: &Path) -> Result<Self> {
         let pak = PakFile::open(path).or_code(Code::CannotOpen)?;
-        let mtime = fs::metadata(path).and_then(|file| file.modified()).map_or(0, to_unix_seconds);
+        let modified = fs::metadata(path).and_then(|file| file.modified()).unwrap_or(UNIX_EPOCH);
+        let mtime = modified.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs() as i64);
         Ok(Self { rest: listing::items(&pak).into_iter(), current: None, mtime, pak })
     }
 
@@ -42,46 +43,47 @@ impl Browser {
     }
 
     /// The items that [`advance`](Self::advance) has yet to reach.
-    pub fn remaining(&self) -> &[Item] {
+    pub fn remaining(&self) -> &[Listed] {
         self.rest.as_slice()
     }
 
     /// Steps to the next item. One without a time of its own is given the pack's, as a host has no
     /// way to show none.
-    pub fn advance(&mut self) -> Option<Item> {
+    pub fn advance(&mut self) -> Option<Listed> {
         self.current = self.rest.next();
-        self.current.clone().map(|item| Item { mtime: item.mtime.or(Some(self.mtime)), ..item })
+        self.current.clone().map(|item| Listed { mtime: item.mtime.or(Some(self.mtime)), ..item })
     }
 
     /// Checks the current item against its CRC.
-    pub fn test(&self, report: Report<'_>) -> Result<()> {
+    pub fn test(&self, report: Gauge<'_>) -> Result<()> {
         let item = self.current()?;
         if item.is_dir { Ok(()) } else { self.copy(item, io::sink(), report) }
     }
 
     /// Writes the current item to `destination`, which the host has chosen and asked about. A file
     /// there is replaced in one step, and after a failure is as it was.
-    pub fn extract(&self, destination: &Path, report: Report<'_>) -> Result<()> {
+    pub fn extract(&self, destination: &Path, report: Gauge<'_>) -> Result<()> {
         let item = self.current()?;
         // The host made `destination` from the name, which on Windows could be that of a device.
         to_path(Path::new(""), &item.name).or_code(Code::CannotCreate)?;
         if item.is_dir {
             return create_folder(destination);
         }
-        destination.parent().map_or(Ok(()), create_folder)?;
-        let out = TempFile::beside(destination, item.is_executable).or_code(Code::CannotCreate)?;
-        self.copy(item, out.file(), report)?;
-        if let Some(time) = item.mtime.and_then(from_unix_seconds) {
-            out.file().set_modified(time).map_err(|_| Code::CannotWrite)?;
+        let folder = destination.parent().ok_or(Code::CannotCreate)?;
+        create_folder(folder)?;
+        let out = temporary_file(folder, item.is_executable).map_err(|_| Code::CannotCreate)?;
+        self.copy(item, out.as_file(), report)?;
+        if let Some(time) = self.pak.get(&item.name).and_then(|file| file.modified()) {
+            out.as_file().set_modified(time).map_err(|_| Code::CannotWrite)?;
         }
-        out.rename_to(destination).or_code(Code::CannotCreate)
+        out.persist(destination).map(drop).map_err(|_| Code::CannotCreate.into())
     }
 
-    fn current(&self) -> Result<&Item> {
+    fn current(&self) -> Result<&Listed> {
         Ok(self.current.as_ref().ok_or(Code::EndOfArchive)?)
     }
 
-    fn copy(&self, item: &Item, out: impl Write, report: Report<'_>) -> Result<()> {
+    fn copy(&self, item: &Listed, out: impl Write, report: Gauge<'_>) -> Result<()> {
         // An empty file writes nothing, and a long run of them must still be open to cancelling.
         if report(&item.name, 0).is_break() {
             return Err(Code::Cancelled.into());
@@ -99,5 +101,16 @@ impl Browser {
 }
 
 fn create_folder(path: &Path) -> Result<()> {
-    fs::create_dir_all(path).context("create", path).or_code(Code::CannotCreate)
+    fs::create_dir_all(path).map_err(|_| Code::CannotCreate.into())
+}
+
+/// Its name ends in `~`, so that walks and watchers pass over it as clutter.
+fn temporary_file(folder: &Path, is_executable: bool) -> io::Result<NamedTempFile> {
+    let mut options = fs::File::options();
+    options.write(true).create_new(true);
+    if is_executable {
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o777);
+    }
+    tempfile::Builder::new().prefix(".bstpak-").suffix("~").make_in(folder, |it| options.open(it))
 }

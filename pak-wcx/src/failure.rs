@@ -2,7 +2,7 @@
 
 use pak_core::ErrorKind;
 
-pub(crate) type Result<T> = std::result::Result<T, Failure>;
+pub(crate) type Result<T> = std::result::Result<T, Refusal>;
 
 /// The interface's `E_*` values. A host has a fixed sentence for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,25 +23,25 @@ pub(crate) enum Code {
 }
 
 #[derive(Debug)]
-pub(crate) struct Failure {
+pub(crate) struct Refusal {
     pub code: Code,
     /// What the host's sentence cannot say: which file, why, and what to do.
     pub reason: Option<String>,
 }
 
-impl Failure {
+impl Refusal {
     pub fn new(code: Code, reason: String) -> Self {
         Self { code, reason: Some(reason) }
     }
 }
 
-impl From<Code> for Failure {
+impl From<Code> for Refusal {
     fn from(code: Code) -> Self {
         Self { code, reason: None }
     }
 }
 
-/// Turns an error of `pak-core` into a [`Failure`].
+/// Turns an error of `pak-core` into a [`Refusal`].
 pub(crate) trait OrCode<T> {
     /// `fallback` says what was being tried, for the causes that have no code of their own.
     fn or_code(self, fallback: Code) -> Result<T>;
@@ -59,7 +59,7 @@ impl<T> OrCode<T> for pak_core::Result<T> {
                 ErrorKind::InvalidName => Code::CannotCreate,
                 _ => fallback,
             };
-            Failure::new(code, error.to_string())
+            Refusal::new(code, error.to_string())
         })
     }
 }

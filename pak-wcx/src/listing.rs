@@ -1,10 +1,10 @@
 //! An archive's table, as the files and folders that a host shows.
 
-use pak_base::name::folders_above;
+use pak_core::name::folders_above;
 use pak_core::{Descriptor, PakFile};
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Item {
+pub(crate) struct Listed {
     /// The stored name.
     pub name: String,
     pub size: u64,
@@ -14,7 +14,7 @@ pub(crate) struct Item {
     pub is_dir: bool,
 }
 
-impl From<Descriptor<'_>> for Item {
+impl From<Descriptor<'_>> for Listed {
     fn from(descriptor: Descriptor<'_>) -> Self {
         Self {
             name: descriptor.name().to_owned(),
@@ -30,17 +30,17 @@ impl From<Descriptor<'_>> for Item {
 /// Every file and folder, each folder before its contents.
 ///
 /// The table only implies most folders. A host would make them up, with no permissions.
-pub(crate) fn items(pak: &PakFile) -> Vec<Item> {
+pub(crate) fn items(pak: &PakFile) -> Vec<Listed> {
     let mut items = Vec::with_capacity(pak.descriptors().len());
     let mut previous = "";
     for descriptor in pak.descriptors() {
         let name = descriptor.name();
         // Sorting keeps a folder's contents together, so it is new unless the last name was in it.
         let new_folders = folders_above(name).filter(|f| !previous.starts_with(&name[..=f.len()]));
-        items.extend(new_folders.map(|name| Item {
+        items.extend(new_folders.map(|name| Listed {
             name: name.to_owned(),
             is_dir: true,
-            ..Item::default()
+            ..Listed::default()
         }));
         items.push(descriptor.into());
         previous = name;

@@ -4,13 +4,13 @@ use std::io::{self, Write};
 use std::ops::ControlFlow;
 
 /// Takes the file being worked on, and the bytes dealt with since the last call.
-pub(crate) type Report<'a> = &'a (dyn Fn(&str, u64) -> ControlFlow<()> + Sync);
+pub(crate) type Gauge<'a> = &'a (dyn Fn(&str, u64) -> ControlFlow<()> + Sync);
 
 /// A writer that reports what passes through it, and fails once the user has cancelled.
 pub(crate) struct Reporting<'a, W> {
     out: W,
     name: &'a str,
-    report: Report<'a>,
+    report: Gauge<'a>,
     interruption: Option<Interruption>,
 }
 
@@ -22,7 +22,7 @@ pub(crate) enum Interruption {
 }
 
 impl<'a, W> Reporting<'a, W> {
-    pub fn new(out: W, name: &'a str, report: Report<'a>) -> Self {
+    pub fn new(out: W, name: &'a str, report: Gauge<'a>) -> Self {
         Self { out, name, report, interruption: None }
     }
 

@@ -108,6 +108,12 @@ impl<'a> Descriptor<'a> {
         Some(LE::read_i64(&self.fields[MTIME..])).filter(|&seconds| seconds != 0)
     }
 
+    /// The modification time, if one was recorded and this system can represent it.
+    #[cfg(feature = "std")]
+    pub fn modified(&self) -> Option<std::time::SystemTime> {
+        self.mtime().and_then(crate::sys::from_unix_seconds)
+    }
+
     /// The recorded CRC-32 of the file's bytes, before any compression.
     pub fn crc32(&self) -> u32 {
         LE::read_u32(&self.fields[CRC..])

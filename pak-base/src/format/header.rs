@@ -175,7 +175,7 @@ fn recognise(bytes: &[u8]) -> Option<&'static str> {
 }
 
 /// Whether `bytes` start as an ELF, PE, Mach-O or WebAssembly file does.
-pub fn is_program(bytes: &[u8]) -> bool {
+fn is_program(bytes: &[u8]) -> bool {
     matches!(
         bytes,
         [0x7f, b'E', b'L', b'F', ..]

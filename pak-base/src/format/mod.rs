@@ -19,7 +19,6 @@ pub use table::{Place, Table};
 
 with_std! {
     pub use descriptor::{Extent, Record};
-    pub use header::is_program;
     pub use owned::{OwnedTable, encode_table};
 }
 

@@ -16,10 +16,10 @@ pub use pattern::Glob;
 pub use pattern::PatternError;
 
 with_std! {
-    pub use near::suggestion;
-    pub use path::{from_path, to_path};
+    pub use near::{nearest, suggestion};
+    pub use path::{from_path, to_path, windows_objection};
     pub use pattern::Pattern;
-    pub use typed::{folders_above, normalize, outermost};
+    pub use typed::{folders_above, normalize};
     pub use typed::{fold_case, join, nfc};
 }
 

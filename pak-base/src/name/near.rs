@@ -11,7 +11,7 @@ pub fn suggestion(wanted: &str, candidates: &[&str]) -> String {
 impl Alphabet {
     /// [`suggestion`], among candidates of this alphabet.
     pub fn suggestion(self, wanted: &str, candidates: &[&str]) -> String {
-        let near = nearest(wanted, candidates, self.fold_case);
+        let near = nearest_by(wanted, candidates, self.fold_case);
         near.map(|near| format!("; did you mean {}?", quoted(near))).unwrap_or_default()
     }
 }
@@ -19,7 +19,11 @@ impl Alphabet {
 /// The candidate most likely meant by `wanted`, if any is close: one that differs in case or by a
 /// few keystrokes, or has the same file name in another folder, or has another extension.
 /// A bare name is also compared with file names alone.
-fn nearest<'a>(
+pub fn nearest<'a>(wanted: &str, candidates: &[&'a str]) -> Option<&'a str> {
+    nearest_by(wanted, candidates, super::fold_case)
+}
+
+fn nearest_by<'a>(
     wanted: &str,
     candidates: &[&'a str],
     fold_case: fn(&str) -> String,

@@ -39,7 +39,8 @@ pub fn from_path(path: &Path) -> Result<String> {
     Err(Error::new(ErrorKind::InvalidName, message))
 }
 
-fn windows_objection(segment: &str) -> Option<&'static str> {
+/// Why Windows cannot give a file this name, if it cannot.
+pub fn windows_objection(segment: &str) -> Option<&'static str> {
     if segment.contains([':', '<', '>', '"', '|', '?', '*']) {
         Some("it holds one of : < > \" | ? *")
     } else if segment.ends_with(['.', ' ']) {

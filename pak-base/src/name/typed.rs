@@ -1,7 +1,6 @@
 //! From a name as people type it to the name that is stored.
 
-use std::borrow::{Borrow, Cow};
-use std::collections::BTreeSet;
+use std::borrow::Cow;
 
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
@@ -76,12 +75,6 @@ pub fn fold_case(name: &str) -> String {
 /// The folders that hold a stored name, outermost first.
 pub fn folders_above(name: &str) -> impl Iterator<Item = &str> {
     name.match_indices('/').map(|(end, _)| &name[..end])
-}
-
-/// Those of `names` that do not lie in a folder which is among them too.
-pub fn outermost(names: &BTreeSet<impl Borrow<str> + Ord>) -> impl Iterator<Item = &str> {
-    let is_outermost = |name: &&str| !folders_above(name).any(|folder| names.contains(folder));
-    names.iter().map(Borrow::borrow).filter(is_outermost)
 }
 
 /// The name of `segment` inside `folder`, which may be the root.

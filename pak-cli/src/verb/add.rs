@@ -1,13 +1,13 @@
 use std::path::{Component, Path, PathBuf};
 
 use clap::ValueHint;
-use pak_base::error::quoted_path;
 use pak_core::Editor;
 use pak_core::name::from_path;
 
 use crate::failure::{Failure, Result};
 use crate::options::Skips;
-use crate::progress;
+use crate::output::quoted;
+use crate::{destination, progress};
 
 /// Add or replace files, without rewriting the pack
 #[derive(Debug, clap::Args)]
@@ -43,7 +43,9 @@ impl Add {
         for (name, path) in names.iter().zip(&self.paths) {
             editor.add_path(name, directory.join(path))?;
         }
-        Ok(editor.commit()?)
+        editor.commit()?;
+        destination::warn_of_names(&self.pak, &names);
+        Ok(())
     }
 }
 
@@ -54,6 +56,6 @@ fn name_of(path: &Path) -> Result<String> {
     Err(Failure::Error(format!(
         "{} cannot be a name in a pack: it is absolute or holds `..`; give the folder with -C, \
          and the path from there",
-        quoted_path(path)
+        quoted(path)
     )))
 }

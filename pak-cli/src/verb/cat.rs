@@ -2,8 +2,8 @@ use std::io::{self, Write};
 
 use pak_core::name::normalize;
 
+use crate::container::{self, Container};
 use crate::failure::{Failure, Result};
-use crate::input::{self, Input};
 
 /// Write one file's bytes to standard output
 #[derive(Debug, clap::Args)]
@@ -13,7 +13,7 @@ Examples:
   pak cat target/release/game textures/wall.tga > wall.tga")]
 pub struct Cat {
     #[command(flatten)]
-    input: Input,
+    container: Container,
 
     /// The file's name in the pack
     name: String,
@@ -21,13 +21,16 @@ pub struct Cat {
 
 impl Cat {
     pub fn run(self) -> Result {
-        let archives = self.input.open()?;
+        let archives = self.container.open()?;
         let name = normalize(&self.name)?;
-        let holder = match input::merge(&archives, |stored| stored == name)?.pop_first() {
+        let holder = match container::unite(&archives, |stored| stored == name)?.pop_first() {
             Some((_, (holder, _))) => holder,
             // A lone archive explains a miss best: it can tell that the name is a folder.
             None if archives.len() == 1 => &archives[0],
-            None => return Err(input::no_match(&name, &self.input.path, &archives)),
+            None => {
+                let names = container::file_names(&archives);
+                return Err(Failure::no_match(&name, &self.container.path, names));
+            }
         };
         let mut out = io::stdout().lock();
         holder.pack.copy_to(&name, &mut out).map_err(|error| match error.io_kind() {

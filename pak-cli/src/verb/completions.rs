@@ -20,6 +20,6 @@ impl Completions {
         // Through memory, since the generator panics on a closed pipe.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "pak", &mut script);
-        output::print(|out| out.write_all(&script))
+        Ok(output::print(|out| out.write_all(&script))?)
     }
 }

@@ -2,13 +2,11 @@ use std::fs;
 use std::path::PathBuf;
 
 use clap::ValueHint;
-use pak_base::error::quoted_path;
-use pak_base::write::check_align;
-use pak_core::{ErrorKind, Packer, PakFile};
 
 use crate::failure::{Failure, Result};
 use crate::options::Filters;
-use crate::progress;
+use crate::output::{self, quoted};
+use crate::{destination, progress};
 
 /// Pack a folder, to the same bytes as include_pak!
 #[derive(Debug, clap::Args)]
@@ -43,40 +41,32 @@ pub struct Create {
 
 impl Create {
     pub fn run(self) -> Result {
-        self.check_out()?;
-        let mut packer = Packer::new(&self.dir)
-            .exclude(self.filters.skips.exclude)
-            .keep(self.filters.skips.keep)
+        let out = quoted(&self.out);
+        if self.out.is_dir() {
+            let why = "is a folder; name the pack first: pak create OUT.pak DIR";
+            return Err(Failure::Error(format!("{out} {why}")));
+        }
+        destination::check_replaceable(&self.out)?;
+        let was_read_only = fs::metadata(&self.out).is_ok_and(|old| old.permissions().readonly());
+        let mut packer = self
+            .filters
+            .packer(&self.dir)
             .mtime(self.mtime)
             .optional(self.optional)
             .on_progress(progress::bar("Packing"));
-        if !self.filters.include.is_empty() {
-            packer = packer.include(self.filters.include);
-        }
         if let Some(align) = self.align {
             packer = packer.align(align);
         }
-        Ok(packer.write_to(&self.out)?)
-    }
-
-    /// A slip of the arguments must not destroy an executable, or another program's `.pak`.
-    fn check_out(&self) -> Result {
-        use ErrorKind::{Damaged, IsADirectory, NewerVersion, NotFound, TooLarge, Truncated};
-
-        let Err(error) = PakFile::open(&self.out) else { return Ok(()) };
-        let message = match error.kind() {
-            NotFound | Damaged | Truncated | NewerVersion | TooLarge => return Ok(()),
-            IsADirectory => {
-                let out = quoted_path(&self.out);
-                format!("{out} is a folder; name the pack first: pak create OUT.pak DIR")
-            }
-            _ if fs::metadata(&self.out).is_ok_and(|found| found.len() == 0) => return Ok(()),
-            _ => format!("{error}; choose another name, or delete it first"),
-        };
-        Err(Failure::Error(message))
+        packer.write_to(&self.out)?;
+        if was_read_only {
+            output::warn(format_args!("{out} is read-only, and was replaced all the same"));
+        }
+        destination::warn_of_names(&self.out, &[""]);
+        Ok(())
     }
 }
 
-fn alignment(text: &str) -> Result<usize, Box<dyn std::error::Error + Send + Sync>> {
-    Ok(check_align(text.parse()?)?)
+fn alignment(text: &str) -> Result<usize, &'static str> {
+    let align = text.parse().ok().filter(|&align: &usize| align.is_power_of_two() && align <= 4096);
+    align.ok_or("the alignment must be a power of two from 1 to 4096")
 }

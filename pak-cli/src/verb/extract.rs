@@ -1,26 +1,32 @@
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use clap::ValueHint;
 use pak_core::Extractor;
-use pak_core::name::normalize;
+use pak_core::name::{folders_above, normalize};
 
-use crate::failure::Result;
-use crate::input::{self, Input, Numbered};
-use crate::progress;
+use crate::container::{self, Container, Numbered};
+use crate::failure::{Failure, Result};
+use crate::options::Globs;
+use crate::{names, progress};
 
 /// Write the files to disk
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
   pak extract game.pak -C out
-  pak extract game.pak textures music/theme.ogg -C mods --force")]
+  pak extract game.pak textures music/theme.ogg -C mods --force
+  pak extract game.pak --glob '*.xml' -C mods --skip-existing")]
 pub struct Extract {
     #[command(flatten)]
-    input: Input,
+    container: Container,
 
     /// Extract only these files and folders
     #[arg(value_name = "NAME")]
     names: Vec<String>,
+
+    #[command(flatten)]
+    globs: Globs,
 
     /// The folder to extract into, which is created if need be
     #[arg(short = 'C', long, value_name = "DIR", default_value = ".", value_hint = ValueHint::DirPath)]
@@ -30,6 +36,10 @@ pub struct Extract {
     #[arg(short, long)]
     force: bool,
 
+    /// Leave files that exist as they are, and extract the rest
+    #[arg(long, conflicts_with = "force")]
+    skip_existing: bool,
+
     /// The most to write, such as 500M, 20G or unlimited [default: 32 times the pack's size, and at
     /// least 64M]
     #[arg(long, value_name = "SIZE", value_parser = size)]
@@ -37,8 +47,11 @@ pub struct Extract {
 }
 
 impl Extract {
-    pub fn run(self) -> Result {
-        match &self.input.open()?[..] {
+    pub fn run(mut self) -> Result {
+        let archives = self.container.open()?;
+        let packs: Vec<_> = archives.iter().map(|archive| &archive.pack).collect();
+        self.names.extend(self.globs.covered(&self.container.path, &packs)?);
+        match &archives[..] {
             [lone] if self.names.is_empty() => self.write(lone.pack.extractor()),
             [lone] => self.write(lone.pack.extractor().only(&self.names)),
             several => self.write_merged(several),
@@ -46,13 +59,19 @@ impl Extract {
     }
 
     fn write_merged(&self, archives: &[Numbered]) -> Result {
-        let names = self.names.iter().map(|name| normalize(name)).collect::<Result<Vec<_>, _>>()?;
-        let merged = input::merge(archives, |stored| {
-            names.is_empty() || names.iter().any(|name| input::is_within(stored, name))
+        let wanted: BTreeSet<_> =
+            self.names.iter().map(|name| normalize(name)).collect::<Result<_, _>>()?;
+        let merged = container::unite(archives, |stored| {
+            let mut places = folders_above(stored).chain(["", stored]);
+            wanted.is_empty() || places.any(|place| wanted.contains(place))
         })?;
-        let is_missing = |name: &str| !merged.keys().any(|stored| input::is_within(stored, name));
-        if let Some(name) = names.iter().find(|name| is_missing(name)) {
-            return Err(input::no_match(name, &self.input.path, archives));
+        let is_missing = |name: &str| {
+            !merged.contains_key(name)
+                && !merged.keys().any(|stored| names::is_within(stored, name))
+        };
+        if let Some(name) = wanted.iter().find(|name| is_missing(name)) {
+            let files = container::file_names(archives);
+            return Err(Failure::no_match(name, &self.container.path, files));
         }
         archives.iter().try_for_each(|archive| {
             let is_its_own = |name: &&str| {
@@ -64,8 +83,10 @@ impl Extract {
     }
 
     fn write(&self, extractor: Extractor<'_>) -> Result {
-        let mut extractor =
-            extractor.overwrite(self.force).on_progress(progress::bar("Extracting"));
+        let mut extractor = extractor
+            .overwrite(self.force)
+            .skip_existing(self.skip_existing)
+            .on_progress(progress::bar("Extracting"));
         if let Some(bytes) = self.max_size {
             extractor = extractor.max_size(bytes);
         }

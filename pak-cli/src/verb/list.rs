@@ -1,14 +1,12 @@
 use std::io::{self, Write};
 
-use pak_base::error::is_unprintable;
-use pak_core::Descriptor;
 use pak_core::name::normalize;
-use pak_core::{Pattern, Printable};
+use pak_core::{Descriptor, Pattern, Printable};
 use serde_json::json;
 
+use crate::container::{self, Container, Numbered};
 use crate::failure::{Failure, Result};
-use crate::input::{self, Input, Numbered};
-use crate::output;
+use crate::{names, output};
 
 /// Print the names of the files, one a line
 #[derive(Debug, clap::Args)]
@@ -19,7 +17,7 @@ Examples:
   pak list --json target/release/game")]
 pub struct List {
     #[command(flatten)]
-    input: Input,
+    container: Container,
 
     /// List only what these names or gitignore-style patterns cover
     #[arg(value_name = "PATTERN")]
@@ -39,7 +37,7 @@ type File<'a> = (usize, Descriptor<'a>);
 
 impl List {
     pub fn run(self) -> Result {
-        let archives = self.input.open()?;
+        let archives = self.container.open()?;
         let files = self.select(&archives)?;
         output::print(|out| {
             if self.json {
@@ -53,7 +51,8 @@ impl List {
                 }
                 writeln!(out, "{}", Printable(file.name()))
             })
-        })
+        })?;
+        Ok(())
     }
 
     fn select<'a>(&self, archives: &'a [Numbered]) -> Result<Vec<File<'a>>> {
@@ -67,7 +66,7 @@ impl List {
             let (as_pattern, as_name) = (Pattern::new(pattern), normalize(pattern));
             let mut matched = false;
             for ((_, file), wanted) in files.iter().zip(&mut wanted) {
-                if as_name.as_ref().is_ok_and(|name| input::is_within(file.name(), name))
+                if as_name.as_ref().is_ok_and(|name| names::is_within(file.name(), name))
                     || as_pattern.as_ref().is_ok_and(|pattern| pattern.covers(file.name()))
                 {
                     (*wanted, matched) = (true, true);
@@ -75,11 +74,12 @@ impl List {
             }
             let is_empty_folder = |name: &str| {
                 let mut rows = archives.iter().flat_map(|archive| archive.pack.descriptors());
-                name.is_empty() || rows.any(|row| input::is_within(row.name(), name))
+                name.is_empty() || rows.any(|row| names::is_within(row.name(), name))
             };
             if !matched && !as_name.is_ok_and(|name| is_empty_folder(&name)) {
                 as_pattern.map_err(Failure::usage)?;
-                return Err(input::no_match(pattern, &self.input.path, archives));
+                let names = container::file_names(archives);
+                return Err(Failure::no_match(pattern, &self.container.path, names));
             }
         }
         Ok(files
@@ -105,9 +105,14 @@ fn write_json(out: &mut dyn Write, files: &[File<'_>]) -> io::Result<()> {
         write!(out, "{}\n  ", if position == 0 { "" } else { "," })?;
         // JSON allows some characters that a terminal would obey.
         object.to_string().chars().try_for_each(|c| match c {
-            _ if is_unprintable(c) => write!(out, "\\u{:04x}", u32::from(c)),
+            _ if !c.is_ascii_graphic() && is_escaped(c) => write!(out, "\\u{:04x}", u32::from(c)),
             _ => write!(out, "{c}"),
         })?;
     }
     writeln!(out, "{}]", if files.is_empty() { "" } else { "\n" })
+}
+
+fn is_escaped(c: char) -> bool {
+    let text = c.to_string();
+    Printable(&text).to_string() != text
 }

@@ -9,7 +9,10 @@ mod diff;
 mod extract;
 mod info;
 mod list;
+mod merge;
+mod patch;
 mod remove;
+mod rename;
 mod verify;
 
 use crate::failure::Result;
@@ -22,10 +25,13 @@ pub enum Verb {
     Extract(extract::Extract),
     Add(add::Add),
     Remove(remove::Remove),
+    Rename(rename::Rename),
     Compact(compact::Compact),
     Verify(verify::Verify),
     Info(info::Info),
     Diff(diff::Diff),
+    Patch(patch::Patch),
+    Merge(merge::Merge),
     Completions(completions::Completions),
 }
 
@@ -38,10 +44,13 @@ impl Verb {
             Self::Extract(verb) => verb.run(),
             Self::Add(verb) => verb.run(),
             Self::Remove(verb) => verb.run(),
+            Self::Rename(verb) => verb.run(),
             Self::Compact(verb) => verb.run(),
             Self::Verify(verb) => verb.run(),
             Self::Info(verb) => verb.run(),
             Self::Diff(verb) => verb.run(),
+            Self::Patch(verb) => verb.run(),
+            Self::Merge(verb) => verb.run(),
             Self::Completions(verb) => verb.run(),
         }
     }

@@ -1,35 +1,37 @@
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use clap::ValueHint;
-use pak_base::name::outermost;
-use pak_core::Editor;
-use pak_core::name::normalize;
+use pak_core::{Editor, PakFile};
 
 use crate::failure::Result;
+use crate::options::Globs;
 use crate::progress;
 
 /// Remove files and folders; their bytes stay until `pak compact`
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
-Example:
-  pak remove game.pak music/old.ogg textures/unused")]
+Examples:
+  pak remove game.pak music/old.ogg textures/unused
+  pak remove game.pak --glob '*.psd'")]
 pub struct Remove {
     /// The pack
     #[arg(value_hint = ValueHint::FilePath)]
     pak: PathBuf,
 
     /// Files and folders in the pack; if one is missing, none is removed
-    #[arg(value_name = "NAME", required = true)]
+    #[arg(value_name = "NAME", required_unless_present = "glob")]
     names: Vec<String>,
+
+    #[command(flatten)]
+    globs: Globs,
 }
 
 impl Remove {
-    pub fn run(self) -> Result {
-        let names: BTreeSet<_> =
-            self.names.iter().map(|name| normalize(name)).collect::<Result<_, _>>()?;
+    pub fn run(mut self) -> Result {
         let mut editor = progress::waiting_for(&self.pak, || Editor::open(&self.pak))?;
-        outermost(&names).try_for_each(|name| editor.remove(name))?;
+        // The editor holds the lock, so this is the pack that it will change.
+        self.names.extend(self.globs.covered(&self.pak, &[&PakFile::open(&self.pak)?])?);
+        editor.remove_all(&self.names)?;
         Ok(editor.commit()?)
     }
 }

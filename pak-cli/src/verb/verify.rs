@@ -1,5 +1,5 @@
+use crate::container::{Container, Numbered};
 use crate::failure::{Failure, Result};
-use crate::input::{Input, Numbered};
 use crate::output::{self, GOOD, counted};
 use crate::progress;
 
@@ -11,19 +11,19 @@ Examples:
   pak verify target/release/game")]
 pub struct Verify {
     #[command(flatten)]
-    input: Input,
+    container: Container,
 }
 
 impl Verify {
     pub fn run(self) -> Result {
         let mut outcome = Ok(());
-        for Numbered { number, pack } in self.input.survey()? {
+        for Numbered { number, pack } in self.container.survey()? {
             match pack.map_err(Failure::from).and_then(|pack| self.check(number, &pack)) {
                 // The verdict is the exit status, whether or not anyone reads on.
                 Ok(()) | Err(Failure::ClosedPipe) => {}
                 Err(failure) => {
                     failure.report();
-                    outcome = Err(Failure::Reported);
+                    outcome = Err(Failure::Reported(1));
                 }
             }
         }
@@ -31,11 +31,12 @@ impl Verify {
     }
 
     fn check(&self, number: usize, pack: &pak_core::PakFile) -> Result {
-        let label = self.input.label(number, pack);
+        let label = self.container.label(number, pack);
         let files = counted(pack.files().count(), "file");
         let damage = pack.find_damage(progress::bar("Verifying"))?;
         if damage.is_empty() {
-            return output::print(|out| writeln!(out, "{label} is {GOOD}sound{GOOD:#}: {files}"));
+            output::print(|out| writeln!(out, "{label} is {GOOD}sound{GOOD:#}: {files}"))?;
+            return Ok(());
         }
         let summary = format!("{label} has damage in {} of {files}", damage.len());
         damage.into_iter().for_each(|error| Failure::from(error).report());

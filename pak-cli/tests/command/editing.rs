@@ -159,3 +159,51 @@ fn offsets_past_4_gib_work() {
     home.ok("add b.pak far");
     assert_eq!(home.read("a.pak"), home.read("b.pak"));
 }
+
+#[test]
+fn remove_takes_patterns_only_through_its_option() {
+    let home = game();
+    home.fails("remove a.pak *.tga", 1, &["`*.tga` in `a.pak` was not found"]);
+    home.fails("remove a.pak art --glob *.png", 1, &["`*.png` covers nothing in `a.pak`"]);
+    home.ok("remove a.pak art --glob *.tga --glob saves/");
+    assert_eq!(home.run("diff in a.pak").1, "D art/wall.tga\nD old/wall.tga\nD saves/\n");
+}
+
+#[test]
+fn rename_moves_a_file_or_a_folder_to_a_free_name() {
+    let home = game();
+    home.fails("rename a.pak old art", 1, &["`art` in `a.pak` already exists"]);
+    home.ok("rename a.pak old art/older");
+    home.ok("rename a.pak map[1].txt maps/1.txt");
+    assert_eq!(home.ok("list a.pak"), "art/older/wall.tga\nart/wall.tga\nmaps/1.txt\n");
+    assert_eq!(home.ok("cat a.pak art/older/wall.tga"), "stones");
+}
+
+// Other systems cannot hold the files to be packed.
+#[cfg(target_os = "linux")]
+#[test]
+fn names_that_other_systems_cannot_extract_draw_a_warning() {
+    let names = ["Art/a", "art/a", "art/b", "aux.txt", "what?/a", "what?/b", "fine"];
+    let home = Tree::empty();
+    names.iter().for_each(|name| drop(home.write(&format!("in/{name}"), "")));
+    let case = "warning: `art` cannot be extracted on Windows or macOS: it differs only in case \
+                from `Art`\n";
+    let (status, _, warnings) = home.run("create a.pak in");
+    assert_eq!((status, warnings.lines().count()), (0, 3), "{warnings}");
+    test_support::assert_mentions(warnings, &[case, "`aux.txt`", "`what?`"]);
+
+    home.ok("add a.pak -C in fine");
+    assert_eq!(home.run("add a.pak -C in Art/a"), (0, String::new(), case.to_owned()));
+    home.fails(&format!("rename a.pak fine {}", "x".repeat(256)), 0, &["255 characters"]);
+    (0..30).for_each(|n| drop(home.write(&format!("in/many/{n}."), "")));
+    home.fails("add a.pak -C in many", 0, &["`a.pak` has 10 more such names"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn create_warns_when_it_replaces_a_read_only_pack() {
+    let home = game();
+    home.chmod("a.pak", 0o444);
+    home.fails("create a.pak in/art", 0, &["warning: `a.pak` is read-only"]);
+    assert_eq!(home.ok("list a.pak"), "wall.tga\n");
+}

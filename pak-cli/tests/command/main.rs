@@ -1,5 +1,6 @@
 //! The `pak` command, run as a user runs it.
 
+mod combining;
 mod crashes;
 mod editing;
 mod executables;

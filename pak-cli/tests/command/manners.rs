@@ -18,6 +18,10 @@ fn wrong_usage_exits_with_2() {
         "create a.pak . --exclude [",
         "extract a.pak --max-size lots",
         "list a.pak --archive 0",
+        "remove a.pak",
+        "remove a.pak --glob [",
+        "extract a.pak --force --skip-existing",
+        "merge a.pak b.pak",
     ] {
         home.fails(line, 2, &["--help"]);
     }
@@ -27,7 +31,7 @@ fn wrong_usage_exits_with_2() {
 #[test]
 fn every_verb_has_examples_and_completions() {
     let home = Tree::empty();
-    let verbs = "create list cat extract add remove compact verify info diff completions";
+    let verbs = "create list cat extract add remove rename compact verify info diff patch merge completions";
     let verbs: Vec<_> = verbs.split(' ').collect();
     for verb in &verbs {
         assert_mentions(

@@ -55,6 +55,17 @@ fn extract_restores_the_tree_and_overwrites_only_by_force() {
 }
 
 #[test]
+fn extract_takes_patterns_and_can_skip_what_exists() {
+    let (home, out) = (game(), Tree::new(&[("old/wall.tga", "mine")]));
+    home.fails("extract a.pak *.tga", 1, &["`*.tga` in `a.pak` was not found"]);
+    home.fails("extract a.pak --glob *.tga --glob *.png", 1, &["`*.png` covers nothing"]);
+    let mut command = home.command("extract a.pak map[1].txt -g *.tga --skip-existing -C");
+    assert!(command.arg(out.path()).status().unwrap().success());
+    let expected = [("art/wall.tga", "bricks"), ("map[1].txt", "x"), ("old/wall.tga", "mine")];
+    assert_eq!(out.contents(), Tree::new(&expected).contents());
+}
+
+#[test]
 fn extraction_far_larger_than_the_pack_must_be_asked_for() {
     let home = Tree::empty();
     let mut editor = pak_core::Editor::open_or_create(home.join("a.pak")).unwrap();
@@ -128,6 +139,13 @@ fn diff_compares_packs_and_folders() {
     }
     assert_eq!(home.ok("diff in in/b.pak"), "");
     assert_eq!(home.run("diff in/art in/old").1, "M wall.tga\n");
+}
+
+#[test]
+fn a_script_can_tell_differences_from_a_failure() {
+    let home = game();
+    let status = |sides| home.run(&format!("diff {sides} --status-if-different 3")).0;
+    assert_eq!(["a.pak in", "a.pak in/art", "a.pak missing"].map(status), [0, 3, 1]);
 }
 
 #[test]

@@ -7,6 +7,7 @@ use std::process::{Child, Command};
 
 use rustix::process::{Pid, Signal, kill_process};
 use rustix::pty::{self, OpenptFlags};
+use test_support::Tree;
 
 use crate::{Shell, game, inflate, packed};
 
@@ -58,18 +59,54 @@ fn long_work_shows_a_bar_and_stops_on_a_signal() {
     assert_eq!(child.wait().unwrap().signal(), Some(Signal::TERM.as_raw()));
 }
 
-#[test]
-fn an_interrupted_extraction_leaves_no_partial_file() {
-    let home = packed(&[("vast", "x")]);
-    inflate(&home, 2 << 30);
-    let mut child = home.command("extract a.pak -C out").spawn().unwrap();
-    // By then it has made its first report of progress.
-    while !home.join("out/vast").metadata().is_ok_and(|file| file.len() > 1 << 20) {
+/// Starts extracting a vast file into `out`, and returns once progress has been reported.
+fn extracting(home: &Tree, mut command: Command) -> Child {
+    let mut child = command.spawn().unwrap();
+    while written(home) <= 1 << 20 {
         assert!(child.try_wait().unwrap().is_none());
     }
-    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
-    assert_eq!(child.wait().unwrap().signal(), Some(Signal::INT.as_raw()));
-    assert!(!home.join("out/vast").exists());
+    child
+}
+
+fn written(home: &Tree) -> u64 {
+    let files = std::fs::read_dir(home.join("out")).into_iter().flatten().flatten();
+    files.flat_map(|file| file.metadata()).map(|file| file.len()).sum()
+}
+
+#[test]
+fn an_interrupted_extraction_leaves_no_short_file() {
+    let home = packed(&[("vast", "x")]);
+    inflate(&home, 2 << 30);
+    for signal in [Signal::INT, Signal::TERM, Signal::HUP, Signal::KILL] {
+        // The tests themselves may have been started with a signal ignored.
+        let mut child = extracting(&home, under(&home, &["env", "--default-signal"]));
+        kill_process(Pid::from_child(&child), signal).unwrap();
+        assert_eq!(child.wait().unwrap().signal(), Some(signal.as_raw()));
+        assert!(!home.join("out/vast").exists());
+        assert_eq!(written(&home) > 0, signal == Signal::KILL, "only a kill leaves the draft");
+    }
+}
+
+#[test]
+fn under_nohup_a_hang_up_is_ignored() {
+    let home = packed(&[("vast", "x")]);
+    inflate(&home, 2 << 30);
+    let mut child = extracting(&home, under(&home, &["env", "--ignore-signal=HUP"]));
+    kill_process(Pid::from_child(&child), Signal::HUP).unwrap();
+    let goal = written(&home) + (8 << 20);
+    while written(&home) < goal {
+        assert!(child.try_wait().unwrap().is_none());
+    }
+    child.kill().unwrap();
+    child.wait().unwrap();
+}
+
+/// The extraction, started through `launcher`.
+fn under(home: &Tree, launcher: &[&str]) -> Command {
+    let (pak, mut command) = (home.command("extract a.pak -C out"), Command::new(launcher[0]));
+    command.args(&launcher[1..]).arg(pak.get_program()).args(pak.get_args());
+    command.current_dir(home.path());
+    command
 }
 
 #[test]

@@ -1,13 +1,14 @@
 //! Writing an editor's changes, so that a crash at any point leaves the old pack or the new one.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use super::Editor;
-use super::contents::{Body, Contents};
 use super::draft::Draft;
+use super::manifest::{Manifest, Payload};
+use crate::durable;
 use crate::read::PakFile;
 use pak_base::error::{Context, Error, Result, quoted_path};
 use pak_base::format::{DEFAULT_ALIGN, Extent, Header, Record};
@@ -22,6 +23,10 @@ impl Editor<'_> {
     ///
     /// After a crash or a failure the pack is the old one or the new one. An error that comes
     /// too late to tell which says so. Readers that opened the pack earlier keep their view.
+    ///
+    /// The new bytes and table are written after the end and synced, and then the 32-byte header
+    /// is. This assumes that the disk writes one sector whole; the header's checksum detects it
+    /// when not. Bytes that a killed commit leaves after the end are cut off by the next.
     pub fn commit(self) -> Result<()> {
         self.append(&|file| Box::new(file))
     }
@@ -29,7 +34,15 @@ impl Editor<'_> {
     /// Applies the changes by writing a pack without dead space and renaming it into place. Its
     /// bytes are those of a fresh pack of the same files.
     ///
-    /// A damaged file stops it. After a failure the pack is as it was.
+    /// A damaged file stops it. After a failure the pack is as it was. It needs room for a second
+    /// copy, and fails on a Windows file system that cannot replace a file while it is being read.
+    ///
+    /// The pack keeps its permissions and, where the system allows, its owner and extended
+    /// attributes, which on Linux include its ACL. A symbolic link to it is followed; other hard
+    /// links keep the old file.
+    ///
+    /// On Linux file systems with `O_TMPFILE` the new pack has no name until it is finished.
+    /// Elsewhere a killed writer leaves `.bstpak-XXXXXXXX~`, which the pack's next writer removes.
     pub fn commit_compacted(self) -> Result<()> {
         self.rewrite(&|file| Box::new(file))
     }
@@ -37,17 +50,19 @@ impl Editor<'_> {
     pub(super) fn append(mut self, through: Through<'_>) -> Result<()> {
         let Some(pack) = &self.pack else { return self.rewrite(through) };
         let path = &self.lock.path;
-        let store = &mut *through(self.lock.file().context("write", path)?);
+        let file = self.lock.file().context("write", path)?;
+        let store = &mut *through(file);
         store.truncate(pack.size()).context("write", path)?;
 
-        let staged = stage(store, pack, &self.contents, &mut self.meter);
+        let staged = stage(store, file, pack, &self.manifest, &mut self.meter);
         let Ok(Some(header)) = staged else {
             // Only to give the space back: bytes past the end are no part of the archive.
             let _ = store.truncate(pack.size());
             return staged.map(drop);
         };
         // From here on the new header may be on disk, so what it points to must stay.
-        store.write_all_at(&header.encode(), 0).and_then(|()| store.sync()).map_err(|cause| {
+        let written = store.write_all_at(&header.encode(), 0);
+        written.and_then(|()| durable::sync(store, file)).map_err(|cause| {
             let message = format!(
                 "cannot finish writing {}: {cause}; it has either all of the changes or none",
                 quoted_path(path)
@@ -57,26 +72,29 @@ impl Editor<'_> {
     }
 
     pub(super) fn rewrite(self, through: Through<'_>) -> Result<()> {
-        let Self { lock, pack, contents, settings, mut meter } = self;
+        let Self { lock, pack, replaces, manifest, settings, mut meter } = self;
         let path = lock.path.clone();
         let draft = Draft::new(&lock)?;
         {
             let store = &mut *through(draft.file());
             let align = settings.align.unwrap_or(DEFAULT_ALIGN);
             let mut writer = Writer::new(store, &path, align, Header::SIZE as u64);
-            let records = write_contents(&mut writer, &contents, pack.as_ref(), &mut meter)?;
+            let records = write_members(&mut writer, &manifest, pack.as_ref(), &mut meter)?;
             let header = writer.finish(&records)?;
             store.write_all_at(&header.encode(), 0).context("write", &path)?;
-            store.sync().context("write", &path)?;
+            durable::sync(store, draft.file()).context("write", &path)?;
         }
         drop(pack);
         let existed = lock.file().is_ok();
         if draft.publish(lock, existed)? {
             return Ok(());
         }
+        if replaces {
+            return Editor { manifest, settings, meter, ..Editor::create(&path)? }.rewrite(through);
+        }
         // Another writer created the pack first, so these files are additions to that one.
         let mut editor = Editor { meter, ..Editor::open_or_create(&path)? };
-        editor.contents.add(contents.into_items())?;
+        editor.manifest.add(manifest.into_members())?;
         editor.append(through)
     }
 }
@@ -85,63 +103,74 @@ impl Editor<'_> {
 /// commits them. `None` if the pack would hold what it holds already.
 fn stage(
     store: &mut dyn Store,
+    file: &File,
     pack: &PakFile,
-    contents: &Contents,
+    manifest: &Manifest,
     meter: &mut Meter<'_>,
 ) -> Result<Option<Header>> {
     let mut writer = Writer::new(store, pack.path(), pack.align(), pack.size());
     writer.reuse(pack.files().map(|file| file.extent()));
-    let records = write_contents(&mut writer, contents, None, meter)?;
+    let records = write_members(&mut writer, manifest, None, meter)?;
     if records.iter().copied().eq(pack.descriptors().map(|row| row.record())) {
         return Ok(None);
     }
     let header = writer.finish(&records)?;
-    store.sync().context("write", pack.path())?;
+    durable::sync(store, file).context("write", pack.path())?;
     Ok(Some(header))
 }
 
-/// Writes the files' bytes, and returns the table. Stored files are copied `from` a pack if one is
-/// given, and otherwise stay where they are.
-fn write_contents<'a>(
+/// Writes the files' bytes, and returns the table. Those in the pack already stay where they are,
+/// unless it is being `rewritten`.
+fn write_members<'a>(
     writer: &mut Writer<'_>,
-    contents: &'a Contents,
-    from: Option<&PakFile>,
+    manifest: &'a Manifest,
+    rewritten: Option<&PakFile>,
     meter: &mut Meter<'_>,
 ) -> Result<Vec<Record<'a>>> {
-    // Where each stored content has been copied to, once it has.
+    meter.start(bytes_to_write(manifest, rewritten)?);
+    // Where each content of each pack has been copied to.
     let mut copies = HashMap::new();
-    let (mut new_bytes, mut old_bytes) = (0u64, 0u64);
-    for (_, item) in contents.iter() {
-        match &item.body {
-            Body::Bytes(bytes) => new_bytes += bytes.len() as u64,
-            Body::OnDisk { size, .. } => new_bytes = new_bytes.saturating_add(*size),
-            Body::Stored(extent) if from.is_some() && copies.insert(*extent, None).is_none() => {
-                old_bytes = old_bytes.saturating_add(extent.size);
-            }
-            Body::Stored(_) | Body::EmptyFolder => {}
-        }
-    }
-    // Only overlapping ranges can add up to more than the pack, and they could fill any disk.
-    if let Some(pack) = from.filter(|pack| old_bytes > pack.size()) {
-        pack.verify()?;
-    }
-    meter.start(new_bytes.saturating_add(old_bytes));
-
     let mut records = Vec::new();
-    for (name, item) in contents.iter() {
-        let extent = match (&item.body, from) {
-            (Body::EmptyFolder, _) => Extent::default(),
-            (Body::Stored(extent), None) => *extent,
-            (Body::Stored(extent), Some(pack)) => match copies.entry(*extent).or_default() {
+    for (name, member) in manifest.iter() {
+        let extent = match (member.copy_source(rewritten), &member.payload) {
+            (Some((pack, extent)), _) => match copies.entry((pack.serial(), extent)).or_default() {
                 Some(copy) => *copy,
-                slot => *slot.insert(copy_stored(writer, pack, name, *extent, meter)?),
+                slot => *slot.insert(copy_stored(writer, pack, name, extent, meter)?),
             },
-            (Body::Bytes(bytes), _) => add_bytes(writer, name, bytes, meter)?,
-            (Body::OnDisk { path, size }, _) => write::add_file(writer, name, path, *size, meter)?,
+            (None, Payload::Stored(extent) | Payload::Copied(_, extent)) => *extent,
+            (None, Payload::EmptyFolder) => Extent::default(),
+            (None, Payload::Bytes(bytes)) => add_bytes(writer, name, bytes, meter)?,
+            (None, Payload::OnDisk { path, size }) => {
+                write::add_file(writer, name, path, *size, meter)?
+            }
         };
-        records.push(item.record(name, extent));
+        records.push(member.record(name, extent));
     }
     Ok(records)
+}
+
+fn bytes_to_write(manifest: &Manifest, rewritten: Option<&PakFile>) -> Result<u64> {
+    let (mut seen, mut copied) = (HashSet::new(), HashMap::<_, u64>::new());
+    let mut total = 0u64;
+    for (_, member) in manifest.iter() {
+        let size = match (member.copy_source(rewritten), &member.payload) {
+            (Some((pack, extent)), _) if seen.insert((pack.serial(), extent)) => {
+                let sum = copied.entry(pack.serial()).or_default();
+                *sum = sum.saturating_add(extent.size);
+                // Only overlapping ranges add up to more than their pack, and they could fill any
+                // disk. Verifying refuses them by name.
+                if *sum > pack.size() {
+                    pack.verify()?;
+                }
+                extent.size
+            }
+            (_, Payload::Bytes(bytes)) => bytes.len() as u64,
+            (_, Payload::OnDisk { size, .. }) => *size,
+            _ => 0,
+        };
+        total = total.saturating_add(size);
+    }
+    Ok(total)
 }
 
 fn add_bytes(

@@ -47,6 +47,9 @@ impl Draft {
             Some(file) => Self { file, path: None },
             None => Self::named(lock)?,
         };
+        // First, since only a file that may be written can be given attributes.
+        #[cfg(unix)]
+        inherit_attributes(&draft.file, &lock.real);
         sys::inherit_access(&draft.file, &lock.real).context("write", &lock.path)?;
         Ok(draft)
     }
@@ -55,7 +58,7 @@ impl Draft {
         let file = claim_name(lock, |path| {
             let mut options = OpenOptions::new();
             options.create_new(true);
-            // Until it is locked it looks abandoned, and may be swept.
+            // Between its creation and its lock, another writer may remove it as abandoned.
             lock::still_at(lock::hold(path, options, true)?, path)
         })?;
         Ok(Self { file, path: Some(lock.draft_path()) })
@@ -91,6 +94,27 @@ impl Drop for Draft {
         // Before the file is closed: once it is unlocked, the name may be another writer's.
         if let Some(path) = &self.path {
             let _ = fs::remove_file(path);
+        }
+    }
+}
+
+/// Gives `file` the extended attributes of the one that it will replace, among which Linux keeps
+/// the ACL. Any that the file system or the user's rights do not allow is left out.
+#[cfg(unix)]
+fn inherit_attributes(file: &File, replaced: &Path) {
+    use xattr::FileExt;
+
+    const ACL: &str = "system.posix_acl_access";
+
+    let Ok(names) = xattr::list(replaced) else { return };
+    // A new file takes its folder's default ACL, which could admit users whom the pack did not.
+    let _ = file.remove_xattr(ACL);
+    let mut names = Vec::from_iter(names);
+    // The ACL comes last, as it can take away the right to set the others.
+    names.sort_by_key(|name| name == ACL);
+    for name in names {
+        if let Ok(Some(value)) = xattr::get(replaced, &name) {
+            let _ = file.set_xattr(&name, &value);
         }
     }
 }

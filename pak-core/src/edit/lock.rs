@@ -42,7 +42,8 @@ impl Lock {
     fn attempt(&self) -> io::Result<File> {
         let file = hold(&self.real, OpenOptions::new(), true)?;
         match sweep(&self.draft_path()) {
-            // A draft in use is about to replace the file, and one that is gone may just have.
+            // The writer of a locked draft is about to replace the pack, so wait for the new one.
+            // Without a draft it may just have done so, and `file` would then be the old one.
             Err(cause) if is_busy(&cause) => Err(cause),
             _ => still_at(file, &self.real),
         }
@@ -76,7 +77,8 @@ pub(super) fn sweep(path: &Path) -> io::Result<()> {
             return fs::remove_file(path);
         }
         let held = match hold(path, OpenOptions::new(), false) {
-            // Reading is enough for a lock, except over NFS.
+            // The draft of a read-only pack is read-only too. Except over NFS, a file that is open
+            // for reading can be locked.
             #[cfg(unix)]
             Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied => {
                 flock(File::open(path)?, false)
@@ -108,16 +110,38 @@ fn flock(file: File, wait: bool) -> io::Result<File> {
 #[cfg(windows)]
 pub(super) fn hold(path: &Path, mut options: OpenOptions, _wait: bool) -> io::Result<File> {
     use std::os::windows::fs::OpenOptionsExt;
+    use std::time::Instant;
 
     const FILE_SHARE_READ: u32 = 1;
+    const FILE_SHARE_WRITE: u32 = 2;
     const FILE_SHARE_DELETE: u32 = 4;
+    const NO_WRITERS: u32 = FILE_SHARE_READ | FILE_SHARE_DELETE;
     const ERROR_SHARING_VIOLATION: i32 = 32;
+    /// Long enough for a virus scanner, or for another writer that is asking the same question.
+    const PATIENCE: Duration = Duration::from_secs(2);
 
-    let options = options.read(true).write(true).share_mode(FILE_SHARE_READ | FILE_SHARE_DELETE);
-    options.open(path).map_err(|cause| match cause.raw_os_error() {
-        Some(ERROR_SHARING_VIOLATION) => io::ErrorKind::WouldBlock.into(),
-        _ => cause,
-    })
+    let is_refused = |opened: &io::Result<File>| {
+        opened.as_ref().is_err_and(|cause| cause.raw_os_error() == Some(ERROR_SHARING_VIOLATION))
+    };
+    let may_read = |share| !is_refused(&OpenOptions::new().read(true).share_mode(share).open(path));
+    let deadline = Instant::now() + PATIENCE;
+    options.read(true).write(true).share_mode(NO_WRITERS);
+    loop {
+        let opened = options.open(path);
+        if !is_refused(&opened) {
+            return opened;
+        }
+        // A writer admits just those readers that admit writers, and is worth waiting for. Anything
+        // else in the way, such as a running game, may never let go.
+        if may_read(NO_WRITERS | FILE_SHARE_WRITE) && !may_read(NO_WRITERS) {
+            return Err(io::ErrorKind::WouldBlock.into());
+        }
+        if Instant::now() >= deadline {
+            let why = "another program has it open and allows no writing; close that program";
+            return Err(io::Error::new(io::ErrorKind::ResourceBusy, why));
+        }
+        pause();
+    }
 }
 
 #[cfg(not(any(unix, windows)))]

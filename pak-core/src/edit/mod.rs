@@ -1,9 +1,9 @@
 //! Changing a pack file in place.
 
 mod commit;
-mod contents;
 mod draft;
 mod lock;
+mod manifest;
 #[cfg(test)]
 mod tests;
 
@@ -12,12 +12,13 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::SystemTime;
 
-use self::contents::{Body, Contents, Item};
 #[cfg(any(unix, windows))]
 pub(crate) use self::draft::replace;
 use self::lock::Lock;
+use self::manifest::{Manifest, Member, Payload};
 use crate::read::{self, PakFile};
 use pak_base::error::{Context, Error, ErrorKind, Result};
+use pak_base::format::DEFAULT_ALIGN;
 use pak_base::name;
 use pak_base::progress::{Meter, Progress};
 use pak_base::sys::{self, Stat};
@@ -29,7 +30,12 @@ use pak_base::write::{Plan, Settings};
 /// method that fails. Names are taken as people type them.
 ///
 /// An editor holds the pack's lock. Other writers wait until it is gone, even on the same thread;
-/// readers never wait.
+/// readers never wait. The lock is on the pack itself: `flock` on Unix, and on Windows a share mode
+/// that admits no second writer. There, a program that has the pack open and allows no writing is
+/// an error after two seconds. Two editors that create the same pack both keep their files.
+///
+/// Added files get the pack's alignment, and a time if any file in it has one. A file never
+/// replaces a folder, nor a folder a file, and a folder that loses its last file is gone.
 ///
 /// ```no_run
 /// let mut editor = pak_core::Editor::open("dlc.pak")?;
@@ -45,7 +51,9 @@ pub struct Editor<'a> {
     lock: Lock,
     /// The archive as it was opened, unless it is yet to be created.
     pack: Option<PakFile>,
-    contents: Contents,
+    /// Whether the commit discards a pack that another writer has created in the meantime.
+    replaces: bool,
+    manifest: Manifest,
     settings: Settings,
     meter: Meter<'a>,
 }
@@ -60,6 +68,23 @@ impl<'a> Editor<'a> {
     /// which the commit creates.
     pub fn open_or_create(path: impl AsRef<Path>) -> Result<Self> {
         Self::start(path.as_ref(), true)
+    }
+
+    /// Starts a pack with nothing in it, after waiting for any other writer. The commit puts it in
+    /// the place of whatever file is at `path`, in one step.
+    pub fn create(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
+            return Err(Error::about(ErrorKind::AlreadyExists, path, "is not a regular file"));
+        }
+        Ok(Self {
+            lock: Lock::acquire(path)?,
+            pack: None,
+            replaces: true,
+            manifest: Manifest::new(path, std::iter::empty()),
+            settings: Settings::default(),
+            meter: Meter::default(),
+        })
     }
 
     /// Rewrites a pack without its dead space, as [`commit_compacted`](Self::commit_compacted) does.
@@ -89,21 +114,21 @@ impl<'a> Editor<'a> {
             mtime: rows().any(|row| row.mtime().is_some()),
             ..Settings::default()
         };
-        let contents = Contents::new(path, rows());
-        Ok(Self { lock, pack, contents, settings, meter: Meter::default() })
+        let manifest = Manifest::new(path, rows());
+        Ok(Self { lock, pack, replaces: false, manifest, settings, meter: Meter::default() })
     }
 
     /// Makes every [`add_path`](Self::add_path) from now on leave out what these gitignore-style
     /// patterns cover. They apply to names relative to the folder being added.
     pub fn exclude(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
-        self.settings.exclude.extend(crate::packer::owned(patterns));
+        self.settings.exclude.extend(patterns.into_iter().map(|it| it.as_ref().to_owned()));
         self
     }
 
     /// Makes [`add_path`](Self::add_path) take what these patterns cover even if it looks like
     /// clutter, as `.git` and `.env` do.
     pub fn keep(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
-        self.settings.keep.extend(crate::packer::owned(patterns));
+        self.settings.keep.extend(patterns.into_iter().map(|it| it.as_ref().to_owned()));
         self
     }
 
@@ -121,67 +146,87 @@ impl<'a> Editor<'a> {
         let modified = self.settings.mtime.then(SystemTime::now);
         let mtime =
             Plan::empty(&self.settings)?.recorded_mtime(&Stat { modified, ..Stat::default() });
-        let item = Item { body: Body::Bytes(bytes.into()), mtime, is_executable: false };
-        self.contents.add(vec![(name::normalize(name)?.into_owned(), item)])
+        let member = Member { payload: Payload::Bytes(bytes.into()), mtime, is_executable: false };
+        self.manifest.add(vec![(name::normalize(name)?.into_owned(), member)])
     }
 
     /// Adds the file or folder at `path` as `name`, replacing files of the same names.
     ///
     /// A folder is walked as [`Packer`](crate::Packer) walks it, and merged with what the pack has
     /// under `name`, which may be `""` for the top. Files are listed now and read at the commit.
-    /// Their times are recorded if the pack has times.
+    /// The pack itself is left out of a folder, and a hard link to it is refused.
     pub fn add_path(&mut self, name: &str, path: impl AsRef<Path>) -> Result<()> {
         let (name, path) = (name::normalize(name)?, path.as_ref());
-        let items = if path.is_dir() { self.folder(&name, path)? } else { self.file(&name, path)? };
-        self.contents.add(items)
+        let members =
+            if path.is_dir() { self.folder(&name, path)? } else { self.file(&name, path)? };
+        self.manifest.add(members)
+    }
+
+    /// Adds the file `name` of another pack as it is, with its executable bit and time, replacing
+    /// any file of that name. It is copied, and its CRC checked, at the commit.
+    ///
+    /// A pack that is being created becomes at least as strictly aligned as `from`.
+    pub fn add_packed(&mut self, name: &str, from: &PakFile) -> Result<()> {
+        let file = from.archive().require_file(name)?;
+        self.manifest.add(vec![(file.name().to_owned(), Member::copied(from, file))])?;
+        if self.pack.is_none() {
+            self.settings.align = self.settings.align.max(Some(from.align().max(DEFAULT_ALIGN)));
+        }
+        Ok(())
     }
 
     /// Adds a folder with nothing in it, unless the pack has that folder already.
     pub fn add_empty_dir(&mut self, name: &str) -> Result<()> {
-        self.contents.add(vec![(name::normalize(name)?.into_owned(), Item::EMPTY_FOLDER)])
+        self.manifest.add(vec![(name::normalize(name)?.into_owned(), Member::EMPTY_FOLDER)])
     }
 
     /// Gives a file or folder a name that is not in use. No file's bytes are written for it.
     pub fn rename(&mut self, from: &str, to: &str) -> Result<()> {
-        self.contents.rename(&name::normalize(from)?, &name::normalize(to)?)
+        self.manifest.rename(&name::normalize(from)?, &name::normalize(to)?)
     }
 
     /// Removes a file, or a folder and all that is in it. The bytes stay in the pack file, as dead
     /// space, until it is compacted.
     pub fn remove(&mut self, name: &str) -> Result<()> {
-        self.contents.take(&name::normalize(name)?).map(drop)
+        self.remove_all([name])
     }
 
-    fn file(&self, name: &str, path: &Path) -> Result<Vec<(String, Item)>> {
+    /// Removes several files and folders, or none if one is missing. They may lie in one another.
+    pub fn remove_all(&mut self, names: impl IntoIterator<Item: AsRef<str>>) -> Result<()> {
+        let stored = names.into_iter().map(|name| Ok(name::normalize(name.as_ref())?.into_owned()));
+        self.manifest.remove(&stored.collect::<Result<Vec<_>>>()?)
+    }
+
+    fn file(&self, name: &str, path: &Path) -> Result<Vec<(String, Member)>> {
         let stat = Stat::new(&sys::open_regular(path)?.metadata().context("read", path)?);
         if self.lock.is_on(path) {
             let why = "is the pack itself, and cannot be added to it";
             return Err(Error::about(ErrorKind::InvalidInput, path, why));
         }
-        Ok(vec![(name.to_owned(), Item::on_disk(path, &stat, &Plan::empty(&self.settings)?))])
+        Ok(vec![(name.to_owned(), Member::on_disk(path, &stat, &Plan::empty(&self.settings)?))])
     }
 
-    fn folder(&self, name: &str, path: &Path) -> Result<Vec<(String, Item)>> {
+    fn folder(&self, name: &str, path: &Path) -> Result<Vec<(String, Member)>> {
         let mut plan =
             Plan::new(path.to_owned(), &self.settings).map_err(|failure| failure.error)?;
         if fs::read_dir(path).context("read", path)?.next().is_none() {
-            return Ok(vec![(name.to_owned(), Item::EMPTY_FOLDER)]);
+            return Ok(vec![(name.to_owned(), Member::EMPTY_FOLDER)]);
         }
         let own_size = self.lock.file().and_then(fs::File::metadata).ok().map(|own| own.len());
         let stats = plan.stat_without(&self.lock.path)?;
-        let mut items = Vec::with_capacity(stats.len());
+        let mut members = Vec::with_capacity(stats.len());
         for (source, stat) in plan.sources.iter().zip(stats) {
             let name = name::join(name, &source.name);
             if source.is_dir {
-                items.push((name, Item::EMPTY_FOLDER));
+                members.push((name, Member::EMPTY_FOLDER));
             } else if own_size == Some(stat.size) && self.lock.is_on(&source.path) {
                 let why =
                     "is a hard link to the pack, and would grow with it; remove or exclude it";
                 return Err(Error::about(ErrorKind::InvalidInput, &source.path, why));
             } else {
-                items.push((name, Item::on_disk(&source.path, &stat, &plan)));
+                members.push((name, Member::on_disk(&source.path, &stat, &plan)));
             }
         }
-        Ok(items)
+        Ok(members)
     }
 }

@@ -19,7 +19,7 @@ mod verify;
 
 pub use entry::{Child, Children, Entry, Files};
 #[cfg(feature = "extract")]
-pub use extract::Extractor;
+pub use extract::{Extractor, UnportableName};
 pub use pak::Pak;
 #[cfg(feature = "edit")]
 pub(crate) use {archive::not_found, file::read_header};
@@ -28,5 +28,4 @@ with_std! {
     pub(crate) use archive::Archive;
     pub(crate) use buffer::AlignedBuffer;
     pub use file::PakFile;
-    pub use inspect::{Layout, is_program, read_part};
 }

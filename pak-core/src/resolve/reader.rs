@@ -2,9 +2,11 @@ use std::fmt;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use super::{Metadata, Version};
-use crate::layer::{Content, Origin, PackedFile};
+use super::{Metadata, Stack, Version};
+use crate::layer::{Content, Origin, PackedFile, TableLayer};
+use crate::read::PakFile;
 use pak_base::error::{Context, Result};
 use pak_base::sys::{self, Stat};
 
@@ -114,6 +116,18 @@ impl AssetReader {
             }
         }
         Ok(count)
+    }
+}
+
+impl PakFile {
+    /// Opens one of its files, to be read in parts or from any position.
+    pub fn open_file(&self, name: &str) -> Result<AssetReader> {
+        let name = self.archive().require_file(name)?.name();
+        let layer = Box::new(TableLayer::pack(self.clone()));
+        let stack =
+            Arc::new(Stack { layers: vec![layer], ignore_case: false, align: self.align() });
+        let (content, origin) = stack.require_file(name)?;
+        AssetReader::open(content, origin.clone())
     }
 }
 

@@ -201,3 +201,38 @@ fn links_and_permissions_survive() {
     assert_eq!(listing(&home.join("real/a.pak")), ["a=2"]);
     assert_eq!(fs::metadata(home.join("real/a.pak")).unwrap().permissions().mode() & 0o777, 0o640);
 }
+
+#[test]
+fn a_file_of_another_pack_is_copied_and_checked() {
+    let ((_home, path), (theirs, _)) = (packed(&[("a", "1")]), packed(&[("b", "2"), ("c", "3")]));
+    let mut bytes = theirs.read("a.pak");
+    bytes[32] ^= 1;
+    let other = pak_core::PakFile::open(theirs.write("a.pak", bytes)).unwrap();
+    edit(&path, |editor| editor.add_packed("c", &other));
+
+    let mut editor = Editor::open(&path).unwrap();
+    editor.add_packed("b", &other).unwrap();
+    test_support::assert_mentions(editor.commit().unwrap_err(), &["`b`", "damaged"]);
+    assert_eq!(listing(&path), ["a=1", "c=3"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn compaction_keeps_extended_attributes_and_the_acl() {
+    const ACL: &str = "system.posix_acl_access";
+    // Version 2, and a tag, rights and id each for the owner, user 7, the group, the mask and others.
+    let entries = [(1, 6, !0), (2, 4, 7), (4, 0, !0), (16, 4, !0), (32, 0, !0)];
+    let words = entries.iter().flat_map(|&(tag, rights, id)| [tag | (rights << 16), id]);
+    let acl: Vec<u8> = [2].into_iter().chain(words).flat_map(u32::to_le_bytes).collect();
+
+    let (home, path) = packed(&[("a", "1")]);
+    xattr::set(home.path(), "system.posix_acl_default", &acl).unwrap();
+    xattr::set(&path, "user.origin", b"store").unwrap();
+    Editor::compact(&path).unwrap();
+    assert_eq!(xattr::get(&path, "user.origin").unwrap().unwrap(), b"store");
+    assert_eq!(xattr::get(&path, ACL).unwrap(), None, "the folder's default is not the pack's");
+
+    xattr::set(&path, ACL, &acl).unwrap();
+    Editor::compact(&path).unwrap();
+    assert_eq!(xattr::get(&path, ACL).unwrap(), Some(acl));
+}

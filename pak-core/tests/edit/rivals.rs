@@ -41,6 +41,30 @@ fn the_second_to_create_a_pack_adds_to_the_first() {
 }
 
 #[test]
+fn a_replacement_also_replaces_a_pack_created_meanwhile() {
+    let home = Tree::empty();
+    let path = home.join("a.pak");
+    let mut second = Editor::create(&path).unwrap();
+    second.add_bytes("b", "2").unwrap();
+    edit(&path, |first| first.add_bytes("a", "1"));
+    second.commit().unwrap();
+    assert_eq!(listing(&path), ["b=2"]);
+}
+
+#[cfg(windows)]
+#[test]
+fn a_reader_that_allows_no_writing_is_an_error_and_not_a_wait() {
+    use std::os::windows::fs::OpenOptionsExt;
+
+    const FILE_SHARE_READ: u32 = 1;
+    let (_home, path) = packed(&[("a", "1")]);
+    let reader = std::fs::File::options().read(true).share_mode(FILE_SHARE_READ).open(&path);
+    test_support::assert_mentions(Editor::open(&path).unwrap_err(), &["a.pak", "another program"]);
+    drop(reader.unwrap());
+    Editor::compact(&path).unwrap();
+}
+
+#[test]
 fn a_writer_that_waited_for_a_compaction_edits_the_new_file() {
     let (_home, path) = packed(&[("a", "1")]);
     let first = Editor::open(&path).unwrap();
@@ -59,8 +83,10 @@ fn a_packer_waits_for_an_editor() {
     let source = Tree::new(&[("fresh", "2")]);
     let editor = Editor::open(&path).unwrap();
     thread::scope(|scope| {
-        scope.spawn(|| Packer::new(source.path()).write_to(&path).unwrap());
+        let packer = scope.spawn(|| Packer::new(source.path()).write_to(&path).unwrap());
         thread::sleep(Duration::from_millis(100));
+        assert!(!packer.is_finished());
+        assert_eq!(listing(&path), ["a=1"]);
         editor.commit_compacted().unwrap();
     });
     assert_eq!(listing(&path), ["fresh=2"]);

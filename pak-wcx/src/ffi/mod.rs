@@ -23,11 +23,11 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use self::handles::Handle;
-use self::records::{Extensions, Header, NAME_CAPACITY, OpenRequest, ProgressCallback};
+use self::records::{Extensions, HeaderData, NAME_CAPACITY, OpenRequest, ProgressCallback};
 use crate::browse::{self, Browser};
 use crate::edit::{self, Addition};
-use crate::failure::{Code, Failure, Result};
-use crate::progress::Report;
+use crate::failure::{Code, Refusal, Result};
+use crate::progress::Gauge;
 
 const SUCCESS: c_int = 0;
 
@@ -71,12 +71,15 @@ unsafe extern "system" fn OpenArchiveW(request: Option<&mut OpenRequest>) -> Han
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn ReadHeaderExW(handle: Handle, out: Option<&mut MaybeUninit<Header>>) -> c_int {
+extern "system" fn ReadHeaderExW(
+    handle: Handle,
+    out: Option<&mut MaybeUninit<HeaderData>>,
+) -> c_int {
     guarded(|| {
         let out = out.ok_or(Code::BufferTooSmall)?;
         handles::with(handle, |session| {
             let item = session.browser.advance().ok_or(Code::EndOfArchive)?;
-            out.write(Header::new(session.browser.path(), &item));
+            out.write(HeaderData::new(session.browser.path(), &item));
             Ok(())
         })
     })
@@ -128,7 +131,7 @@ unsafe extern "system" fn PackFilesW(
     const ENCRYPT: c_int = 4;
     editing(|report| {
         if flags & ENCRYPT != 0 {
-            return Err(Failure::new(Code::NotSupported, "a pack cannot be encrypted".into()));
+            return Err(Refusal::new(Code::NotSupported, "a pack cannot be encrypted".into()));
         }
         // SAFETY: Three strings and a list from the host.
         let (pack, into, from, list) =
@@ -169,7 +172,7 @@ unsafe extern "system" fn ExtensionInitialize(extensions: Option<&Extensions>) {
 }
 
 /// Runs an add or a delete. If it fails, the host will name only the pack, so the reason is shown.
-fn editing(work: impl FnOnce(Report<'_>) -> Result<()>) -> c_int {
+fn editing(work: impl FnOnce(Gauge<'_>) -> Result<()>) -> c_int {
     guarded(|| {
         let progress = handles::edit_progress();
         work(&|name, bytes| dialog::report(progress, name, bytes))

@@ -5,7 +5,7 @@ use std::ffi::{c_char, c_int};
 use std::path::Path;
 
 use super::{system, wide};
-use crate::listing::Item;
+use crate::listing::Listed;
 
 /// The length of a name field in UTF-16 units, with its final zero.
 pub(super) const NAME_CAPACITY: usize = 1024;
@@ -20,7 +20,7 @@ pub(super) struct OpenRequest {
 
 /// `tHeaderDataExW`.
 #[repr(C, packed)]
-pub(super) struct Header {
+pub(super) struct HeaderData {
     archive: [u16; NAME_CAPACITY],
     name: [u16; NAME_CAPACITY],
     flags: c_int,
@@ -46,8 +46,8 @@ struct Size {
     high: u32,
 }
 
-impl Header {
-    pub fn new(archive: &Path, item: &Item) -> Self {
+impl HeaderData {
+    pub fn new(archive: &Path, item: &Listed) -> Self {
         let size = Size { low: item.size as u32, high: (item.size >> 32) as u32 };
         Self {
             archive: field(archive.to_string_lossy().encode_utf16()),
@@ -94,8 +94,8 @@ mod tests {
 
     #[test]
     fn a_size_over_4_gib_is_split_in_two() {
-        let item = Item { size: (5 << 32) + 7, ..Item::default() };
-        let Size { low, high } = Header::new(Path::new(""), &item).size;
+        let item = Listed { size: (5 << 32) + 7, ..Listed::default() };
+        let Size { low, high } = HeaderData::new(Path::new(""), &item).size;
         assert_eq!((high, low), (5, 7));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::listing::Item;
+use crate::listing::Listed;
 
 pub(super) fn path(units: &[u16]) -> PathBuf {
     String::from_utf16_lossy(units).into()
@@ -14,11 +14,11 @@ pub(super) fn time(unix_seconds: i64) -> u32 {
 }
 
 /// An `st_mode`.
-pub(super) fn attributes(item: &Item) -> u32 {
+pub(super) fn attributes(item: &Listed) -> u32 {
     match item {
-        Item { is_dir: true, .. } => 0o040_755,
-        Item { is_executable: true, .. } => 0o100_755,
-        Item { .. } => 0o100_644,
+        Listed { is_dir: true, .. } => 0o040_755,
+        Listed { is_executable: true, .. } => 0o100_755,
+        Listed { .. } => 0o100_644,
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::ptr;
 
 use super::dialog::ERROR_ICON;
-use crate::listing::Item;
+use crate::listing::Listed;
 
 // A `FILETIME` is a little-endian count of ticks since 1601.
 #[link(name = "kernel32")]
@@ -39,7 +39,7 @@ pub(super) fn time(unix_seconds: i64) -> u32 {
 }
 
 /// `FILE_ATTRIBUTE_DIRECTORY` or `FILE_ATTRIBUTE_ARCHIVE`.
-pub(super) fn attributes(item: &Item) -> u32 {
+pub(super) fn attributes(item: &Listed) -> u32 {
     if item.is_dir { 0x10 } else { 0x20 }
 }
 

@@ -163,3 +163,17 @@ fn moving_a_link_to_a_folder_packs_its_files_and_removes_only_the_link() {
     assert_holds(&pack, &[("link/a", "a"), ("link/.git/b", "b")]);
     assert_eq!(files.contents(), before);
 }
+
+/// That is how Double Commander lists a junction on Windows.
+#[cfg(unix)]
+#[test]
+fn a_link_listed_as_a_folder_is_walked_unless_the_host_has_entered_it() {
+    let (_home, pack) = packed(&Tree::empty());
+    let files = Tree::new(&[("real/a", "a"), ("real/b", "b")]);
+    files.link("closed", "real");
+    files.link("entered", "real");
+    assert_eq!(pack_files(&pack, "", files.path(), &["entered/", "entered/a"], COPY), 0);
+    assert_eq!(pack_files(&pack, "", files.path(), &["closed/"], MOVE), 0);
+    assert_holds(&pack, &[("closed/a", "a"), ("closed/b", "b"), ("entered/a", "a")]);
+    assert!(!files.join("closed").exists() && files.join("real/b").exists());
+}

@@ -5,11 +5,9 @@ use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
 
 use indicatif::HumanBytes;
-use pak_base::name::base;
-use pak_core::__private::Layout;
-use pak_core::PakFile;
-use pak_core::Printable;
+use pak_core::{PakFile, Printable};
 
+use crate::names;
 use crate::output::{BAR, HEADING};
 
 const BAR_WIDTH: usize = 24;
@@ -22,13 +20,12 @@ pub fn write_both(out: &mut dyn Write, pack: &PakFile, all: bool) -> io::Result<
         Some(slash) => name[..=top + slash].to_owned(),
         None => name.to_owned(),
     });
-    let by_type = tally(pack, |name| match base(name).rsplit_once('.') {
+    let by_type = tally(pack, |name| match names::split(name).1.rsplit_once('.') {
         Some((stem, extension)) if !stem.is_empty() => format!("*.{}", extension.to_lowercase()),
         _ => "(no extension)".to_owned(),
     });
 
-    let layout = Layout::of(pack);
-    let overhead = [("(table)", layout.table_size), ("(dead space)", layout.dead_space)];
+    let overhead = [("(table)", pack.table_size()), ("(dead space)", pack.dead_space())];
     for (title, mut bars) in [("Bytes by folder", by_folder), ("Bytes by type", by_type)] {
         if !all && bars.len() > MAX_BARS {
             let rest = bars.split_off(MAX_BARS - 1);

@@ -4,12 +4,10 @@ use std::fs;
 use std::io::{self, Write};
 
 use indicatif::HumanBytes;
-use pak_core::__private::Layout;
-use pak_core::Printable;
-use pak_core::{Clash, PakFile};
+use pak_core::{Clash, PakFile, Printable};
 
+use crate::container::{Container, Numbered};
 use crate::failure::{Failure, Result};
-use crate::input::{Input, Numbered};
 use crate::output::{self, HEADING, counted};
 
 /// How many clashes, and names in each, are shown unless all are asked for.
@@ -23,7 +21,7 @@ Examples:
   pak info --all target/release/game")]
 pub struct Info {
     #[command(flatten)]
-    input: Input,
+    container: Container,
 
     /// Show every clashing bare name, and every bar of the charts
     #[arg(short, long)]
@@ -33,12 +31,14 @@ pub struct Info {
 impl Info {
     pub fn run(self) -> Result {
         let mut outcome = Ok(());
-        for (position, Numbered { number, pack }) in self.input.survey()?.into_iter().enumerate() {
+        for (position, Numbered { number, pack }) in
+            self.container.survey()?.into_iter().enumerate()
+        {
             match pack {
                 Ok(pack) => self.describe(number, &pack, position == 0)?,
                 Err(error) => {
                     Failure::from(error).report();
-                    outcome = Err(Failure::Reported);
+                    outcome = Err(Failure::Reported(1));
                 }
             }
         }
@@ -49,21 +49,21 @@ impl Info {
         let clashes = pack.clashes()?;
         output::print(|out| {
             let gap = if is_first { "" } else { "\n" };
-            writeln!(out, "{gap}{HEADING}{}{HEADING:#}", self.input.label(number, pack))?;
+            writeln!(out, "{gap}{HEADING}{}{HEADING:#}", self.container.label(number, pack))?;
             write_header(out, pack)?;
             chart::write_both(out, pack, self.all)?;
             write_clashes(out, &clashes, if self.all { usize::MAX } else { BRIEF })
-        })
+        })?;
+        Ok(())
     }
 }
 
 fn write_header(out: &mut dyn Write, pack: &PakFile) -> io::Result<()> {
-    let layout = Layout::of(pack);
     let (rows, files) = (pack.descriptors().len(), pack.files().count());
     let unpacked = pack.files().fold(0, |sum: u64, file| sum.saturating_add(file.size()));
     let mut field = |label: &str, value: String| writeln!(out, "  {label:<14} {value}");
 
-    field("format", format!("BSTPAK version {}", layout.version))?;
+    field("format", format!("BSTPAK version {}", pack.format_version()))?;
     if pack.offset() > 0 {
         field("offset", pack.offset().to_string())?;
     }
@@ -72,12 +72,12 @@ fn write_header(out: &mut dyn Write, pack: &PakFile) -> io::Result<()> {
     field("empty folders", (rows - files).to_string())?;
     field("unpacked", bytes(unpacked))?;
     field("alignment", pack.align().to_string())?;
-    let Layout { descriptor_size, table_crc, .. } = layout;
+    let (table_size, table_crc) = (bytes(pack.table_size()), pack.table_crc32());
     let descriptors = counted(rows, "descriptor");
-    field("table", format!("{descriptors} of {descriptor_size} bytes, CRC-32 {table_crc:08x}"))?;
-    let is_own_file = pack.offset() == 0;
-    let advice = if is_own_file && layout.dead_space > 0 { "; `pak compact` frees it" } else { "" };
-    field("dead space", format!("{}{advice}", bytes(layout.dead_space)))?;
+    field("table", format!("{descriptors} in {table_size}, CRC-32 {table_crc:08x}"))?;
+    let (is_own_file, dead_space) = (pack.offset() == 0, pack.dead_space());
+    let advice = if is_own_file && dead_space > 0 { "; `pak compact` frees it" } else { "" };
+    field("dead space", format!("{}{advice}", bytes(dead_space)))?;
     let tail = fs::metadata(pack.path()).map_or(0, |file| file.len().saturating_sub(pack.size()));
     if is_own_file && tail > 0 {
         field("after the end", format!("{}; the next edit cuts it off", bytes(tail)))?;

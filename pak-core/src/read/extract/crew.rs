@@ -8,12 +8,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
 use std::{panic, thread};
 
-use super::plan::Step;
+use super::schedule::Step;
 use crate::read::Archive;
 use pak_base::error::{Context, Error, ErrorKind, Result};
 use pak_base::format::Descriptor;
 use pak_base::progress::Meter;
-use pak_base::sys::{self, TempFile};
+use pak_base::sys::TempFile;
 
 const MAX_THREADS: usize = 4;
 /// With fewer steps than this, a thread is not worth starting.
@@ -22,7 +22,7 @@ const STEPS_PER_THREAD: usize = 128;
 const MAX_BACKLOG: usize = 256;
 
 /// Takes the name of a file and a number of bytes just written to it. An error stops the work.
-type Report<'r, 'a> = dyn FnMut(&'a str, u64) -> Result<()> + 'r;
+type Tally<'r, 'a> = dyn FnMut(&'a str, u64) -> Result<()> + 'r;
 
 /// Performs `steps`, in which folders come before their contents. Only the calling thread uses
 /// `meter`.
@@ -87,7 +87,7 @@ impl<'a> Crew<'a> {
     }
 
     /// Performs each step that no other thread has taken, going round from `first`.
-    fn work(&self, first: usize, report: &mut Report<'_, 'a>) -> Result<()> {
+    fn work(&self, first: usize, report: &mut Tally<'_, 'a>) -> Result<()> {
         let mut scratch = Vec::new();
         (first..self.steps.len())
             .chain(0..first)
@@ -101,17 +101,19 @@ impl<'a> Crew<'a> {
         &self,
         step: &Step<'a>,
         scratch: &mut Vec<u8>,
-        report: &mut Report<'_, 'a>,
+        report: &mut Tally<'_, 'a>,
     ) -> Result<()> {
         match step {
             Step::CreateFolder(path) => fs::create_dir(path).context("create", path),
-            Step::Create(path, file) => {
-                let out = TempFile::at(path.clone(), file.is_executable())?;
-                self.fill(out.file(), path, *file, scratch, report).map(|()| out.keep())
-            }
-            Step::Replace(path, file) => {
+            Step::Create(path, file) | Step::Replace(path, file) => {
                 let out = TempFile::beside(path, file.is_executable())?;
                 self.fill(out.file(), path, *file, scratch, report)?;
+                // A file system may take two names for one where the schedule did not expect it.
+                if matches!(step, Step::Create(..)) && fs::symlink_metadata(path).is_ok() {
+                    let why =
+                        "appeared during the extraction, or is another spelling of a name in it";
+                    return Err(Error::about(ErrorKind::AlreadyExists, path, why));
+                }
                 out.rename_to(path)
             }
         }
@@ -123,13 +125,13 @@ impl<'a> Crew<'a> {
         path: &Path,
         file: Descriptor<'a>,
         scratch: &mut Vec<u8>,
-        report: &mut Report<'_, 'a>,
+        report: &mut Tally<'_, 'a>,
     ) -> Result<()> {
         self.archive.stream(file, scratch, &mut |chunk| {
             out.write_all(chunk).context("write", path)?;
             report(file.name(), chunk.len() as u64)
         })?;
-        match file.mtime().and_then(sys::from_unix_seconds) {
+        match file.modified() {
             Some(time) => out.set_modified(time).context("set the time of", path),
             None => Ok(()),
         }

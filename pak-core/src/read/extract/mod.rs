@@ -1,13 +1,15 @@
 //! Writing an archive's files to disk.
 
 mod crew;
-mod plan;
+mod portable;
+mod schedule;
 
 use std::fs;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use self::plan::Plan;
+pub use self::portable::UnportableName;
+use self::schedule::{IfExists, Schedule};
 use super::{Archive, Pak, PakFile};
 use pak_base::error::{Context, Error, ErrorKind, Result, quoted_path};
 use pak_base::format::Descriptor;
@@ -42,9 +44,13 @@ impl PakFile {
 ///
 /// Every conflict is found before anything is written. Nothing is written outside the destination
 /// or through a symbolic link inside it, provided that no other program changes it meanwhile.
-/// Each file's CRC is checked. After a later failure the finished files stay, and no partial one.
+///
+/// A file gets its name only once it is whole and matches its CRC, so neither a failure nor a kill
+/// leaves a short one. The finished files stay. A kill can leave `.bstpak-XXXXXXXXXXXXXXXX~`, which
+/// walks and resolvers pass over. Nothing is synced, so a power cut can still lose bytes.
 ///
 /// Hundreds of files are shared among up to four threads, and so are written in no fixed order.
+/// The progress callback stays on the caller's.
 #[derive(Debug)]
 #[must_use = "nothing is extracted until `write_to` is called"]
 pub struct Extractor<'a> {
@@ -52,6 +58,7 @@ pub struct Extractor<'a> {
     subtree: String,
     only: Option<Vec<String>>,
     overwrite: bool,
+    skip_existing: bool,
     max_size: u64,
     meter: Meter<'a>,
 }
@@ -63,6 +70,7 @@ impl<'a> Extractor<'a> {
             subtree: String::new(),
             only: None,
             overwrite: false,
+            skip_existing: false,
             max_size: archive.extraction_limit(),
             meter: Meter::default(),
         }
@@ -86,6 +94,13 @@ impl<'a> Extractor<'a> {
     /// symbolic link is replaced itself, and a folder never is.
     pub fn overwrite(mut self, overwrite: bool) -> Self {
         self.overwrite = overwrite;
+        self
+    }
+
+    /// Whether to leave files that exist as they are, whatever they hold, and extract the rest.
+    /// Off by default. It wins over [`overwrite`](Self::overwrite).
+    pub fn skip_existing(mut self, skip: bool) -> Self {
+        self.skip_existing = skip;
         self
     }
 
@@ -123,11 +138,16 @@ impl<'a> Extractor<'a> {
             );
             return Err(Error::new(ErrorKind::TooLarge, message).at(folder));
         }
-        let plan = Plan::new(folder, &selected, self.overwrite)?;
+        let if_exists = match (self.skip_existing, self.overwrite) {
+            (true, _) => IfExists::Skip,
+            (false, true) => IfExists::Replace,
+            (false, false) => IfExists::Refuse,
+        };
+        let schedule = Schedule::new(folder, &selected, if_exists)?;
 
-        self.meter.start(total);
+        self.meter.start(total - schedule.skipped_bytes);
         fs::create_dir_all(folder).context("create", folder)?;
-        crew::run(self.archive, &plan.steps, &mut self.meter)
+        crew::run(self.archive, &schedule.steps, &mut self.meter)
     }
 
     fn select(&self) -> Result<Vec<Descriptor<'a>>> {

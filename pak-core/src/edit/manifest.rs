@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use crate::read;
+use crate::read::{self, PakFile};
 use pak_base::error::{Error, ErrorKind, Result, quoted};
 use pak_base::format::{Descriptor, Extent, Record};
 use pak_base::name;
@@ -12,16 +12,18 @@ use pak_base::sys::{self, Stat};
 use pak_base::write::Plan;
 
 /// A file or an empty folder.
-pub(super) struct Item {
-    pub body: Body,
+pub(super) struct Member {
+    pub payload: Payload,
     pub mtime: i64,
     pub is_executable: bool,
 }
 
-pub(super) enum Body {
+pub(super) enum Payload {
     EmptyFolder,
     /// In the pack already.
     Stored(Extent),
+    /// In another pack.
+    Copied(PakFile, Extent),
     Bytes(Vec<u8>),
     OnDisk {
         path: PathBuf,
@@ -29,18 +31,37 @@ pub(super) enum Body {
     },
 }
 
-impl Item {
-    pub const EMPTY_FOLDER: Self = Self { body: Body::EmptyFolder, mtime: 0, is_executable: false };
+impl Member {
+    pub const EMPTY_FOLDER: Self =
+        Self { payload: Payload::EmptyFolder, mtime: 0, is_executable: false };
 
     pub fn on_disk(path: &Path, stat: &Stat, plan: &Plan) -> Self {
         // Absolute, since the working directory may change before the commit.
-        let body = Body::OnDisk { path: sys::absolute(path), size: stat.size };
-        Self { body, mtime: plan.recorded_mtime(stat), is_executable: stat.is_executable }
+        let payload = Payload::OnDisk { path: sys::absolute(path), size: stat.size };
+        Self { payload, mtime: plan.recorded_mtime(stat), is_executable: stat.is_executable }
     }
 
     fn stored(row: Descriptor<'_>) -> Self {
-        let body = if row.is_dir() { Body::EmptyFolder } else { Body::Stored(row.extent()) };
-        Self { body, mtime: row.mtime().unwrap_or(0), is_executable: row.is_executable() }
+        let payload =
+            if row.is_dir() { Payload::EmptyFolder } else { Payload::Stored(row.extent()) };
+        Self { payload, mtime: row.mtime().unwrap_or(0), is_executable: row.is_executable() }
+    }
+
+    pub fn copied(pack: &PakFile, file: Descriptor<'_>) -> Self {
+        Self { payload: Payload::Copied(pack.clone(), file.extent()), ..Self::stored(file) }
+    }
+
+    /// The pack to copy its bytes from, and where they lie in it. Those that are in the pack
+    /// already are copied only if that is given as `rewritten`.
+    pub fn copy_source<'a>(
+        &'a self,
+        rewritten: Option<&'a PakFile>,
+    ) -> Option<(&'a PakFile, Extent)> {
+        match &self.payload {
+            Payload::Stored(extent) => Some((rewritten?, *extent)),
+            Payload::Copied(pack, extent) => Some((pack, *extent)),
+            _ => None,
+        }
     }
 
     pub fn record<'a>(&self, name: &'a str, extent: Extent) -> Record<'a> {
@@ -49,42 +70,47 @@ impl Item {
     }
 
     fn is_dir(&self) -> bool {
-        matches!(self.body, Body::EmptyFolder)
+        matches!(self.payload, Payload::EmptyFolder)
     }
 }
 
-/// Items by stored name, in table order. No name is a folder of another.
-pub(super) struct Contents {
+/// Members by stored name, in table order. No name is a folder of another.
+pub(super) struct Manifest {
     /// What errors call the pack.
     path: PathBuf,
-    items: BTreeMap<String, Item>,
+    members: BTreeMap<String, Member>,
 }
 
-impl Contents {
+impl Manifest {
     pub fn new<'a>(path: &Path, rows: impl Iterator<Item = Descriptor<'a>>) -> Self {
-        let items = rows.map(|row| (row.name().to_owned(), Item::stored(row))).collect();
-        Self { path: path.to_owned(), items }
+        let members = rows.map(|row| (row.name().to_owned(), Member::stored(row))).collect();
+        Self { path: path.to_owned(), members }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&str, &Item)> {
-        self.items.iter().map(|(name, item)| (name.as_str(), item))
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Member)> {
+        self.members.iter().map(|(name, member)| (name.as_str(), member))
     }
 
-    pub fn into_items(self) -> Vec<(String, Item)> {
-        self.items.into_iter().collect()
+    pub fn into_members(self) -> Vec<(String, Member)> {
+        self.members.into_iter().collect()
     }
 
-    /// Adds all of `items`, which do not clash with one another, or else none.
-    pub fn add(&mut self, items: Vec<(String, Item)>) -> Result<()> {
-        items.iter().try_for_each(|(name, item)| self.check_room(name, item.is_dir()))?;
-        items.into_iter().for_each(|(name, item)| self.insert(name, item));
+    /// Adds all of `members`, which do not clash with one another, or else none.
+    pub fn add(&mut self, members: Vec<(String, Member)>) -> Result<()> {
+        members.iter().try_for_each(|(name, member)| self.check_room(name, member.is_dir()))?;
+        members.into_iter().for_each(|(name, member)| self.insert(name, member));
         Ok(())
     }
 
-    /// Removes the file or folder `name`, and returns what it was made of.
-    pub fn take(&mut self, name: &str) -> Result<Vec<(String, Item)>> {
-        let names = self.require(name)?;
-        Ok(names.iter().filter_map(|name| self.items.remove_entry(name)).collect())
+    /// Removes all of these files and folders, which may lie in one another, or else none.
+    pub fn remove(&mut self, names: &[String]) -> Result<()> {
+        let found = names.iter().map(|name| self.require(name)).collect::<Result<Vec<_>>>()?;
+        self.take(&found.concat());
+        Ok(())
+    }
+
+    fn take(&mut self, names: &[String]) -> Vec<(String, Member)> {
+        names.iter().filter_map(|name| self.members.remove_entry(name)).collect()
     }
 
     pub fn rename(&mut self, from: &str, to: &str) -> Result<()> {
@@ -92,7 +118,7 @@ impl Contents {
         if from == to {
             return Ok(());
         }
-        if self.items.contains_key(to) || self.has_inside(to) {
+        if self.members.contains_key(to) || self.has_inside(to) {
             return Err(self.error(
                 ErrorKind::AlreadyExists,
                 to,
@@ -105,17 +131,19 @@ impl Contents {
         check_name(to)?;
         let renamed = |name: &str| format!("{to}{}", &name[from.len()..]);
         names.iter().try_for_each(|name| self.check_room(&renamed(name), false))?;
-        self.take(from)?.into_iter().for_each(|(name, item)| self.insert(renamed(&name), item));
+        self.take(&names)
+            .into_iter()
+            .for_each(|(name, member)| self.insert(renamed(&name), member));
         Ok(())
     }
 
     /// The names that make up the file or folder `name`.
     fn require(&self, name: &str) -> Result<Vec<String>> {
         check_name(name)?;
-        let exact = self.items.get_key_value(name).map(|(name, _)| name);
+        let exact = self.members.get_key_value(name).map(|(name, _)| name);
         let names: Vec<_> = exact.into_iter().chain(self.inside(name)).cloned().collect();
         if names.is_empty() {
-            let why = read::not_found(name, self.items.keys().map(String::as_str));
+            let why = read::not_found(name, self.members.keys().map(String::as_str));
             return Err(self.error(ErrorKind::NotFound, name, &why));
         }
         Ok(names)
@@ -126,33 +154,34 @@ impl Contents {
             return Ok(());
         }
         check_name(name)?;
-        let is_file = |name: &&str| self.items.get(*name).is_some_and(|item| !item.is_dir());
+        let is_file = |name: &&str| self.members.get(*name).is_some_and(|member| !member.is_dir());
         if let Some(file) = name::folders_above(name).chain(is_dir.then_some(name)).find(is_file) {
             let why =
                 format!("is a file, and {} needs a folder there; remove it first", quoted(name));
             return Err(self.error(ErrorKind::NotADirectory, file, &why));
         }
-        if !is_dir && (self.items.get(name).is_some_and(Item::is_dir) || self.has_inside(name)) {
+        if !is_dir && (self.members.get(name).is_some_and(Member::is_dir) || self.has_inside(name))
+        {
             let why = "is a folder, and a file cannot replace it; remove it first";
             return Err(self.error(ErrorKind::IsADirectory, name, why));
         }
         Ok(())
     }
 
-    fn insert(&mut self, name: String, item: Item) {
-        if item.is_dir() && (name.is_empty() || self.has_inside(&name)) {
+    fn insert(&mut self, name: String, member: Member) {
+        if member.is_dir() && (name.is_empty() || self.has_inside(&name)) {
             return;
         }
-        // A folder has an item of its own only while it is empty.
+        // A folder has a member of its own only while it is empty.
         for folder in name::folders_above(&name) {
-            self.items.remove(folder);
+            self.members.remove(folder);
         }
-        self.items.insert(name, item);
+        self.members.insert(name, member);
     }
 
     fn inside(&self, folder: &str) -> impl Iterator<Item = &String> + use<'_> {
         // `0` is the character after `/`.
-        self.items.range(format!("{folder}/")..format!("{folder}0")).map(|(name, _)| name)
+        self.members.range(format!("{folder}/")..format!("{folder}0")).map(|(name, _)| name)
     }
 
     fn has_inside(&self, folder: &str) -> bool {
@@ -173,8 +202,8 @@ fn check_name(name: &str) -> Result<()> {
     name::normalize(name).map(drop)
 }
 
-impl fmt::Debug for Contents {
+impl fmt::Debug for Manifest {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{} descriptors", self.items.len())
+        write!(out, "{} descriptors", self.members.len())
     }
 }

@@ -17,46 +17,61 @@ pub(super) enum Step<'a> {
     Replace(PathBuf, Descriptor<'a>),
 }
 
-pub(super) struct Plan<'a> {
+/// What to do about a file that is on disk already.
+#[derive(Clone, Copy)]
+pub(super) enum IfExists {
+    Refuse,
+    Replace,
+    Skip,
+}
+
+pub(super) struct Schedule<'a> {
     pub steps: Vec<Step<'a>>,
+    pub skipped_bytes: u64,
     root: PathBuf,
     /// The folders met so far, and whether each is on disk. Nothing is in the way in a new one.
     folders: HashMap<&'a str, bool>,
     by_folded_name: HashMap<String, &'a str>,
 }
 
-impl<'a> Plan<'a> {
-    pub fn new(root: &Path, selected: &[Descriptor<'a>], overwrite: bool) -> Result<Self> {
+impl<'a> Schedule<'a> {
+    pub fn new(root: &Path, selected: &[Descriptor<'a>], if_exists: IfExists) -> Result<Self> {
         if root.exists() && !root.is_dir() {
             return Err(Error::about(ErrorKind::NotADirectory, root, "is a file, not a folder"));
         }
-        let mut plan = Self {
+        let mut schedule = Self {
             steps: Vec::with_capacity(selected.len()),
+            skipped_bytes: 0,
             root: root.to_owned(),
             folders: HashMap::from([("", sys::absolute(root).exists())]),
             by_folded_name: HashMap::new(),
         };
         for &descriptor in selected {
             if descriptor.is_dir() {
-                plan.add_folder(descriptor.name())?;
+                schedule.add_folder(descriptor.name())?;
             } else {
-                plan.add_file(descriptor, overwrite)?;
+                schedule.add_file(descriptor, if_exists)?;
             }
         }
-        Ok(plan)
+        Ok(schedule)
     }
 
-    fn add_file(&mut self, file: Descriptor<'a>, overwrite: bool) -> Result<()> {
+    fn add_file(&mut self, file: Descriptor<'a>, if_exists: IfExists) -> Result<()> {
         let (path, found) = self.inspect(file.name())?;
         let refuse = |why| Err(Error::about(ErrorKind::AlreadyExists, &path, why));
-        self.steps.push(match found {
-            None => Step::Create(path, file),
-            Some(kind) if kind.is_dir() => {
+        match (found, if_exists) {
+            (None, _) => self.steps.push(Step::Create(path, file)),
+            (Some(kind), _) if kind.is_dir() => {
                 return refuse("is a folder, and the archive has a file there; move it away");
             }
-            Some(_) if overwrite => Step::Replace(path, file),
-            Some(_) => return refuse("already exists; allow overwriting, or extract elsewhere"),
-        });
+            (Some(_), IfExists::Refuse) => {
+                return refuse("already exists; allow overwriting, or extract elsewhere");
+            }
+            (Some(_), IfExists::Replace) => self.steps.push(Step::Replace(path, file)),
+            (Some(_), IfExists::Skip) => {
+                self.skipped_bytes = self.skipped_bytes.saturating_add(file.size());
+            }
+        }
         Ok(())
     }
 

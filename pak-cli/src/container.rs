@@ -1,21 +1,47 @@
 //! What the reading verbs read: a pack file, or the archives in an executable.
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
-use pak_base::error::{quoted, quoted_path};
-use pak_base::name::suggestion;
-use pak_core::__private::is_program;
-use pak_core::{Descriptor, ErrorKind, PakFile};
+use pak_core::{Descriptor, PakFile};
 
-use crate::compare::{Comparer, Content};
+use crate::compare::Comparer;
 use crate::failure::{Failure, Result};
-use crate::output::counted;
+use crate::leaf::Leaf;
+use crate::output::{counted, quoted};
+
+/// What a path looks like from its first bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Folder,
+    /// An ELF, PE, Mach-O or WebAssembly file.
+    Program,
+    /// To be opened as a pack, whose error will say what is wrong with it.
+    Other,
+}
+
+impl Shape {
+    pub fn of(path: &Path) -> Self {
+        let mut magic = [0; 4];
+        // Opening a pipe would wait for a writer.
+        if path.is_file() {
+            let _ = File::open(path).and_then(|mut file| file.read_exact(&mut magic));
+        }
+        match &magic {
+            b"\x7fELF" | [b'M', b'Z', ..] | b"\0asm" => Self::Program,
+            [0xce | 0xcf, 0xfa, 0xed, 0xfe] | [0xca, 0xfe, 0xba, 0xbe] => Self::Program,
+            _ if path.is_dir() => Self::Folder,
+            _ => Self::Other,
+        }
+    }
+}
 
 #[derive(Debug, clap::Args)]
-pub struct Input {
+pub struct Container {
     /// A pack, or an executable with archives embedded in it
     #[arg(value_name = "PAK", value_hint = ValueHint::FilePath)]
     pub path: PathBuf,
@@ -31,7 +57,7 @@ pub struct Numbered<T = PakFile> {
     pub pack: T,
 }
 
-impl Input {
+impl Container {
     /// The chosen archives, all of which must open.
     pub fn open(&self) -> Result<Vec<Numbered>> {
         let opened = |found: Numbered<pak_core::Result<_>>| {
@@ -42,13 +68,11 @@ impl Input {
 
     /// The chosen archives. There is at least one.
     pub fn survey(&self) -> Result<Vec<Numbered<pak_core::Result<PakFile>>>> {
-        let all = match PakFile::open(&self.path) {
-            Err(error) if error.kind() == ErrorKind::Foreign && is_program(&self.path) => {
-                PakFile::find_in(&self.path)?
-            }
-            opened => vec![Ok(opened?)],
+        let all = match Shape::of(&self.path) {
+            Shape::Program => PakFile::find_in(&self.path)?,
+            _ => vec![Ok(PakFile::open(&self.path)?)],
         };
-        let refuse = |why: &str| Err(Failure::Error(format!("{} {why}", quoted_path(&self.path))));
+        let refuse = |why: &str| Err(Failure::Error(format!("{} {why}", quoted(&self.path))));
         match self.archive {
             _ if all.is_empty() => refuse(
                 "is an executable with no BSTPAK archive in it; a debug build may embed nothing, \
@@ -69,14 +93,14 @@ impl Input {
     /// What messages call one of its archives.
     pub fn label(&self, number: usize, pack: &PakFile) -> String {
         match pack.offset() {
-            0 => quoted_path(&self.path),
-            _ => format!("archive {number} of {}", quoted_path(&self.path)),
+            0 => quoted(&self.path),
+            _ => format!("archive {number} of {}", quoted(&self.path)),
         }
     }
 }
 
 /// The `wanted` rows of several archives as one table. A name may repeat only with the same bytes.
-pub fn merge(
+pub fn unite(
     archives: &[Numbered],
     wanted: impl Fn(&str) -> bool,
 ) -> Result<BTreeMap<&str, (&Numbered, Descriptor<'_>)>> {
@@ -85,15 +109,14 @@ pub fn merge(
     for archive in archives {
         for row in archive.pack.descriptors().filter(|row| wanted(row.name())) {
             let &mut (first, first_row) = merged.entry(row.name()).or_insert((archive, row));
-            let (a, b) =
-                (Content::Packed(&first.pack, first_row), Content::Packed(&archive.pack, row));
-            if first.number != archive.number && !comparer.same(&a, &b)? {
+            let (a, b) = (Leaf::packed(&first.pack, first_row), Leaf::packed(&archive.pack, row));
+            if first.number != archive.number && !comparer.same_contents(&a, &b)? {
                 return Err(Failure::Error(format!(
                     "{} differs between archives {} and {} of {}; choose one with --archive",
                     quoted(row.name()),
                     first.number,
                     archive.number,
-                    quoted_path(archive.pack.path()),
+                    quoted(archive.pack.path()),
                 )));
             }
         }
@@ -101,17 +124,7 @@ pub fn merge(
     Ok(merged)
 }
 
-/// Whether the stored `name` is `place`, or lies in that folder.
-pub fn is_within(name: &str, place: &str) -> bool {
-    let rest = name.strip_prefix(place);
-    place.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
-}
-
-/// The failure for a name or pattern that picks nothing out of `archives`.
-pub fn no_match(typed: &str, path: &Path, archives: &[Numbered]) -> Failure {
-    let files = archives.iter().flat_map(|archive| archive.pack.files());
-    let names: Vec<_> = files.map(|file| file.name()).collect();
-    let hint = suggestion(typed, &names);
-    let (typed, path) = (quoted(typed), quoted_path(path));
-    Failure::Error(format!("{typed} in {path} was not found{hint}"))
+/// The names of the files in `archives`.
+pub fn file_names(archives: &[Numbered]) -> impl Iterator<Item = &str> {
+    archives.iter().flat_map(|archive| archive.pack.files()).map(|file| file.name())
 }

@@ -1,0 +1,64 @@
+//! What `diff`, `patch` and `merge` read: any tree of files, packed or loose.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use crate::container::{self, Container, Numbered, Shape};
+use crate::failure::{Failure, Result};
+use crate::leaf::{Leaf, Leaves};
+use crate::options::Filters;
+
+/// How folders and executables are read.
+#[derive(Debug, clap::Args)]
+pub struct Reading {
+    /// Read only this archive of each executable, as `pak info` numbers them
+    #[arg(long, value_name = "N")]
+    archive: Option<NonZeroUsize>,
+
+    #[command(flatten)]
+    filters: Filters,
+}
+
+pub enum Bundle {
+    Folder(Vec<(String, PathBuf)>),
+    Archives(Vec<Numbered>),
+}
+
+impl Reading {
+    /// A folder is read as it would be packed into `pack`, which it then does not hold.
+    pub fn open(&self, path: &Path, pack: &Path) -> Result<Bundle> {
+        let archive = match Shape::of(path) {
+            Shape::Folder => return Ok(Bundle::Folder(self.filters.packer(path).list(pack)?)),
+            Shape::Program => self.archive,
+            Shape::Other => None,
+        };
+        Container { path: path.to_owned(), archive }.open().map(Bundle::Archives)
+    }
+
+    /// An option that did nothing would let a script believe in a filter that is not there.
+    pub fn check_options(&self, paths: &[impl AsRef<Path>]) -> Result {
+        let has = |shape| paths.iter().any(|path| Shape::of(path.as_ref()) == shape);
+        if !self.filters.is_empty() && !has(Shape::Folder) {
+            let why = "--include, --exclude and --keep apply to folders, and none was given";
+            return Err(Failure::usage(why));
+        }
+        if self.archive.is_some() && !has(Shape::Program) {
+            return Err(Failure::usage("--archive applies to executables, and none was given"));
+        }
+        Ok(())
+    }
+}
+
+impl Bundle {
+    pub fn leaves(&self) -> Result<Leaves<'_>> {
+        match self {
+            Self::Folder(listed) => {
+                listed.iter().map(|(name, path)| Ok((name.clone(), Leaf::loose(path)?))).collect()
+            }
+            Self::Archives(archives) => Ok(container::unite(archives, |_| true)?
+                .into_iter()
+                .map(|(name, (archive, row))| (name.to_owned(), Leaf::packed(&archive.pack, row)))
+                .collect()),
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! `patch` and `merge`.
+
+use pak_core::PakFile;
+use test_support::Tree;
+
+use crate::{Shell, game, packed};
+
+/// Few names, so that two trees often share one, as a file or as a folder.
+fn random_tree(home: &Tree, folder: &str, rng: &mut fastrand::Rng, depth: u32) {
+    home.write(&format!("{folder}/"), "");
+    for name in ["a", "a.b", "c"].map(|base| format!("{folder}/{base}")) {
+        match rng.u8(..4) {
+            0 => {}
+            1 | 2 if depth > 0 => random_tree(home, &name, rng, depth - 1),
+            _ => drop(home.write(&name, ["", "1", "2"][rng.usize(..3)])),
+        }
+    }
+}
+
+#[test]
+fn a_patch_over_the_old_is_the_new() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for round in 0..30 {
+        let home = Tree::empty();
+        for side in ["old", "new"] {
+            random_tree(&home, side, &mut rng, 2);
+            home.ok(&format!("create {side}.pak {side}"));
+        }
+        home.ok("patch old.pak new.pak -o patch.pak");
+        home.ok("patch old new -o loose.pak");
+        assert_eq!(home.read("loose.pak"), home.read("patch.pak"), "round {round}");
+        home.ok("merge old.pak patch.pak --removals -o merged.pak");
+        assert_eq!(home.read("merged.pak"), home.read("new.pak"), "round {round}");
+    }
+}
+
+#[test]
+fn a_patch_holds_only_what_differs() {
+    let home = game();
+    home.write("in/new", "1");
+    home.write("in/map[1].txt", "y");
+    home.remove("in/old");
+    home.ok("patch a.pak in -o in/patch.pak");
+    assert_eq!(home.ok("list in/patch.pak"), ".wh.old\nmap[1].txt\nnew\n");
+    home.ok("patch a.pak a.pak -o in/patch.pak");
+    assert_eq!(home.ok("list in/patch.pak"), "");
+}
+
+#[test]
+fn a_patch_that_would_mislead_or_destroy_is_refused() {
+    let home = packed(&[("a", "1")]);
+    home.write("empty/.wh.b", "");
+    home.write("taken/.wh.a", "text");
+    let before = home.contents();
+    home.fails("patch a.pak empty -o p.pak", 1, &["`.wh.b` in `empty`", "a removal"]);
+    home.fails("patch a.pak taken -o p.pak", 1, &["`.wh.a` in `taken`", "a removal"]);
+    home.fails("patch a.pak in -o ./a.pak", 2, &["is an input"]);
+    home.fails("patch a.pak a.pak -o in/a", 1, &["delete it first"]);
+    home.fails("merge a.pak missing -o a.pak", 1, &["`missing`"]);
+    assert_eq!(home.contents(), before);
+}
+
+#[test]
+fn the_later_wins_a_merge_whatever_its_kind() {
+    let home = packed(&[("both/a", "1"), ("both/b", "1"), ("file", "1"), ("folder/a", "1")]);
+    for name in ["both/b", "file/a", "folder"] {
+        home.write(&format!("mod/{name}"), "2");
+    }
+    home.write("mod/.wh.both", "");
+    home.ok("create mod.pak mod --align 64 --mtime");
+    home.ok("merge a.pak mod.pak -o a.pak");
+    assert_eq!(home.ok("list a.pak"), ".wh.both\nboth/a\nboth/b\nfile/a\nfolder\n");
+    assert_eq!(home.ok("cat a.pak both/b"), "2");
+    let merged = PakFile::open(home.join("a.pak")).unwrap();
+    assert_eq!((merged.align(), merged.dead_space()), (64, 0));
+    assert!(merged.get("folder").unwrap().modified().is_some());
+}

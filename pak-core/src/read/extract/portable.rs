@@ -1,0 +1,74 @@
+//! Names that a pack may hold, but that not every system can give to a file.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt;
+
+use pak_base::error::quoted;
+use pak_base::{name, sys};
+
+use crate::read::PakFile;
+
+/// A file or folder that cannot be extracted on Windows or macOS. It displays as a sentence that
+/// says why. Reading it from the pack works everywhere.
+#[derive(Clone, Copy, Debug)]
+pub struct UnportableName<'a> {
+    name: &'a str,
+    obstacle: Obstacle<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Obstacle<'a> {
+    Windows(&'static str),
+    TooLong,
+    CaseOf(&'a str),
+}
+
+impl PakFile {
+    /// The files and folders that would stop an extraction on Windows or macOS, such as `aux.txt`,
+    /// or two that differ only in case. A folder stands for all that is in it.
+    pub fn unportable_names(&self) -> Vec<UnportableName<'_>> {
+        let mut found = Vec::new();
+        let (mut by_folded_name, mut reported) = (HashMap::new(), HashSet::new());
+        for row in self.descriptors() {
+            for name in name::folders_above(row.name()).chain([row.name()]) {
+                let first = *by_folded_name.entry(name::fold_case(name)).or_insert(name);
+                let base = name::base(name);
+                let obstacle = match name::windows_objection(base) {
+                    Some(why) => Obstacle::Windows(why),
+                    None if base.encode_utf16().count() > sys::MAX_SEGMENT_LEN => Obstacle::TooLong,
+                    None if first != name => Obstacle::CaseOf(first),
+                    None => continue,
+                };
+                if reported.insert(name) {
+                    found.push(UnportableName { name, obstacle });
+                }
+                break;
+            }
+        }
+        found
+    }
+}
+
+impl<'a> UnportableName<'a> {
+    /// The name, after the one that it clashes with if there is one.
+    pub fn names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let twin = match self.obstacle {
+            Obstacle::CaseOf(twin) => Some(twin),
+            Obstacle::Windows(_) | Obstacle::TooLong => None,
+        };
+        twin.into_iter().chain([self.name])
+    }
+}
+
+impl fmt::Display for UnportableName<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{} cannot be extracted on Windows", quoted(self.name))?;
+        match self.obstacle {
+            Obstacle::Windows(why) => write!(out, ": {why}"),
+            Obstacle::TooLong => write!(out, " or macOS: a segment has over 255 characters"),
+            Obstacle::CaseOf(twin) => {
+                write!(out, " or macOS: it differs only in case from {}", quoted(twin))
+            }
+        }
+    }
+}
