@@ -118,7 +118,8 @@ impl<'a> Packer<'a> {
     }
 
     /// Packs into the file `path`, which is synced and then replaced in one step: after a failure
-    /// it is as it was. It may lie inside the folder, and is not packed into itself.
+    /// it is as it was. It may lie inside the folder, and is not packed into itself, even
+    /// through a symbolic link. A hard link to it is packed like any file.
     ///
     /// With the `edit` feature it waits for other writers of that file.
     pub fn write_to(self, path: impl AsRef<Path>) -> Result<()> {

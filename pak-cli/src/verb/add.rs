@@ -12,6 +12,9 @@ use crate::{destination, progress};
 /// Add or replace files, without rewriting the pack
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
+A folder is walked as `pak create` walks it, with --exclude and --keep relative to that folder. A \
+file that you name is always added.
+
 Examples:
   pak add game.pak textures/wall.tga music
   pak add game.pak -C mods . --exclude '*.psd'")]

@@ -15,7 +15,7 @@ Examples:
   pak create game.pak assets
   pak create web.pak dist --exclude '*.map' --align 64")]
 pub struct Create {
-    /// The pack to write; an existing one is replaced in one step
+    /// The pack to write, which may lie in DIR; an existing one is replaced in one step
     #[arg(value_name = "OUT.pak", value_hint = ValueHint::FilePath)]
     out: PathBuf,
 

@@ -8,7 +8,7 @@ use crate::container::{self, Container, Numbered};
 use crate::failure::{Failure, Result};
 use crate::{names, output};
 
-/// Print the names of the files, one a line
+/// Print the names of the files, one a line, without the empty folders
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -20,6 +20,7 @@ type Through<'a> = &'a dyn Fn(&File) -> Box<dyn Store + '_>;
 
 impl Editor<'_> {
     /// Applies the changes by appending the new bytes and one table, whatever the pack's size.
+    /// Bytes that the pack has already are shared.
     ///
     /// After a crash or a failure the pack is the old one or the new one. An error that comes
     /// too late to tell which says so. Readers that opened the pack earlier keep their view.

@@ -20,6 +20,7 @@ impl PakFile {
     ///
     /// An archive is known by a header that matches its checksum. An inner error is such an archive
     /// that cannot be opened. A pack that is merely a file of a sound archive is not reported.
+    /// One whose header is damaged, or that lies in a compressed executable, cannot be seen.
     ///
     /// This takes linear time and holds only the tables in memory. It gives up on a file with more
     /// than 4096 archives, or more than 16 that cannot be opened.

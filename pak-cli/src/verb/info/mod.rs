@@ -16,6 +16,9 @@ const BRIEF: usize = 5;
 /// Show the header, dead space, where the bytes go, and clashing bare names
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
+In the charts, bytes that files share count for the first of them. A bare name clashes if it fits \
+several files, and so cannot be looked up on its own.
+
 Examples:
   pak info game.pak
   pak info --all target/release/game")]
