@@ -18,7 +18,7 @@ const ADVANTAGE: &str = "better peer ÷ bstpak";
 
 /// Longer than bstpak distrusts a changed file for. A code edit that soon after an asset edit
 /// costs what the asset edit did.
-const PAUSE: Duration = Duration::from_secs(4);
+pub const PAUSE: Duration = Duration::from_secs(4);
 
 fn table() -> Table {
     Table::new(CONTESTANTS.map(|embedder| embedder.name))

@@ -11,9 +11,9 @@ const BENCH: &str = env!("CARGO_MANIFEST_DIR");
 
 pub struct Embedder {
     pub name: &'static str,
-    dependency: &'static str,
+    pub dependency: &'static str,
     /// `FOLDER` stands for the assets' path.
-    source: &'static str,
+    pub source: &'static str,
 }
 
 pub const BSTPAK: Embedder = Embedder {
@@ -106,6 +106,12 @@ impl Program {
 
     pub fn clean(&self) -> Result {
         measure::cost_of(self.cargo().args(["clean", "--quiet"])).map(drop)
+    }
+
+    /// Removes what was built of the program itself, and keeps its dependencies.
+    pub fn clean_own(&self) -> Result {
+        measure::cost_of(self.cargo().args(["clean", "--quiet", "--release", "-p", "app"]))
+            .map(drop)
     }
 
     /// How many crates the embedder brings into a build.

@@ -2,6 +2,7 @@
 
 mod builds;
 mod chart;
+mod compress;
 mod embedder;
 mod measure;
 mod packs;
@@ -16,12 +17,12 @@ use crate::trees::Tree;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const PARTS: [&str; 6] = ["check", "debug", "release", "cold", "packs", "scale"];
+const PARTS: [&str; 7] = ["check", "debug", "release", "cold", "packs", "compress", "scale"];
 const USAGE: &str = "\
 usage: cargo run --release --manifest-path bench/Cargo.toml -- [OPTION..] [FOLDER..]
 
 With no folder, three trees are generated.
-  --only PART    check, debug, release, cold, packs or scale; may be repeated
+  --only PART    check, debug, release, cold, packs, compress or scale; may be repeated
   --runs N       how many runs each median is taken from (default 3)
   --chart FILE   also draw the rebuild times, as SVG";
 
@@ -65,7 +66,7 @@ fn run(options: &Options) -> Result {
     }
     let profiles: Vec<_> = [CHECK, DEBUG, RELEASE].into_iter().filter(|p| wanted(p.name)).collect();
     let trees = match &options.folders[..] {
-        _ if profiles.is_empty() && !wanted("packs") => Vec::new(),
+        _ if profiles.is_empty() && !wanted("packs") && !wanted("compress") => Vec::new(),
         [] => {
             trees::SHAPES.iter().map(|shape| Tree::generate(shape, &work)).collect::<Result<_>>()?
         }
@@ -86,6 +87,9 @@ fn run(options: &Options) -> Result {
     }
     if wanted("packs") {
         packs::read_everything(&trees, &work, options.runs)?;
+    }
+    if wanted("compress") {
+        compress::compare(&trees, &work, options.runs)?;
     }
     if wanted("scale") {
         builds::scale(&work, options.runs)?;

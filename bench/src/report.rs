@@ -53,6 +53,7 @@ impl Table {
 
 pub fn figure(value: f64) -> String {
     match value {
+        _ if !value.is_finite() => "-".to_owned(),
         _ if value >= 100.0 || value.fract() == 0.0 => format!("{value:.0}"),
         10.0.. => format!("{value:.1}"),
         _ => format!("{value:.2}"),

@@ -33,6 +33,25 @@ pub fn run(size_of: &dyn Fn(&str) -> Option<usize>) {
     println!("{}", rounds[rounds.len() / 2]);
 }
 
+/// Calls `sum_of`, which reads a file and gives its [`sum`], once for each name, and prints the
+/// milliseconds that took.
+///
+/// The arguments are what the sums must add up to, and a file of names.
+pub fn once(sum_of: &dyn Fn(&str) -> u64) {
+    let [_, expected, list] = &env::args().collect::<Vec<_>>()[..] else { return };
+    let list = fs::read_to_string(list).expect("the list of names");
+    let start = Instant::now();
+    let total: u64 = list.lines().map(sum_of).sum();
+    let elapsed = start.elapsed();
+    assert_eq!(total.to_string(), *expected, "wrong bytes were read");
+    println!("{}", elapsed.as_secs_f64() * 1e3);
+}
+
+/// Adds up a byte of each cache line, so that files that are only lent are paged in too.
+pub fn sum(bytes: &[u8]) -> u64 {
+    bytes.iter().step_by(64).map(|&byte| u64::from(byte)).sum()
+}
+
 fn resident_kib() -> f64 {
     let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
     let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"));
