@@ -6,6 +6,7 @@ use std::path::Path;
 use pak_core::{Editor, ErrorKind, PakFile};
 
 use crate::failure::{Failure, Result};
+use crate::options::Compression;
 use crate::output::{self, counted, quoted};
 use crate::{names, progress};
 
@@ -29,11 +30,12 @@ pub fn check_replaceable(out: &Path) -> Result {
 /// before `fill` starts, so that it may read the old one.
 pub fn replace(
     out: &Path,
+    compression: &Compression,
     action: &'static str,
     fill: impl FnOnce(&mut Editor<'_>) -> Result,
 ) -> Result {
     check_replaceable(out)?;
-    let mut editor = progress::waiting_for(out, || Editor::create(out))?;
+    let mut editor = compression.for_editor(progress::waiting_for(out, || Editor::create(out))?)?;
     fill(&mut editor)?;
     editor.on_progress(progress::bar(action)).commit()?;
     warn_of_names(out, &[""]);

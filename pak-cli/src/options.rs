@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use pak_core::{Packer, PakFile, Pattern};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use pak_core::{Codec, Editor, Packer, PakFile, Pattern};
 
 use crate::failure::{Failure, Result};
 use crate::output::quoted;
@@ -41,6 +42,44 @@ impl Filters {
     }
 }
 
+/// Whether and how new files are compressed.
+#[derive(Debug, clap::Args)]
+pub struct Compression {
+    /// Compress each new file, unless it is compressed already or would gain under 5%
+    #[arg(long, value_name = "CODEC", value_parser = codec())]
+    compress: Option<Codec>,
+
+    /// From 1 to 9 for deflate, and to 19 for zstd [default: 3 and 5]
+    #[arg(long, value_name = "N", requires = "compress")]
+    level: Option<u32>,
+
+    /// Leave what this pattern covers uncompressed; may be repeated
+    #[arg(long, value_name = "PATTERN", requires = "compress", value_parser = pattern)]
+    store: Vec<String>,
+}
+
+impl Compression {
+    pub fn for_packer<'a>(&self, packer: Packer<'a>) -> Result<Packer<'a>> {
+        let Some((codec, level)) = self.choice()? else { return Ok(packer) };
+        Ok(packer.compress(codec).level(level).store(&self.store))
+    }
+
+    pub fn for_editor<'a>(&self, editor: Editor<'a>) -> Result<Editor<'a>> {
+        let Some((codec, level)) = self.choice()? else { return Ok(editor) };
+        Ok(editor.compress(codec).level(level).store(&self.store))
+    }
+
+    fn choice(&self) -> Result<Option<(Codec, u32)>> {
+        let Some(codec) = self.compress else { return Ok(None) };
+        let level = self.level.unwrap_or(codec.default_level());
+        if codec.levels().contains(&level) {
+            return Ok(Some((codec, level)));
+        }
+        let (least, most) = codec.levels().into_inner();
+        Err(Failure::usage(format!("--level must be from {least} to {most} for {codec}")))
+    }
+}
+
 /// Patterns, for verbs whose plain arguments are names even if they hold `*` or `[`.
 #[derive(Debug, clap::Args)]
 pub struct Globs {
@@ -69,6 +108,12 @@ impl Globs {
         }
         Ok(covered)
     }
+}
+
+fn codec() -> impl TypedValueParser<Value = Codec> {
+    let available = Codec::ALL.iter().filter(|codec| codec.is_available());
+    PossibleValuesParser::new(available.map(|codec| codec.name()))
+        .try_map(|name| name.parse::<Codec>())
 }
 
 fn pattern(text: &str) -> pak_core::Result<String> {

@@ -8,6 +8,7 @@ pub(crate) struct Listed {
     /// The stored name.
     pub name: String,
     pub size: u64,
+    pub stored_size: u64,
     pub crc32: u32,
     pub mtime: Option<i64>,
     pub is_executable: bool,
@@ -19,6 +20,7 @@ impl From<Descriptor<'_>> for Listed {
         Self {
             name: descriptor.name().to_owned(),
             size: descriptor.size(),
+            stored_size: descriptor.stored_size(),
             crc32: descriptor.crc32(),
             mtime: descriptor.mtime(),
             is_executable: descriptor.is_executable(),

@@ -5,7 +5,7 @@ use pak_core::Editor;
 use pak_core::name::from_path;
 
 use crate::failure::{Failure, Result};
-use crate::options::Skips;
+use crate::options::{Compression, Skips};
 use crate::output::quoted;
 use crate::{destination, progress};
 
@@ -33,12 +33,18 @@ pub struct Add {
 
     #[command(flatten)]
     skips: Skips,
+
+    #[command(flatten)]
+    compression: Compression,
 }
 
 impl Add {
     pub fn run(self) -> Result {
         let names = self.paths.iter().map(|path| name_of(path)).collect::<Result<Vec<_>>>()?;
-        let mut editor = progress::waiting_for(&self.pak, || Editor::open_or_create(&self.pak))?
+        let editor = progress::waiting_for(&self.pak, || Editor::open_or_create(&self.pak))?;
+        let mut editor = self
+            .compression
+            .for_editor(editor)?
             .exclude(self.skips.exclude)
             .keep(self.skips.keep)
             .on_progress(progress::bar("Adding"));

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use clap::ValueHint;
 
 use crate::failure::{Failure, Result};
-use crate::options::Filters;
+use crate::options::{Compression, Filters};
 use crate::output::{self, quoted};
 use crate::{destination, progress};
 
@@ -13,7 +13,7 @@ use crate::{destination, progress};
 #[command(after_help = "\
 Examples:
   pak create game.pak assets
-  pak create web.pak dist --exclude '*.map' --align 64")]
+  pak create web.pak dist --exclude '*.map' --compress deflate")]
 pub struct Create {
     /// The pack to write, which may lie in DIR; an existing one is replaced in one step
     #[arg(value_name = "OUT.pak", value_hint = ValueHint::FilePath)]
@@ -25,6 +25,9 @@ pub struct Create {
 
     #[command(flatten)]
     filters: Filters,
+
+    #[command(flatten)]
+    compression: Compression,
 
     /// Align every file to a power of two up to 4096 [default: 16]
     #[arg(long, value_name = "N", value_parser = alignment)]
@@ -57,7 +60,7 @@ impl Create {
         if let Some(align) = self.align {
             packer = packer.align(align);
         }
-        packer.write_to(&self.out)?;
+        self.compression.for_packer(packer)?.write_to(&self.out)?;
         if was_read_only {
             output::warn(format_args!("{out} is read-only, and was replaced all the same"));
         }

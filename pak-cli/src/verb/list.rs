@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 
 use pak_core::name::normalize;
-use pak_core::{Descriptor, Pattern, Printable};
+use pak_core::{Codec, Descriptor, Pattern, Printable};
 use serde_json::json;
 
 use crate::container::{self, Container, Numbered};
@@ -23,7 +23,8 @@ pub struct List {
     #[arg(value_name = "PATTERN")]
     patterns: Vec<String>,
 
-    /// Print each file's size in bytes before its name
+    /// Print each file's size in bytes before its name, and if any is compressed, its stored size
+    /// and codec
     #[arg(short, long)]
     long: bool,
 
@@ -45,9 +46,14 @@ impl List {
             }
             let width =
                 files.iter().map(|(_, file)| file.size()).max().unwrap_or(0).to_string().len();
+            let any_compressed = files.iter().any(|(_, file)| file.codec().is_some());
             files.iter().try_for_each(|(_, file)| {
                 if self.long {
                     write!(out, "{:>width$}  ", file.size())?;
+                }
+                if self.long && any_compressed {
+                    let codec = file.codec().map_or("-", Codec::name);
+                    write!(out, "{:>width$}  {codec:<7}  ", file.stored_size())?;
                 }
                 writeln!(out, "{}", Printable(file.name()))
             })
@@ -95,12 +101,14 @@ fn write_json(out: &mut dyn Write, files: &[File<'_>]) -> io::Result<()> {
     for (position, (archive, file)) in files.iter().enumerate() {
         let object = json!({
             "archive": archive,
+            "codec": file.codec().map(Codec::name),
             "crc32": file.crc32(),
             "executable": file.is_executable(),
             "mtime": file.mtime(),
             "name": file.name(),
             "offset": file.offset(),
             "size": file.size(),
+            "stored_size": file.stored_size(),
         });
         write!(out, "{}\n  ", if position == 0 { "" } else { "," })?;
         // JSON allows some characters that a terminal would obey.

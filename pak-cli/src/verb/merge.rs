@@ -6,6 +6,7 @@ use pak_core::name::folders_above;
 use crate::bundle::Reading;
 use crate::failure::Result;
 use crate::leaf::{Leaf, Leaves};
+use crate::options::Compression;
 use crate::{destination, names};
 
 /// Combine packs, executables and folders into one pack; the later wins
@@ -29,11 +30,14 @@ pub struct Merge {
 
     #[command(flatten)]
     reading: Reading,
+
+    #[command(flatten)]
+    compression: Compression,
 }
 
 impl Merge {
     pub fn run(self) -> Result {
-        destination::replace(&self.output, "Merging", |editor| {
+        destination::replace(&self.output, &self.compression, "Merging", |editor| {
             let open = |path: &PathBuf| self.reading.open(path, &self.output);
             let bundles = self.inputs.iter().map(open).collect::<Result<Vec<_>>>()?;
             self.reading.check_options(&self.inputs)?;

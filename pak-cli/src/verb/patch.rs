@@ -8,6 +8,7 @@ use crate::bundle::Reading;
 use crate::compare::Comparer;
 use crate::failure::{Failure, Result};
 use crate::leaf::{Leaf, Leaves};
+use crate::options::Compression;
 use crate::output::quoted;
 use crate::{destination, names};
 
@@ -35,6 +36,9 @@ pub struct Patch {
 
     #[command(flatten)]
     reading: Reading,
+
+    #[command(flatten)]
+    compression: Compression,
 }
 
 impl Patch {
@@ -65,7 +69,7 @@ impl Patch {
         if let Some(name) = markers.iter().find(|name| is_folder(&changed, name).is_some()) {
             return Err(self.mistaken_for_removal(name));
         }
-        destination::replace(&self.output, "Packing", |editor| {
+        destination::replace(&self.output, &self.compression, "Packing", |editor| {
             changed.iter().try_for_each(|(name, leaf)| leaf.add_to(editor, name))?;
             Ok(markers.iter().try_for_each(|marker| editor.add_bytes(marker, []))?)
         })

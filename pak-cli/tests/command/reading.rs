@@ -22,7 +22,7 @@ fn list_prints_json() {
     let parsed = |text: String| serde_json::from_str::<Value>(&text).unwrap();
     let expected = json!([{
         "archive": 1, "crc32": crc32fast::hash(b"bricks"), "executable": false, "mtime": null,
-        "name": "art/wall.tga", "offset": 32, "size": 6,
+        "name": "art/wall.tga", "offset": 32, "size": 6, "codec": null, "stored_size": 6,
     }]);
     assert_eq!(parsed(game().ok("list --json a.pak art")), expected);
     assert_eq!(parsed(game().ok("list --json a.pak")).as_array().unwrap().len(), 3);

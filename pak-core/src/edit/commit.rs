@@ -13,7 +13,7 @@ use crate::read::PakFile;
 use pak_base::error::{Context, Error, Result, quoted_path};
 use pak_base::format::{DEFAULT_ALIGN, Extent, Header, Record};
 use pak_base::progress::Meter;
-use pak_base::write::{self, Store, Writer};
+use pak_base::write::{self, Compression, Compressor, Settings, Store, Writer};
 
 /// Makes the store through which a file is written. Tests put one there that fails.
 type Through<'a> = &'a dyn Fn(&File) -> Box<dyn Store + '_>;
@@ -55,7 +55,7 @@ impl Editor<'_> {
         let store = &mut *through(file);
         store.truncate(pack.size()).context("write", path)?;
 
-        let staged = stage(store, file, pack, &self.manifest, &mut self.meter);
+        let staged = stage(store, file, pack, &self.manifest, &self.settings, &mut self.meter);
         let Ok(Some(header)) = staged else {
             // Only to give the space back: bytes past the end are no part of the archive.
             let _ = store.truncate(pack.size());
@@ -80,7 +80,8 @@ impl Editor<'_> {
             let store = &mut *through(draft.file());
             let align = settings.align.unwrap_or(DEFAULT_ALIGN);
             let mut writer = Writer::new(store, &path, align, Header::SIZE as u64);
-            let records = write_members(&mut writer, &manifest, pack.as_ref(), &mut meter)?;
+            let records =
+                write_members(&mut writer, &manifest, &settings, pack.as_ref(), &mut meter)?;
             let header = writer.finish(&records)?;
             store.write_all_at(&header.encode(), 0).context("write", &path)?;
             durable::sync(store, draft.file()).context("write", &path)?;
@@ -95,6 +96,7 @@ impl Editor<'_> {
         }
         // Another writer created the pack first, so these files are additions to that one.
         let mut editor = Editor { meter, ..Editor::open_or_create(&path)? };
+        editor.settings = Settings { align: editor.settings.align, ..settings };
         editor.manifest.add(manifest.into_members())?;
         editor.append(through)
     }
@@ -107,11 +109,12 @@ fn stage(
     file: &File,
     pack: &PakFile,
     manifest: &Manifest,
+    settings: &Settings,
     meter: &mut Meter<'_>,
 ) -> Result<Option<Header>> {
     let mut writer = Writer::new(store, pack.path(), pack.align(), pack.size());
     writer.reuse(pack.files().map(|file| file.extent()));
-    let records = write_members(&mut writer, manifest, None, meter)?;
+    let records = write_members(&mut writer, manifest, settings, None, meter)?;
     if records.iter().copied().eq(pack.descriptors().map(|row| row.record())) {
         return Ok(None);
     }
@@ -125,6 +128,7 @@ fn stage(
 fn write_members<'a>(
     writer: &mut Writer<'_>,
     manifest: &'a Manifest,
+    settings: &Settings,
     rewritten: Option<&PakFile>,
     meter: &mut Meter<'_>,
 ) -> Result<Vec<Record<'a>>> {
@@ -132,7 +136,18 @@ fn write_members<'a>(
     // Where each content of each pack has been copied to.
     let mut copies = HashMap::new();
     let mut records = Vec::new();
-    for (name, member) in manifest.iter() {
+    let compression = Compression::new(settings)?;
+    let mut compressor = compression.as_ref().map(|compression| {
+        let jobs = manifest.iter().map(|(name, member)| member.job(name, compression));
+        Compressor::new(compression, jobs.collect(), None)
+    });
+    for (row, (name, member)) in manifest.iter().enumerate() {
+        if let Some(compressor) = &mut compressor {
+            if let Some(extent) = compressor.add(row, writer, meter)? {
+                records.push(member.record(name, extent));
+                continue;
+            }
+        }
         let extent = match (member.copy_source(rewritten), &member.payload) {
             (Some((pack, extent)), _) => match copies.entry((pack.serial(), extent)).or_default() {
                 Some(copy) => *copy,
@@ -157,13 +172,13 @@ fn bytes_to_write(manifest: &Manifest, rewritten: Option<&PakFile>) -> Result<u6
         let size = match (member.copy_source(rewritten), &member.payload) {
             (Some((pack, extent)), _) if seen.insert((pack.serial(), extent)) => {
                 let sum = copied.entry(pack.serial()).or_default();
-                *sum = sum.saturating_add(extent.size);
+                *sum = sum.saturating_add(extent.stored);
                 // Only overlapping ranges add up to more than their pack, and they could fill any
                 // disk. Verifying refuses them by name.
                 if *sum > pack.size() {
                     pack.verify()?;
                 }
-                extent.size
+                extent.stored
             }
             (_, Payload::Bytes(bytes)) => bytes.len() as u64,
             (_, Payload::OnDisk { size, .. }) => *size,
@@ -194,12 +209,17 @@ fn copy_stored(
     meter: &mut Meter<'_>,
 ) -> Result<Extent> {
     let mut done = 0;
-    let copy = writer.add(&mut |buffer| {
-        let count = (extent.size - done).min(buffer.len() as u64);
+    let mut fill = |buffer: &mut [u8]| {
+        let count = (extent.stored - done).min(buffer.len() as u64);
         pack.read_exact_at(&mut buffer[..count as usize], extent.offset + done)?;
         done += count;
         meter.advance(name, count).map(|()| count as usize)
-    })?;
+    };
+    if extent.codec.is_some() {
+        let span = writer.append(&mut fill)?;
+        return writer.keep(Extent { offset: span.offset, ..extent });
+    }
+    let copy = writer.add(&mut fill)?;
     // The copy has a fresh checksum, which would hide the damage for good.
     pack.archive().check_crc(name, copy.crc, extent)?;
     Ok(copy)

@@ -9,7 +9,7 @@ use pak_base::error::{Error, ErrorKind, Result, quoted};
 use pak_base::format::{Descriptor, Extent, Record};
 use pak_base::name;
 use pak_base::sys::{self, Stat};
-use pak_base::write::Plan;
+use pak_base::write::{Compression, Input, Job, Plan};
 
 /// A file or an empty folder.
 pub(super) struct Member {
@@ -62,6 +62,16 @@ impl Member {
             Payload::Copied(pack, extent) => Some((pack, *extent)),
             _ => None,
         }
+    }
+
+    /// What there is to compress, if this is a new file that is worth trying.
+    pub fn job<'a>(&'a self, name: &'a str, compression: &Compression) -> Option<Job<'a>> {
+        let (input, size) = match &self.payload {
+            Payload::Bytes(bytes) => (Input::Bytes(bytes), bytes.len() as u64),
+            Payload::OnDisk { path, size } => (Input::Path(path), *size),
+            _ => return None,
+        };
+        compression.tries(name, size).then_some(Job { name, input, size })
     }
 
     pub fn record<'a>(&self, name: &'a str, extent: Extent) -> Record<'a> {

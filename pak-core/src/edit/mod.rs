@@ -17,6 +17,7 @@ pub(crate) use self::draft::replace;
 use self::lock::Lock;
 use self::manifest::{Manifest, Member, Payload};
 use crate::read::{self, PakFile};
+use pak_base::codec::Codec;
 use pak_base::error::{Context, Error, ErrorKind, Result};
 use pak_base::format::DEFAULT_ALIGN;
 use pak_base::name;
@@ -129,6 +130,25 @@ impl<'a> Editor<'a> {
     /// clutter, as `.git` and `.env` do.
     pub fn keep(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
         self.settings.keep.extend(patterns.into_iter().map(|it| it.as_ref().to_owned()));
+        self
+    }
+
+    /// Compresses the files that are added, as [`Packer::compress`](crate::Packer::compress) does.
+    /// Those that are in this pack already, or come from another, keep their stored bytes.
+    pub fn compress(mut self, codec: Codec) -> Self {
+        self.settings.compress = Some(codec);
+        self
+    }
+
+    /// Compresses at one of the codec's [`levels`](Codec::levels), and not at its default.
+    pub fn level(mut self, level: u32) -> Self {
+        self.settings.level = Some(level);
+        self
+    }
+
+    /// Leaves what these patterns cover uncompressed. They apply to names in the pack.
+    pub fn store(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
+        self.settings.store.extend(patterns.into_iter().map(|it| it.as_ref().to_owned()));
         self
     }
 

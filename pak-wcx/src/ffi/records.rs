@@ -48,13 +48,13 @@ struct Size {
 
 impl HeaderData {
     pub fn new(archive: &Path, item: &Listed) -> Self {
-        let size = Size { low: item.size as u32, high: (item.size >> 32) as u32 };
+        let split = |size: u64| Size { low: size as u32, high: (size >> 32) as u32 };
         Self {
             archive: field(archive.to_string_lossy().encode_utf16()),
             name: field(wide::from_name(&item.name)),
             flags: 0,
-            packed_size: size,
-            size,
+            packed_size: split(item.stored_size),
+            size: split(item.size),
             host_os: 0,
             crc32: item.crc32,
             time: system::time(item.mtime.unwrap_or_default()),

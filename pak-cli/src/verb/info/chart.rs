@@ -47,13 +47,13 @@ fn common_folder(pack: &PakFile) -> usize {
     ends.take_while(|&end| last.starts_with(&first[..end])).last().unwrap_or(0)
 }
 
-/// The bytes under each label, largest first.
+/// The stored bytes under each label, largest first.
 fn tally(pack: &PakFile, label: impl Fn(&str) -> String) -> Vec<(String, u64)> {
     let mut seen = HashSet::new();
     let mut sums = BTreeMap::<_, u64>::new();
     for file in pack.files().filter(|file| file.size() > 0 && seen.insert(file.offset())) {
         let sum = sums.entry(label(file.name())).or_default();
-        *sum = sum.saturating_add(file.size());
+        *sum = sum.saturating_add(file.stored_size());
     }
     let mut bars = Vec::from_iter(sums);
     bars.sort_by_key(|&(_, bytes)| Reverse(bytes));

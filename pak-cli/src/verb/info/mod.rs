@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 
 use indicatif::HumanBytes;
-use pak_core::{Clash, PakFile, Printable};
+use pak_core::{Clash, Codec, Descriptor, PakFile, Printable};
 
 use crate::container::{Container, Numbered};
 use crate::failure::{Failure, Result};
@@ -62,8 +62,10 @@ impl Info {
 }
 
 fn write_header(out: &mut dyn Write, pack: &PakFile) -> io::Result<()> {
-    let (rows, files) = (pack.descriptors().len(), pack.files().count());
-    let unpacked = pack.files().fold(0, |sum: u64, file| sum.saturating_add(file.size()));
+    let (rows, files) = (pack.descriptors().len(), Vec::from_iter(pack.files()));
+    let total = |files: &[Descriptor<'_>], size: fn(&Descriptor<'_>) -> u64| {
+        bytes(files.iter().map(size).fold(0, u64::saturating_add))
+    };
     let mut field = |label: &str, value: String| writeln!(out, "  {label:<14} {value}");
 
     field("format", format!("BSTPAK version {}", pack.format_version()))?;
@@ -71,9 +73,17 @@ fn write_header(out: &mut dyn Write, pack: &PakFile) -> io::Result<()> {
         field("offset", pack.offset().to_string())?;
     }
     field("size", bytes(pack.size()))?;
-    field("files", files.to_string())?;
-    field("empty folders", (rows - files).to_string())?;
-    field("unpacked", bytes(unpacked))?;
+    field("files", files.len().to_string())?;
+    field("empty folders", (rows - files.len()).to_string())?;
+    field("unpacked", total(&files, |file| file.size()))?;
+    for &codec in Codec::ALL {
+        let files = Vec::from_iter(pack.files().filter(|file| file.codec() == Some(codec)));
+        if !files.is_empty() {
+            let (count, size) = (counted(files.len(), "file"), total(&files, |file| file.size()));
+            let stored = total(&files, |file| file.stored_size());
+            field(codec.name(), format!("{count} of {size}, stored in {stored}"))?;
+        }
+    }
     field("alignment", pack.align().to_string())?;
     let (table_size, table_crc) = (bytes(pack.table_size()), pack.table_crc32());
     let descriptors = counted(rows, "descriptor");
