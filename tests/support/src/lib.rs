@@ -1,10 +1,14 @@
 //! Fixtures shared by this workspace's tests.
 
+mod zip;
+
 use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+
+pub use zip::{ZipEntry, zip};
 
 /// A temporary folder, deleted when dropped. Every method panics on failure.
 #[derive(Debug)]
