@@ -1,10 +1,11 @@
-//! Deflate, by `miniz_oxide`: unoptimised, as in a macro, it is the quickest in plain Rust.
+//! Deflate, by two libraries in plain Rust. `miniz_oxide` encodes nearly twice as fast when it is
+//! unoptimised, as in a macro, and `zlib-rs` decodes twice as fast in a release build.
 
+use miniz_oxide::DataFormat;
 use miniz_oxide::deflate::core::{
     CompressionStrategy, CompressorOxide, TDEFLFlush, TDEFLStatus, compress_to_output,
 };
-use miniz_oxide::inflate::stream::{InflateState, inflate};
-use miniz_oxide::{DataFormat, MZError, MZFlush, MZStatus};
+use zlib_rs::{Inflate, InflateFlush, Status};
 
 use super::decoder::{Decode, Step};
 use super::encoder::Encode;
@@ -17,7 +18,8 @@ pub(super) fn encoder(level: u32) -> Box<dyn Encode> {
 }
 
 pub(super) fn decoder() -> Box<dyn Decode> {
-    InflateState::new_boxed(DataFormat::Raw)
+    let has_header = false;
+    Box::new(Inflate::new(has_header, WINDOW_LOG2))
 }
 
 impl Encode for CompressorOxide {
@@ -34,15 +36,14 @@ impl Encode for CompressorOxide {
     }
 }
 
-impl Decode for InflateState {
+impl Decode for Inflate {
     fn step(&mut self, input: &[u8], output: &mut [u8]) -> Option<Step> {
-        let result = inflate(self, input, output, MZFlush::None);
-        let has_ended = match result.status {
-            Ok(status) => status == MZStatus::StreamEnd,
-            // It wants more input.
-            Err(MZError::Buf) => false,
-            Err(_) => return None,
-        };
-        Some(Step { consumed: result.bytes_consumed, produced: result.bytes_written, has_ended })
+        let (taken, given) = (self.total_in(), self.total_out());
+        let status = self.decompress(input, output, InflateFlush::NoFlush).ok()?;
+        Some(Step {
+            consumed: (self.total_in() - taken) as usize,
+            produced: (self.total_out() - given) as usize,
+            has_ended: status == Status::StreamEnd,
+        })
     }
 }
