@@ -11,7 +11,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 pub use self::stat::Stat;
-pub use self::temp::TempFile;
+pub use self::temp::{TempFile, draft_path};
 use crate::error::{Context, Error, ErrorKind, Result};
 
 /// The longest file name, in bytes, on the common Unix file systems.

@@ -22,10 +22,9 @@ impl TempFile {
         Ok(Self { file, path: Doomed(Some(path)) })
     }
 
-    /// Creates a file that can be renamed to `destination`. Its name ends in `~`, so that walks
-    /// and watchers pass over it as clutter.
+    /// Creates a file that can be renamed to `destination`.
     pub fn beside(destination: &Path, executable: bool) -> Result<Self> {
-        let path = destination.with_file_name(format!(".bstpak-{:016x}~", random()));
+        let path = draft_path(destination);
         let file = create_new(&path, executable).context("create", destination)?;
         Ok(Self { file, path: Doomed(Some(path)) })
     }
@@ -48,6 +47,11 @@ impl TempFile {
         self.keep();
         Ok(())
     }
+}
+
+/// An unused path beside `destination`. It ends in `~`, so that walks and watchers pass over it.
+pub fn draft_path(destination: &Path) -> PathBuf {
+    destination.with_file_name(format!(".bstpak-{:016x}~", random()))
 }
 
 impl Drop for Doomed {

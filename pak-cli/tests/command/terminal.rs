@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::Read;
 use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
 use std::process::{Child, Command};
 
 use rustix::process::{Pid, Signal, kill_process};
@@ -69,20 +70,26 @@ fn extracting(home: &Tree, mut command: Command) -> Child {
 }
 
 fn written(home: &Tree) -> u64 {
-    let files = std::fs::read_dir(home.join("out")).into_iter().flatten().flatten();
-    files.flat_map(|file| file.metadata()).map(|file| file.len()).sum()
+    fn size(path: &Path) -> u64 {
+        match std::fs::read_dir(path) {
+            Ok(items) => items.flatten().map(|item| size(&item.path())).sum(),
+            Err(_) => path.metadata().map_or(0, |file| file.len()),
+        }
+    }
+    size(&home.join("out"))
 }
 
 #[test]
 fn an_interrupted_extraction_leaves_no_short_file() {
-    let home = packed(&[("vast", "x")]);
-    inflate(&home, 2 << 30);
-    for signal in [Signal::INT, Signal::TERM, Signal::HUP, Signal::KILL] {
+    let signals = [Signal::INT, Signal::TERM, Signal::HUP, Signal::KILL];
+    for (signal, name) in signals.into_iter().flat_map(|it| [(it, "vast"), (it, "new/vast")]) {
+        let home = packed(&[(name, "x")]);
+        inflate(&home, 2 << 30);
         // The tests themselves may have been started with a signal ignored.
         let mut child = extracting(&home, under(&home, &["env", "--default-signal"]));
         kill_process(Pid::from_child(&child), signal).unwrap();
         assert_eq!(child.wait().unwrap().signal(), Some(signal.as_raw()));
-        assert!(!home.join("out/vast").exists());
+        assert!(!home.join("out").join(name).exists());
         assert_eq!(written(&home) > 0, signal == Signal::KILL, "only a kill leaves the draft");
     }
 }

@@ -105,6 +105,10 @@ impl<'a> Crew<'a> {
     ) -> Result<()> {
         match step {
             Step::CreateFolder(path) => fs::create_dir(path).context("create", path),
+            Step::CreateInDraft { draft, path, file } => {
+                let out = TempFile::at(draft.clone(), file.is_executable())?;
+                self.fill(out.file(), path, *file, scratch, report).map(|()| out.keep())
+            }
             Step::Create(path, file) | Step::Replace(path, file) => {
                 let out = TempFile::beside(path, file.is_executable())?;
                 self.fill(out.file(), path, *file, scratch, report)?;

@@ -9,7 +9,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 pub use self::portable::UnportableName;
-use self::schedule::{IfExists, Schedule};
+use self::schedule::{DraftFolder, IfExists, Schedule};
 use super::{Archive, Pak, PakFile};
 use pak_base::error::{Context, Error, ErrorKind, Result, quoted_path};
 use pak_base::format::Descriptor;
@@ -46,8 +46,9 @@ impl PakFile {
 /// or through a symbolic link inside it, provided that no other program changes it meanwhile.
 ///
 /// A file gets its name only once it is whole and matches its CRC, so neither a failure nor a kill
-/// leaves a short one. The finished files stay. A kill can leave `.bstpak-XXXXXXXXXXXXXXXX~`, which
-/// walks and resolvers pass over. Nothing is synced, so a power cut can still lose bytes.
+/// leaves a short one. The finished files stay. On Unix a new folder appears when the work ends. A kill
+/// can leave files and folders called `.bstpak-XXXXXXXXXXXXXXXX~`, which walks and resolvers pass
+/// over. Nothing is synced, so a power cut can still lose bytes.
 ///
 /// Hundreds of files are shared among up to four threads, and so are written in no fixed order.
 /// The progress callback stays on the caller's.
@@ -147,7 +148,9 @@ impl<'a> Extractor<'a> {
 
         self.meter.start(total - schedule.skipped_bytes);
         fs::create_dir_all(folder).context("create", folder)?;
-        crew::run(self.archive, &schedule.steps, &mut self.meter)
+        let outcome = crew::run(self.archive, &schedule.steps, &mut self.meter);
+        // Even after a failure, since the files that were finished stay.
+        schedule.drafts.iter().map(DraftFolder::publish).fold(outcome, Result::and)
     }
 
     fn select(&self) -> Result<Vec<Descriptor<'a>>> {

@@ -13,8 +13,50 @@ const CASE_IS_FOLDED: bool = cfg!(any(windows, target_vendor = "apple"));
 
 pub(super) enum Step<'a> {
     CreateFolder(PathBuf),
+    /// Writes a file inside a [`DraftFolder`], where it needs no draft of its own.
+    CreateInDraft {
+        draft: PathBuf,
+        path: PathBuf,
+        file: Descriptor<'a>,
+    },
     Create(PathBuf, Descriptor<'a>),
     Replace(PathBuf, Descriptor<'a>),
+}
+
+/// A new folder that is filled under another name and then renamed. That hides unfinished files
+/// as well as renaming each would, which nearly doubles the time for small ones.
+pub(super) struct DraftFolder {
+    draft: PathBuf,
+    path: PathBuf,
+}
+
+impl DraftFolder {
+    /// Windows cannot rename a folder while a virus scanner has a file in it open.
+    const IS_POSSIBLE: bool = cfg!(unix);
+
+    /// Gives it its name, if the extraction got as far as creating it.
+    pub fn publish(&self) -> Result<()> {
+        let Err(cause) = fs::rename(&self.draft, &self.path) else { return Ok(()) };
+        match fs::remove_dir_all(&self.draft) {
+            Err(gone) if sys::is_absent(&gone) => Ok(()),
+            _ => Err(Error::io("create", &self.path, &cause)),
+        }
+    }
+}
+
+/// Where the contents of a folder go. Nothing is in the way in a new one.
+enum Site {
+    OnDisk,
+    New,
+    Draft(PathBuf),
+}
+
+/// Where a name leads, and what is there now.
+struct Spot {
+    path: PathBuf,
+    /// Where it is until the [`DraftFolder`] that holds it is published.
+    draft: Option<PathBuf>,
+    found: Option<FileType>,
 }
 
 /// What to do about a file that is on disk already.
@@ -27,10 +69,11 @@ pub(super) enum IfExists {
 
 pub(super) struct Schedule<'a> {
     pub steps: Vec<Step<'a>>,
+    pub drafts: Vec<DraftFolder>,
     pub skipped_bytes: u64,
     root: PathBuf,
-    /// The folders met so far, and whether each is on disk. Nothing is in the way in a new one.
-    folders: HashMap<&'a str, bool>,
+    /// The folders met so far.
+    folders: HashMap<&'a str, Site>,
     by_folded_name: HashMap<String, &'a str>,
 }
 
@@ -39,11 +82,13 @@ impl<'a> Schedule<'a> {
         if root.exists() && !root.is_dir() {
             return Err(Error::about(ErrorKind::NotADirectory, root, "is a file, not a folder"));
         }
+        let top = if sys::absolute(root).exists() { Site::OnDisk } else { Site::New };
         let mut schedule = Self {
             steps: Vec::with_capacity(selected.len()),
+            drafts: Vec::new(),
             skipped_bytes: 0,
             root: root.to_owned(),
-            folders: HashMap::from([("", sys::absolute(root).exists())]),
+            folders: HashMap::from([("", top)]),
             by_folded_name: HashMap::new(),
         };
         for &descriptor in selected {
@@ -57,10 +102,13 @@ impl<'a> Schedule<'a> {
     }
 
     fn add_file(&mut self, file: Descriptor<'a>, if_exists: IfExists) -> Result<()> {
-        let (path, found) = self.inspect(file.name())?;
+        let Spot { path, draft, found } = self.inspect(file.name())?;
         let refuse = |why| Err(Error::about(ErrorKind::AlreadyExists, &path, why));
         match (found, if_exists) {
-            (None, _) => self.steps.push(Step::Create(path, file)),
+            (None, _) => self.steps.push(match draft {
+                Some(draft) => Step::CreateInDraft { draft, path, file },
+                None => Step::Create(path, file),
+            }),
             (Some(kind), _) if kind.is_dir() => {
                 return refuse("is a folder, and the archive has a file there; move it away");
             }
@@ -75,15 +123,14 @@ impl<'a> Schedule<'a> {
         Ok(())
     }
 
-    /// Returns whether the folder is on disk already.
-    fn add_folder(&mut self, name: &'a str) -> Result<bool> {
-        if let Some(&on_disk) = self.folders.get(name) {
-            return Ok(on_disk);
+    fn add_folder(&mut self, name: &'a str) -> Result<()> {
+        if self.folders.contains_key(name) {
+            return Ok(());
         }
-        let (path, found) = self.inspect(name)?;
-        match found {
-            None => self.steps.push(Step::CreateFolder(path)),
-            Some(kind) if kind.is_dir() => {}
+        let Spot { path, draft, found } = self.inspect(name)?;
+        let site = match found {
+            None => self.create_folder(path, draft),
+            Some(kind) if kind.is_dir() => Site::OnDisk,
             Some(kind) if kind.is_symlink() => {
                 let why = "is a symbolic link, and extraction never writes through one";
                 return Err(Error::about(ErrorKind::Escape, &path, why));
@@ -92,15 +139,24 @@ impl<'a> Schedule<'a> {
                 let why = "is a file, and the archive has a folder there; move it away";
                 return Err(Error::about(ErrorKind::AlreadyExists, &path, why));
             }
-        }
-        self.folders.insert(name, found.is_some());
-        Ok(found.is_some())
+        };
+        self.folders.insert(name, site);
+        Ok(())
     }
 
-    /// Plans the folders above `name`, and returns its path and what is there now.
-    fn inspect(&mut self, name: &'a str) -> Result<(PathBuf, Option<FileType>)> {
+    fn create_folder(&mut self, path: PathBuf, mut draft: Option<PathBuf>) -> Site {
+        if draft.is_none() && DraftFolder::IS_POSSIBLE {
+            let own = draft.insert(sys::draft_path(&path));
+            self.drafts.push(DraftFolder { draft: own.clone(), path: path.clone() });
+        }
+        self.steps.push(Step::CreateFolder(draft.clone().unwrap_or(path)));
+        draft.map_or(Site::New, Site::Draft)
+    }
+
+    /// Plans the folders above `name`.
+    fn inspect(&mut self, name: &'a str) -> Result<Spot> {
         let (parent, base) = name.rsplit_once('/').unwrap_or(("", name));
-        let parent_on_disk = self.add_folder(parent)?;
+        self.add_folder(parent)?;
         let path = name::to_path(&self.root, name)?;
         if cfg!(unix) && base.len() > sys::MAX_SEGMENT_LEN {
             let why = "has a name longer than the 255 bytes that a file system allows";
@@ -112,13 +168,15 @@ impl<'a> Schedule<'a> {
                 return Err(Error::about(ErrorKind::AlreadyExists, &path, &why));
             }
         }
-        let found = match parent_on_disk.then(|| fs::symlink_metadata(&path)) {
-            Some(Ok(metadata)) => Some(metadata.file_type()),
-            Some(Err(cause)) if !sys::is_absent(&cause) => {
-                return Err(Error::io("look at", &path, &cause));
-            }
-            _ => None,
+        let (draft, found) = match &self.folders[parent] {
+            Site::Draft(folder) => (Some(folder.join(base)), None),
+            Site::New => (None, None),
+            Site::OnDisk => match fs::symlink_metadata(&path) {
+                Ok(metadata) => (None, Some(metadata.file_type())),
+                Err(cause) if sys::is_absent(&cause) => (None, None),
+                Err(cause) => return Err(Error::io("look at", &path, &cause)),
+            },
         };
-        Ok((path, found))
+        Ok(Spot { path, draft, found })
     }
 }
