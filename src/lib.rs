@@ -48,9 +48,7 @@ pub use pak_core::*;
 #[doc(hidden)]
 pub mod __private {
     pub use pak_core::__private::*;
-    pub use pak_macros::{
-        __asset, __include_embedded, __include_loose, __include_pak, __swap_stamp,
-    };
+    pub use pak_macros::{__asset, __include_embedded, __include_loose, __include_pak};
 }
 
 /// Embeds a folder, as an [`EmbeddedPak`].

@@ -45,6 +45,8 @@ mod edit;
 #[cfg(feature = "std")]
 mod layer;
 #[cfg(feature = "std")]
+mod listener;
+#[cfg(feature = "std")]
 mod packer;
 #[cfg(feature = "std")]
 mod resolve;
@@ -69,6 +71,7 @@ with_std! {
     pub use resolve::{Asset, AssetReader, Clash, DirEntry, Metadata, Resolver, ResolverBuilder, Version};
     pub use resources::{ResourceFile, ResourceKind, ResourceManager};
     pub use pak_base::sys::exe_dir;
+    pub use pak_base::walk::Warning;
     pub use packer::Packer;
 }
 

@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use crate::durable;
 #[cfg(all(feature = "edit", any(unix, windows)))]
 use crate::edit::replace;
+use crate::listener::Listener;
 use pak_base::codec::Codec;
 use pak_base::error::{Context, Error, ErrorKind, Result};
 use pak_base::progress::{Meter, Progress};
 use pak_base::sys;
+use pak_base::walk::Warning;
 use pak_base::write::{Plan, Settings};
 
 /// Packs a folder, to the same bytes as `include_pak!` with the same options.
@@ -26,8 +28,8 @@ pub struct Packer<'a> {
     settings: Settings,
     /// Whether `include` has been called, if only with an empty list.
     is_selective: bool,
-    optional: bool,
     meter: Meter<'a>,
+    listener: Listener<'a>,
 }
 
 impl<'a> Packer<'a> {
@@ -38,7 +40,7 @@ impl<'a> Packer<'a> {
             folder,
             settings: Settings::default(),
             is_selective: false,
-            optional: false,
+            listener: Listener::default(),
             meter: Meter::default(),
         }
     }
@@ -97,9 +99,10 @@ impl<'a> Packer<'a> {
         self
     }
 
-    /// Whether a missing folder gives an empty archive. By default it is an error.
+    /// Whether a missing folder gives an empty archive, as does an empty one despite `include`.
+    /// By default both are errors.
     pub fn optional(mut self, optional: bool) -> Self {
-        self.optional = optional;
+        self.settings.optional = optional;
         self
     }
 
@@ -112,9 +115,18 @@ impl<'a> Packer<'a> {
         self
     }
 
+    /// Tells `callback` of what is probably packed by mistake: `.env.local` and its kind, private
+    /// keys, and Git LFS pointers. What [`keep`](Self::keep) covers is taken to be meant.
+    pub fn on_warning(mut self, callback: impl FnMut(&Warning) + Send + 'a) -> Self {
+        self.listener = Listener::new(callback);
+        self
+    }
+
     /// Packs into memory.
     pub fn into_vec(mut self) -> Result<Vec<u8>> {
-        self.plan()?.write_vec(&mut self.meter)
+        let plan = self.plan()?;
+        self.listener.examine(&plan.sources, &plan.stat()?, &self.settings.keep);
+        plan.write_vec(&mut self.meter)
     }
 
     /// Packs into the file `path`, which is synced and then replaced in one step: after a failure
@@ -140,6 +152,7 @@ impl<'a> Packer<'a> {
             return Err(Error::about(ErrorKind::AlreadyExists, path, "is not a regular file"));
         }
         let stats = plan.stat_without(path)?;
+        self.listener.examine(&plan.sources, &stats, &self.settings.keep);
         replace(path, &mut |file| {
             plan.write_file(&stats, None, None, file, path, &mut self.meter)?;
             durable::sync(&mut { file }, file).context("write", path)
@@ -152,7 +165,9 @@ impl<'a> Packer<'a> {
             let why = "was given an empty `include` list; leave it out to pack everything";
             return Err(Error::about(ErrorKind::InvalidInput, &self.folder, why));
         }
-        if self.optional && fs::metadata(&self.folder).is_err_and(|cause| sys::is_absent(&cause)) {
+        if self.settings.optional
+            && fs::metadata(&self.folder).is_err_and(|cause| sys::is_absent(&cause))
+        {
             return Plan::empty(&self.settings);
         }
         Plan::new(self.folder.clone(), &self.settings).map_err(|failure| failure.error)

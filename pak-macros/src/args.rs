@@ -1,13 +1,22 @@
 //! The arguments of `include_pak!`.
 
-use pak_base::error::quoted;
 use pak_base::name::{Pattern, suggestion};
 use pak_base::write::{Settings, check_align};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, Ident, LitBool, LitInt, LitStr, Result, Token, bracketed, token};
 
-const OPTIONS: [&str; 7] = ["include", "exclude", "keep", "align", "optional", "mtime", "debug"];
+const OPTIONS: &[&str] = &[
+    "include",
+    "exclude",
+    "keep",
+    "align",
+    "optional",
+    "mtime",
+    "debug",
+    "track",
+    "allow_loose_release",
+];
 
 pub(crate) struct Args {
     pub path: LitStr,
@@ -17,6 +26,9 @@ pub(crate) struct Args {
     pub optional: bool,
     pub debug: DebugMode,
     pub mtime: bool,
+    /// Whether `track = "files"` says that an added file may go unnoticed.
+    pub files_suffice: bool,
+    pub allow_loose_release: bool,
     align: Option<usize>,
 }
 
@@ -37,6 +49,7 @@ impl Args {
             keep: values(&self.keep),
             align: self.align,
             mtime: self.mtime,
+            optional: self.optional,
             ..Settings::default()
         }
     }
@@ -49,6 +62,8 @@ impl Args {
             "align" => self.align = Some(alignment(input)?),
             "optional" => self.optional = flag(input)?,
             "mtime" => self.mtime = flag(input)?,
+            "track" => self.files_suffice = files_suffice(input)?,
+            "allow_loose_release" => self.allow_loose_release = flag(input)?,
             _ => self.debug = debug_mode(input)?,
         }
         Ok(())
@@ -67,6 +82,8 @@ impl Parse for Args {
             debug: DebugMode::Overlay,
             align: None,
             mtime: false,
+            files_suffice: false,
+            allow_loose_release: false,
         };
         let mut seen = Vec::new();
         while has_another(input)? {
@@ -102,14 +119,14 @@ pub(crate) fn has_another(input: ParseStream<'_>) -> Result<bool> {
 }
 
 fn option_name(input: ParseStream<'_>) -> Result<Ident> {
-    let options = || OPTIONS.map(quoted).join(", ");
+    let options = || format!("`{}`", OPTIONS.join("`, `"));
     let name = Ident::parse_any(input)
         .map_err(|error| Error::new(error.span(), format!("expected an option: {}", options())))?;
     let text = name.to_string();
     if OPTIONS.contains(&text.as_str()) {
         return Ok(name);
     }
-    let near = suggestion(&text, &OPTIONS);
+    let near = suggestion(&text, OPTIONS);
     let hint = if near.is_empty() { format!("; the options are {}", options()) } else { near };
     Err(Error::new(name.span(), format!("unknown option `{name}`{hint}")))
 }
@@ -145,6 +162,16 @@ fn alignment(input: ParseStream<'_>) -> Result<usize> {
 
 fn flag(input: ParseStream<'_>) -> Result<bool> {
     Ok(expect::<LitBool>(input, "`true` or `false`")?.value)
+}
+
+fn files_suffice(input: ParseStream<'_>) -> Result<bool> {
+    const WANTED: &str = "\"folder\" or \"files\"";
+    let literal: LitStr = expect(input, WANTED)?;
+    match literal.value().as_str() {
+        "folder" => Ok(false),
+        "files" => Ok(true),
+        _ => Err(Error::new(literal.span(), format!("expected {WANTED}"))),
+    }
 }
 
 fn debug_mode(input: ParseStream<'_>) -> Result<DebugMode> {

@@ -10,21 +10,32 @@ const BLOCK_SIZE: usize = 16;
 const CHUNK_SIZE: usize = 128 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Digest(u64, u64);
+pub(crate) struct Digest(pub u64, pub u64);
+
+/// Room to read into. It is made of blocks, since even cutting bytes into them is slow here.
+pub(crate) struct Chunk(Vec<[u8; BLOCK_SIZE]>);
+
+impl Chunk {
+    pub fn new() -> Self {
+        Self(vec![[0; BLOCK_SIZE]; CHUNK_SIZE / BLOCK_SIZE])
+    }
+}
 
 impl Digest {
     pub const START: Self = Self(0x6a09_e667_f3bc_c908, 0xbb67_ae85_84ca_a73b);
 
     pub fn with_bytes(self, bytes: &[u8]) -> Self {
-        self.with_reader(&mut &*bytes).expect("reading a slice cannot fail")
+        self.with_reader(&mut &*bytes, &mut Chunk::new()).expect("reading a slice cannot fail")
     }
 
-    pub fn with_reader(mut self, reader: &mut dyn Read) -> io::Result<Self> {
-        // Read in place, since even cutting bytes into blocks is slow here.
-        let mut blocks = vec![[0; BLOCK_SIZE]; CHUNK_SIZE / BLOCK_SIZE];
+    pub fn with_reader(
+        mut self,
+        reader: &mut dyn Read,
+        Chunk(blocks): &mut Chunk,
+    ) -> io::Result<Self> {
         loop {
             let chunk = blocks.as_flattened_mut();
-            let count = io::copy(&mut reader.take(CHUNK_SIZE as u64), &mut &mut *chunk)? as usize;
+            let count = fill(chunk, reader)?;
             let end = count.next_multiple_of(BLOCK_SIZE);
             chunk[count..end].fill(0);
             self = self.with_blocks(&blocks[..end / BLOCK_SIZE]).with_words(count as u64, 0);
@@ -49,6 +60,20 @@ impl Digest {
         let product = ((x ^ a) as u128).wrapping_mul((y ^ b) as u128);
         Self(b ^ product as u64 ^ Self::START.0, a ^ (product >> 64) as u64)
     }
+}
+
+/// Reads until `buffer` is full or `reader` ends, and says how much that was.
+fn fill(buffer: &mut [u8], reader: &mut dyn Read) -> io::Result<usize> {
+    let mut filled = 0;
+    while filled < buffer.len() {
+        match reader.read(&mut buffer[filled..]) {
+            Ok(0) => break,
+            Ok(count) => filled += count,
+            Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
+            Err(cause) => return Err(cause),
+        }
+    }
+    Ok(filled)
 }
 
 impl fmt::Display for Digest {

@@ -1,7 +1,9 @@
 //! `include_pak!`: arguments, then the walk, then the archive, then tokens.
 
+use std::fmt::Display;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use pak_base::walk::Suspects;
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use syn::{Error, Result};
@@ -13,6 +15,11 @@ use crate::folder::Folder;
 use crate::rebuild::Tracker;
 use crate::runtime::Runtime;
 use crate::staging::Staging;
+use crate::warn::warn;
+
+const LOOSE_RELEASE: &str = "this optimised build embeds nothing, because it has debug assertions and \
+    `debug = \"loose\"`, so it will not work on another machine; turn `debug-assertions` off, or add \
+    `allow_loose_release = true` if that is meant";
 
 /// Which expansion is wanted. A macro cannot see `debug_assertions`, so `debug = "loose"` expands
 /// to two further calls, and `cfg` drops one before it does any work.
@@ -57,24 +64,35 @@ fn expand(runtime: &Runtime, args: &Args, embed: bool) -> Result<TokenStream> {
     let compiler = Compiler::current();
     let folder = Folder::open(args)?;
     let staging = Staging::open(&compiler, ordinal);
+    // With no folder to read at run time, the empty archive is all there is.
+    let embed = embed || folder.path.is_none();
 
+    let mut suspects = Suspects::new(&folder.settings.keep);
     let payload = if embed && compiler.needs_data() {
-        let payload = Payload::pack(&folder.plan, staging.as_ref());
+        let payload = Payload::pack(&folder, &compiler, staging.as_ref(), &mut suspects);
         Some(payload.map_err(|error| Error::new(args.path.span(), error))?)
     } else {
+        for source in &folder.plan.sources {
+            suspects.examine(source, None);
+        }
         None
     };
-    let digest = payload.as_ref().map(Payload::digest);
 
     let mut tracker = Tracker::new(runtime, &compiler, staging.as_ref());
     for name in folder.variables.iter().map(String::as_str).chain([PORTABLE]) {
         tracker.track_variable(name);
     }
-    tracker.track_output(digest.as_deref());
-    if embed {
-        tracker.track_folder(&folder);
+    let gap = if embed { tracker.track_folder(&folder, args.files_suffice) } else { None };
+    let tracking = tracker.finish(&payload.as_ref().map(Payload::digest).unwrap_or_default());
+
+    let warn = |message: &dyn Display| warn(&compiler, &args.path, message);
+    suspects.warnings().iter().for_each(|warning| warn(warning));
+    if let Some(gap) = gap {
+        warn(&gap);
     }
-    let tracking = tracker.finish();
+    if !embed && compiler.is_optimised_release() && !args.allow_loose_release {
+        warn(&LOOSE_RELEASE);
+    }
 
     let align = folder.plan.align();
     let archive = match payload {
@@ -113,11 +131,11 @@ fn expand(runtime: &Runtime, args: &Args, embed: bool) -> Result<TokenStream> {
 }
 
 fn source_folder(runtime: &Runtime, args: &Args, folder: &Folder) -> TokenStream {
-    if args.debug == DebugMode::Embedded {
+    let Some(path) = folder.path.as_ref().filter(|_| args.debug != DebugMode::Embedded) else {
         return quote!(::core::option::Option::None);
-    }
+    };
     let Args { include, exclude, keep, mtime, .. } = args;
-    let (core, path, reads_sources) = (&runtime.core, &folder.path, reads_sources());
+    let (core, path, reads_sources) = (&runtime.core, path.to_string_lossy(), reads_sources());
     quote!({
         #[cfg(#reads_sources)]
         const SOURCE: ::core::option::Option<&#core::SourceFolder> = ::core::option::Option::Some(&#core::SourceFolder {

@@ -1,23 +1,24 @@
 //! From the path that the user wrote to a listed folder.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::{env, fs};
 
 use pak_base::error::{quoted, quoted_path};
 use pak_base::name::suggestion;
 use pak_base::sys::is_absent;
-use pak_base::write::Plan;
+use pak_base::write::{Plan, Settings};
 use syn::{Error, LitStr};
 
 use crate::args::Args;
 
 pub(crate) struct Folder {
-    /// Absolute.
-    pub path: String,
+    /// Absolute. `None` for an `optional` folder whose path has a variable with no value.
+    pub path: Option<PathBuf>,
     /// What run-time messages call it, which must not be a path of the build machine.
     pub label: String,
     /// False only for an `optional` folder.
     pub exists: bool,
+    pub settings: Settings,
     pub plan: Plan,
     /// The environment variables that decided any of this.
     pub variables: Vec<String>,
@@ -28,49 +29,77 @@ impl Folder {
         let mistake = |message: String| Error::new(args.path.span(), message);
         let written = args.path.value();
         let mut variables = Vec::new();
-        let path = locate(&written, &mut variables).map_err(mistake)?;
+        let path = locate(&written, args.optional, &mut variables).map_err(mistake)?;
         let settings = args.settings();
         if settings.mtime {
             variables.push("SOURCE_DATE_EPOCH".to_owned());
         }
 
-        let exists = !fs::metadata(&path).is_err_and(|cause| is_absent(&cause));
-        let plan = if exists {
-            Plan::new(path.clone(), &settings).map_err(|failure| {
+        let is_there = |path: &PathBuf| !fs::metadata(path).is_err_and(|cause| is_absent(&cause));
+        let exists = path.as_ref().is_some_and(is_there);
+        let plan = match &path {
+            Some(path) if exists => Plan::new(path.clone(), &settings).map_err(|failure| {
                 let culprit: &LitStr = failure.include.map_or(&args.path, |at| &args.include[at]);
                 Error::new(culprit.span(), failure.error)
-            })?
-        } else if args.optional {
-            Plan::empty(&settings).map_err(|error| mistake(error.to_string()))?
-        } else {
-            return Err(mistake(explain_missing(&path)));
+            })?,
+            Some(path) if !args.optional => return Err(mistake(explain_missing(path))),
+            _ => Plan::empty(&settings).map_err(|error| mistake(error.to_string()))?,
         };
 
         let label = match Path::new(&written).file_name() {
             Some(base) if Path::new(&written).has_root() => base.to_string_lossy().into_owned(),
             _ => written,
         };
-        Ok(Self { path: path.to_string_lossy().into_owned(), label, exists, plan, variables })
+        Ok(Self { path, label, exists, settings, plan, variables })
     }
 }
 
-fn locate(written: &str, variables: &mut Vec<String>) -> Result<PathBuf, String> {
+/// The folder that holds the crate's `Cargo.toml`.
+pub(crate) fn package_folder() -> Option<PathBuf> {
+    std::path::absolute(env::var_os("CARGO_MANIFEST_DIR")?).ok()
+}
+
+fn locate(
+    written: &str,
+    optional: bool,
+    variables: &mut Vec<String>,
+) -> Result<Option<PathBuf>, String> {
     if written.is_empty() {
         return Err("the path is empty; write \".\" to mean the crate's own folder".to_owned());
     }
     // So that a path written on Windows builds everywhere.
     let written = if cfg!(windows) { written.to_owned() } else { written.replace('\\', "/") };
+    let mut lacks_value = false;
     let path = PathBuf::from(expand_variables(&written, &mut |name| {
         variables.push(name.to_owned());
-        variable(name)
+        lacks_value |= optional && env::var_os(name).is_none_or(|value| value.is_empty());
+        if lacks_value { Ok(String::new()) } else { variable(name) }
     })?);
+    if lacks_value {
+        return Ok(None);
+    }
     if path.is_absolute() {
-        return Ok(path.components().collect());
+        return Ok(Some(tidy(&path)));
     }
     let manifest_dir = variable("CARGO_MANIFEST_DIR")
         .map_err(|why| format!("the path is relative to Cargo.toml, but {why}"))?;
     let path = std::path::absolute(Path::new(&manifest_dir).join(path));
-    Ok(path.map_err(|cause| cause.to_string())?.components().collect())
+    Ok(Some(tidy(&path.map_err(|cause| cause.to_string())?)))
+}
+
+/// Drops each `.`, and each `..` along with the real folder before it. After a link, `..` leads
+/// somewhere else, so it stays.
+pub(crate) fn tidy(path: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    for component in path.components() {
+        let is_real_folder = || fs::symlink_metadata(&tidied).is_ok_and(|found| found.is_dir());
+        if component == Component::ParentDir && tidied.file_name().is_some() && is_real_folder() {
+            tidied.pop();
+        } else {
+            tidied.push(component);
+        }
+    }
+    tidied
 }
 
 fn variable(name: &str) -> Result<String, String> {
@@ -113,6 +142,17 @@ fn expand_variables(
 }
 
 fn explain_missing(path: &Path) -> String {
+    // Only `cargo package` writes this file. There, `optional` would publish a crate with no assets.
+    if let Some(package) = package_folder().filter(|it| it.join("Cargo.toml.orig").exists()) {
+        let why = if path.starts_with(package) {
+            "was left out of the package; give it a file, and list it under `package.include` if \
+             git ignores it"
+        } else {
+            "is outside the package, so it is not published; move it beside Cargo.toml, or put a \
+             symbolic link to it there"
+        };
+        return format!("the folder {} {why}", quoted_path(path));
+    }
     let neighbours =
         path.parent().and_then(|parent| fs::read_dir(parent).ok()).into_iter().flatten();
     let folders: Vec<_> = neighbours

@@ -11,6 +11,7 @@ mod folder;
 mod rebuild;
 mod runtime;
 mod staging;
+mod warn;
 
 use proc_macro::TokenStream;
 
@@ -51,10 +52,4 @@ pub fn __include_loose(input: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn __asset(input: TokenStream) -> TokenStream {
     Runtime::forward(input, asset::expand)
-}
-
-#[doc(hidden)]
-#[proc_macro]
-pub fn __swap_stamp(input: TokenStream) -> TokenStream {
-    rebuild::swap_stamp(input.into()).unwrap_or_else(syn::Error::into_compile_error).into()
 }

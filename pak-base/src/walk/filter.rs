@@ -93,22 +93,21 @@ impl Filter {
 
 /// What version control, file managers and editors leave lying around.
 pub fn is_clutter(base: &[u8]) -> bool {
-    matches!(
-        base,
-        b".git"
-            | b".hg"
-            | b".svn"
-            | b".DS_Store"
-            | b"Thumbs.db"
-            | b"desktop.ini"
-            | [b'.', b'_' | b'#', ..]
-            | [.., b'~']
-            | [b'.', .., b'.', b's', b'w', _]
-    )
+    match base {
+        b".git" | b".hg" | b".svn" | b".DS_Store" | b"Icon\r" => true,
+        [b'.', b'_' | b'#', ..] | [.., b'~'] | [b'.', .., b'.', b's', b'w', _] => true,
+        [b't' | b'T', .., b'b' | b'B'] => base.eq_ignore_ascii_case(b"thumbs.db"),
+        [b'd' | b'D', .., b'i' | b'I'] => base.eq_ignore_ascii_case(b"desktop.ini"),
+        // Windows' mark on a download, once copied to Linux. WSL shows the colon as U+F03A.
+        [.., b'r'] => base
+            .strip_suffix(b"Zone.Identifier")
+            .is_some_and(|name| name.ends_with(b":") || name.ends_with("\u{f03a}".as_bytes())),
+        _ => false,
+    }
 }
 
 /// Cargo's target folder can have any name, so it is known by what Cargo puts in it.
-fn is_cargo_target(folder: &Path) -> bool {
+pub fn is_cargo_target(folder: &Path) -> bool {
     let tagged_by_cargo = || {
         let tag = folder.join("CACHEDIR.TAG");
         tag.is_file() && std::fs::read_to_string(tag).is_ok_and(|tag| tag.contains("by cargo"))

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::{Item, Tree};
 use crate::error::{Context, Error, ErrorKind, Result, quoted, quoted_path};
 use crate::format::MAX_COUNT;
-use crate::name::Glob;
+use crate::name::{self, Glob};
 use crate::sys::Stat;
 
 /// A file or an empty folder on disk that gets a descriptor.
@@ -40,8 +40,13 @@ impl Source {
 impl Tree {
     /// Everything that gets a descriptor, sorted by name. No file is opened or asked its size.
     pub fn list(&self) -> Result<Vec<Source>> {
-        let mut items = Vec::new();
-        for item in self.walk(&self.top(), usize::MAX) {
+        Ok(self.list_with_skipped()?.0)
+    }
+
+    /// The same, and the folders that were filtered out whole.
+    pub fn list_with_skipped(&self) -> Result<(Vec<Source>, Vec<PathBuf>)> {
+        let (mut items, mut walk) = (Vec::new(), self.walk(&self.top(), usize::MAX));
+        for item in &mut walk {
             items.push(item?);
             // Folders count here too, hence the slack. It stops links that multiply a tree.
             if items.len() > 2 * MAX_COUNT {
@@ -51,10 +56,17 @@ impl Tree {
         }
         sort_distinct(&mut items)?;
         items.retain(Item::has_descriptor);
-        Ok(items
-            .into_iter()
-            .map(|Item { name, path, is_dir, .. }| Source { name, path, is_dir })
-            .collect())
+        let to_source = |Item { name, path, is_dir, .. }| Source { name, path, is_dir };
+        Ok((items.into_iter().map(to_source).collect(), walk.skipped))
+    }
+
+    /// Whether the folder waits to be filled: whatever `include` says, it has no file but clutter,
+    /// what is excluded, and placeholders such as `.gitkeep`.
+    pub fn is_vacant(&self) -> bool {
+        let mut whole = self.clone();
+        whole.filter.include.clear();
+        let is_placeholder = |item: Item| item.is_dir || name::base(&item.name).starts_with('.');
+        whole.walk(&whole.top(), usize::MAX).all(|item| item.is_ok_and(is_placeholder))
     }
 
     /// The items directly inside `folder` that an archive would have, sorted by name.

@@ -2,14 +2,16 @@
 
 mod filter;
 mod listing;
+mod suspects;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-pub use self::filter::{Filter, Verdict, is_clutter};
+pub use self::filter::{Filter, Verdict, is_cargo_target, is_clutter};
 pub use self::listing::Source;
+pub use self::suspects::{Suspects, Warning};
 use crate::error::{Context, Error, ErrorKind, Result, quoted_path};
 use crate::{name, sys};
 
@@ -65,7 +67,8 @@ impl Tree {
     /// The items inside `folder`, down to `depth`, each folder before its contents.
     pub fn walk(&self, folder: &Item, depth: usize) -> Walk<'_> {
         let entries = WalkDir::new(&folder.path).follow_links(true).min_depth(1).max_depth(depth);
-        Walk { tree: self, entries: entries.into_iter(), folders: vec![folder.clone()] }
+        let folders = vec![folder.clone()];
+        Walk { tree: self, entries: entries.into_iter(), folders, skipped: Vec::new() }
     }
 
     /// Whether an archive of this tree would have `item`. A folder whose files are all filtered
@@ -161,6 +164,8 @@ pub struct Walk<'a> {
     entries: walkdir::IntoIter,
     /// The folder that is open at each depth.
     folders: Vec<Item>,
+    /// The folders that it has not entered.
+    skipped: Vec<PathBuf>,
 }
 
 impl Iterator for Walk<'_> {
@@ -193,7 +198,10 @@ impl Walk<'_> {
                 self.folders.truncate(depth);
                 self.folders.push(item.clone());
             }
-            _ if sighting.kind.is_dir() => self.entries.skip_current_dir(),
+            _ if sighting.kind.is_dir() => {
+                self.entries.skip_current_dir();
+                self.skipped.push(self.folders[depth - 1].path.join(base));
+            }
             _ => {}
         }
         admitted

@@ -27,6 +27,8 @@ pub struct Settings {
     pub align: Option<usize>,
     /// Whether to record modification times.
     pub mtime: bool,
+    /// Whether `include` may cover nothing in a folder that is still empty.
+    pub optional: bool,
     /// What to compress files with, if anything.
     pub compress: Option<Codec>,
     /// The codec's level, if not its default.
@@ -55,6 +57,8 @@ impl From<Error> for PlanError {
 pub struct Plan {
     /// What gets a descriptor, in table order.
     pub sources: Vec<Source>,
+    /// The folders inside that were left out whole.
+    pub skipped: Vec<PathBuf>,
     align: usize,
     /// The latest time to record, or `None` to record none.
     latest_mtime: Option<i64>,
@@ -84,6 +88,7 @@ impl Plan {
         let latest_mtime = settings.mtime.then(source_date_epoch).transpose()?;
         Ok(Self {
             sources: Vec::new(),
+            skipped: Vec::new(),
             align,
             latest_mtime,
             compression: Compression::new(settings)?,
@@ -101,10 +106,13 @@ impl Plan {
             return Err(Error::about(ErrorKind::NotADirectory, &folder, why).into());
         }
         let tree = Tree { root: folder, filter, confined: false };
-        let sources = tree.list()?;
-        tree.check_includes(&sources)
-            .map_err(|(position, error)| PlanError { error, include: Some(position) })?;
-        Ok(Self { sources, ..plan })
+        let (sources, skipped) = tree.list_with_skipped()?;
+        match tree.check_includes(&sources) {
+            Err((position, error)) if !(settings.optional && tree.is_vacant()) => {
+                Err(PlanError { error, include: Some(position) })
+            }
+            _ => Ok(Self { sources, skipped, ..plan }),
+        }
     }
 
     /// The alignment of files.

@@ -6,7 +6,7 @@ use pak_core::name::from_path;
 
 use crate::failure::{Failure, Result};
 use crate::options::{Compression, Skips};
-use crate::output::quoted;
+use crate::output::{self, quoted};
 use crate::{destination, progress};
 
 /// Add or replace files, without rewriting the pack
@@ -47,6 +47,7 @@ impl Add {
             .for_editor(editor)?
             .exclude(self.skips.exclude)
             .keep(self.skips.keep)
+            .on_warning(|warning| output::warn(warning))
             .on_progress(progress::bar("Adding"));
         let directory = self.directory.unwrap_or_default();
         for (name, path) in names.iter().zip(&self.paths) {

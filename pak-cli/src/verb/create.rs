@@ -56,6 +56,7 @@ impl Create {
             .packer(&self.dir)
             .mtime(self.mtime)
             .optional(self.optional)
+            .on_warning(|warning| output::warn(warning))
             .on_progress(progress::bar("Packing"));
         if let Some(align) = self.align {
             packer = packer.align(align);

@@ -16,6 +16,7 @@ use std::time::SystemTime;
 pub(crate) use self::draft::replace;
 use self::lock::Lock;
 use self::manifest::{Manifest, Member, Payload};
+use crate::listener::Listener;
 use crate::read::{self, PakFile};
 use pak_base::codec::Codec;
 use pak_base::error::{Context, Error, ErrorKind, Result};
@@ -23,6 +24,7 @@ use pak_base::format::DEFAULT_ALIGN;
 use pak_base::name;
 use pak_base::progress::{Meter, Progress};
 use pak_base::sys::{self, Stat};
+use pak_base::walk::Warning;
 use pak_base::write::{Plan, Settings};
 
 /// Changes to a pack file, which take effect together at [`commit`](Self::commit).
@@ -57,6 +59,7 @@ pub struct Editor<'a> {
     manifest: Manifest,
     settings: Settings,
     meter: Meter<'a>,
+    listener: Listener<'a>,
 }
 
 impl<'a> Editor<'a> {
@@ -85,6 +88,7 @@ impl<'a> Editor<'a> {
             manifest: Manifest::new(path, std::iter::empty()),
             settings: Settings::default(),
             meter: Meter::default(),
+            listener: Listener::default(),
         })
     }
 
@@ -116,7 +120,8 @@ impl<'a> Editor<'a> {
             ..Settings::default()
         };
         let manifest = Manifest::new(path, rows());
-        Ok(Self { lock, pack, replaces: false, manifest, settings, meter: Meter::default() })
+        let (meter, listener) = Default::default();
+        Ok(Self { lock, pack, replaces: false, manifest, settings, meter, listener })
     }
 
     /// Makes every [`add_path`](Self::add_path) from now on leave out what these gitignore-style
@@ -130,6 +135,13 @@ impl<'a> Editor<'a> {
     /// clutter, as `.git` and `.env` do.
     pub fn keep(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
         self.settings.keep.extend(patterns.into_iter().map(|it| it.as_ref().to_owned()));
+        self
+    }
+
+    /// Tells `callback` of what is probably a mistake in the folders added from now on, as
+    /// [`Packer::on_warning`](crate::Packer::on_warning) does.
+    pub fn on_warning(mut self, callback: impl FnMut(&Warning) + Send + 'a) -> Self {
+        self.listener = Listener::new(callback);
         self
     }
 
@@ -226,7 +238,7 @@ impl<'a> Editor<'a> {
         Ok(vec![(name.to_owned(), Member::on_disk(path, &stat, &Plan::empty(&self.settings)?))])
     }
 
-    fn folder(&self, name: &str, path: &Path) -> Result<Vec<(String, Member)>> {
+    fn folder(&mut self, name: &str, path: &Path) -> Result<Vec<(String, Member)>> {
         let mut plan =
             Plan::new(path.to_owned(), &self.settings).map_err(|failure| failure.error)?;
         if fs::read_dir(path).context("read", path)?.next().is_none() {
@@ -234,6 +246,7 @@ impl<'a> Editor<'a> {
         }
         let own_size = self.lock.file().and_then(fs::File::metadata).ok().map(|own| own.len());
         let stats = plan.stat_without(&self.lock.path)?;
+        self.listener.examine(&plan.sources, &stats, &self.settings.keep);
         let mut members = Vec::with_capacity(stats.len());
         for (source, stat) in plan.sources.iter().zip(stats) {
             let name = name::join(name, &source.name);

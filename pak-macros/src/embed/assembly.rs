@@ -71,7 +71,8 @@ pub(super) fn items(
     align: usize,
     ordinal: usize,
 ) -> TokenStream {
-    // Unique even for one folder embedded twice, or by two versions of a crate.
+    // The symbol is global, so the digest alone would clash when one folder is embedded twice, or
+    // by two versions of a crate.
     let identity = format!("{} {} {ordinal}", staged.digest, compiler.crate_identity());
     let symbol = format_ident!(
         "BSTPAK_{}",
@@ -103,12 +104,16 @@ pub(super) fn items(
             safe static #symbol: [::core::primitive::u8; #size];
         }
 
+        // rustc puts a method in the codegen unit of its `Self` type or, for a type of another
+        // crate, in a unit that no edit to the user's code touches. So an incremental build keeps
+        // the assembled object. Any type from `core` would do.
         trait Archive {
             fn bytes() -> &'static [::core::primitive::u8];
         }
 
         impl Archive for ::core::marker::PhantomPinned {
-            // Inlined, it would define the symbol twice, or look for it outside a Rust dylib.
+            // Each inlined copy of the assembly would define the symbol again. And a caller in
+            // another crate could not name it, as a Rust dylib does not export it.
             #[inline(never)]
             fn bytes() -> &'static [::core::primitive::u8] {
                 // SAFETY: it adds data to another section, and no instruction to this function.
@@ -124,7 +129,8 @@ pub(super) fn items(
     }
 }
 
-/// Quotes mean something to the assembler, and braces to `asm!`.
+/// Writes all but the plainest bytes in octal. A quote or a backslash would end or alter the
+/// assembler's string, and `asm!` would take a brace for an operand.
 fn escape(path: &Path) -> String {
     path.to_string_lossy().bytes().fold(String::new(), |mut escaped, byte| {
         if byte.is_ascii_alphanumeric() || b"/._-".contains(&byte) {

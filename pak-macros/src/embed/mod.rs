@@ -1,18 +1,24 @@
 //! Getting an archive's bytes into the program. Both ways give the same bytes.
 
 mod assembly;
+mod ledger;
+mod limit;
 mod portable;
 mod staged;
 
 use std::env;
+use std::time::SystemTime;
 
-use pak_base::write::Plan;
+use pak_base::error::Result;
+use pak_base::walk::Suspects;
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 
+use self::limit::Limit;
 use self::staged::StagedArchive;
 use crate::compiler::Compiler;
 use crate::digest::Digest;
+use crate::folder::Folder;
 use crate::runtime::Runtime;
 use crate::staging::Staging;
 
@@ -29,11 +35,28 @@ pub(crate) enum Payload {
 }
 
 impl Payload {
-    pub fn pack(plan: &Plan, staging: Option<&Staging>) -> pak_base::error::Result<Self> {
-        match staging {
-            Some(staging) => StagedArchive::obtain(plan, staging).map(Self::Staged),
-            None => plan.to_vec().map(Self::InMemory),
-        }
+    /// Packs `folder`, and shows its files to `suspects` on the way.
+    pub fn pack(
+        folder: &Folder,
+        compiler: &Compiler,
+        staging: Option<&Staging>,
+        suspects: &mut Suspects,
+    ) -> Result<Self> {
+        let (plan, started) = (&folder.plan, SystemTime::now());
+        let stats = plan.stat()?;
+        let limit = Limit::new(compiler, folder, &stats);
+        limit.check_sources()?;
+        let (size, payload) = if let Some(staging) = staging {
+            let staged = StagedArchive::obtain(folder, &stats, started, staging, suspects)?;
+            (staged.size, Self::Staged(staged))
+        } else {
+            for (source, stat) in plan.sources.iter().zip(&stats) {
+                suspects.examine(source, Some(stat.size));
+            }
+            let bytes = plan.to_vec()?;
+            (bytes.len(), Self::InMemory(bytes))
+        };
+        limit.check(size as u64).map(|()| payload)
     }
 
     /// Text that changes whenever the bytes do.
@@ -86,7 +109,10 @@ impl Payload {
 fn may_use_assembly(staged: &StagedArchive, compiler: &Compiler) -> bool {
     // A downloaded crate's assembly needs an absolute path, on which the executable then depends.
     let is_small_download = compiler.is_downloaded_crate() && staged.size <= SMALL;
+    // Link-time optimisation would read the staged file again, and only Cargo is sure to keep it.
+    let must_stand_alone = compiler.keeps_bitcode() && !compiler.is_run_by_cargo();
     compiler.uses_llvm()
+        && !must_stand_alone
         && !is_small_download
         && env::var_os(PORTABLE).is_none_or(|value| value != "1")
 }

@@ -1,115 +1,103 @@
-//! The archive as a file in the staging folder, and reusing it after an edit to code alone.
+//! The archive as a file in the staging folder, which is written only when it would differ.
 
-use std::fs::{self, File};
-use std::io::{self, Seek};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::SystemTime;
 
-use pak_base::error::Context;
-use pak_base::error::Result;
-use pak_base::sys::{Stat, TempFile};
+use pak_base::error::{Context, Result};
+use pak_base::progress::Meter;
+use pak_base::sys::{self, Stat, TempFile};
+use pak_base::walk::Suspects;
 use pak_base::write::Plan;
 
+use super::ledger::Ledger;
 use crate::digest::Digest;
+use crate::folder::Folder;
 use crate::staging::{self, Staging, long_ago};
 
 const ARCHIVE_PREFIX: &str = "archive-";
-/// Says which inputs the staged archive was made from.
+const LEDGER: &str = "ledger";
+/// The digest and size of the staged archive, written once that is whole.
 const RECEIPT: &str = "receipt";
-/// Longer than the tick of any file system's clock. FAT's is two seconds.
-const SETTLING_SECONDS: i64 = 3;
 
 pub(crate) struct StagedArchive {
-    /// Named after the content, or an incremental build would see the same assembly text and keep
+    /// Named after the digest, or an incremental build would see the same assembly text and keep
     /// the old bytes.
     pub path: String,
+    /// Of everything that decides the archive's bytes, and nothing about this machine.
     pub digest: String,
     pub size: usize,
 }
 
 impl StagedArchive {
-    pub fn obtain(plan: &Plan, staging: &Staging) -> Result<Self> {
-        let started = SystemTime::now();
-        let stats = plan.stat()?;
-        let inputs = inputs_digest(plan, &stats, started);
-        if let Some(staged) = inputs.and_then(|inputs| Self::recall(staging, inputs)) {
+    /// The archive of `folder`, whose `stats` were taken after `started`.
+    pub fn obtain(
+        folder: &Folder,
+        stats: &[Stat],
+        started: SystemTime,
+        staging: &Staging,
+        suspects: &mut Suspects,
+    ) -> Result<Self> {
+        let plan = &folder.plan;
+        let earlier = Ledger::load(&staging.path(LEDGER));
+        let ledger = earlier.updated(&plan.sources, stats, started, suspects)?;
+        if ledger != earlier {
+            staging.write(LEDGER, &ledger.to_bytes()).context("write to", staging.folder())?;
+        }
+        let mut digest = inputs_digest(folder, stats, &ledger);
+        if let Some(staged) = Self::recall(staging, digest) {
             return Ok(staged);
         }
 
-        let staged = Self::write(plan, &stats, staging)?;
-        if let Some(inputs) = inputs {
-            let receipt = format!("{inputs} {} {}", staged.digest, staged.size);
-            staging.write(RECEIPT, receipt.as_bytes()).context("write to", staging.folder())?;
+        let (out, size) = write(plan, stats, staging)?;
+        if !ledger.holds(&plan.sources, stats, started)? {
+            // A file changed meanwhile, so Cargo will build again. Until then the archive must not
+            // pass for that of the earlier contents.
+            digest = digest.with_words(sys::random(), 0);
         }
-        Ok(staged)
-    }
-
-    fn recall(staging: &Staging, inputs: Digest) -> Option<Self> {
-        let receipt = fs::read_to_string(staging.path(RECEIPT)).ok()?;
-        let (digest, size) = receipt.strip_prefix(&format!("{inputs} "))?.split_once(' ')?;
-        let staged = Self::named(staging, digest.to_owned(), size.parse().ok()?);
-        (fs::metadata(&staged.path).ok()?.len() == staged.size as u64).then_some(staged)
-    }
-
-    fn write(plan: &Plan, stats: &[Stat], staging: &Staging) -> Result<Self> {
-        let earlier = staging.starting_with(ARCHIVE_PREFIX).next();
-        let partial = PathBuf::from(staging.path("partial"));
-        // A killed build may have left one.
-        staging::remove(&partial).context("remove", &partial)?;
-        let out = TempFile::at(partial.clone(), false)?;
-        plan.write_file(
-            stats,
-            earlier.as_deref(),
-            None,
-            out.file(),
-            &partial,
-            &mut Default::default(),
-        )?;
-        let (digest, size) = seal(out.file()).context("write", &partial)?;
-        let staged = Self::named(staging, digest.to_string(), size);
+        let staged = Self::named(staging, digest, size);
         staging.prune(ARCHIVE_PREFIX);
         out.rename_to(Path::new(&staged.path))?;
+        let receipt = format!("{digest} {size}");
+        staging.write(RECEIPT, receipt.as_bytes()).context("write to", staging.folder())?;
         Ok(staged)
     }
 
-    fn named(staging: &Staging, digest: String, size: usize) -> Self {
-        Self { path: staging.path(&format!("{ARCHIVE_PREFIX}{digest}")), digest, size }
+    fn recall(staging: &Staging, digest: Digest) -> Option<Self> {
+        let receipt = fs::read_to_string(staging.path(RECEIPT)).ok()?;
+        let size = receipt.strip_prefix(&format!("{digest} "))?.parse().ok()?;
+        let staged = Self::named(staging, digest, size);
+        (fs::metadata(&staged.path).ok()?.len() == size as u64).then_some(staged)
+    }
+
+    fn named(staging: &Staging, digest: Digest, size: usize) -> Self {
+        let path = staging.path(&format!("{ARCHIVE_PREFIX}{digest}"));
+        Self { path, digest: digest.to_string(), size }
     }
 }
 
-/// Backdates a finished archive, and returns its digest and size.
-fn seal(mut file: &File) -> io::Result<(Digest, usize)> {
-    file.rewind()?;
-    let digest = Digest::START.with_reader(&mut file)?;
-    file.set_modified(long_ago())?;
-    let size = usize::try_from(file.stream_position()?).map_err(io::Error::other)?;
-    Ok((digest, size))
+/// Writes a backdated archive under a temporary name, and returns it with its size.
+fn write(plan: &Plan, stats: &[Stat], staging: &Staging) -> Result<(TempFile, usize)> {
+    let earlier = staging.starting_with(ARCHIVE_PREFIX).next();
+    let partial = PathBuf::from(staging.path("partial"));
+    // A killed build may have left one.
+    staging::remove(&partial).context("remove", &partial)?;
+    let out = TempFile::at(partial.clone(), false)?;
+    plan.write_file(stats, earlier.as_deref(), None, out.file(), &partial, &mut Meter::default())?;
+    out.file().set_modified(long_ago()).context("write", &partial)?;
+    let size = out.file().metadata().context("write", &partial)?.len();
+    Ok((out, usize::try_from(size).unwrap_or(usize::MAX)))
 }
 
-/// A digest that any later change to the inputs is certain to alter, if there can be one.
-///
-/// It rests on each file's change time, which only Unix reports and no program can set. A file
-/// that changed a moment ago could change again within the same tick, so it rules a digest out.
-fn inputs_digest(plan: &Plan, stats: &[Stat], now: SystemTime) -> Option<Digest> {
-    let settled_before = now.duration_since(UNIX_EPOCH).ok()?.as_secs() as i64 - SETTLING_SECONDS;
-    let mut names =
-        format!("{} {} {:?}", env!("CARGO_PKG_VERSION"), plan.align(), plan.latest_mtime());
+fn inputs_digest(folder: &Folder, stats: &[Stat], ledger: &Ledger) -> Digest {
+    let mut text = format!("{} {:?}", env!("CARGO_PKG_VERSION"), folder.settings);
     let mut digest = Digest::START;
-    for (source, stat) in plan.sources.iter().zip(stats) {
-        names.push_str(if source.is_dir { "\n/" } else { "\n" });
-        names.push_str(&source.name);
-        if !source.is_dir {
-            let ((device, inode), (seconds, nanoseconds)) = (stat.identity?, stat.changed?);
-            if seconds >= settled_before {
-                return None;
-            }
-            // Some file systems report the creation time as the change time.
-            let modified = stat.modified?.duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
-            digest = digest
-                .with_words(device, inode)
-                .with_words(seconds as u64, nanoseconds as u64)
-                .with_words(stat.size, modified as u64);
-        }
+    for ((source, stat), line) in folder.plan.sources.iter().zip(stats).zip(&ledger.0) {
+        text.push_str(if source.is_dir { "\n/" } else { "\n" });
+        text.push_str(&source.name);
+        digest = digest
+            .with_words(line.contents.0, line.contents.1)
+            .with_words(folder.plan.recorded_mtime(stat) as u64, stat.is_executable.into());
     }
-    Some(digest.with_bytes(names.as_bytes()))
+    digest.with_bytes(text.as_bytes())
 }

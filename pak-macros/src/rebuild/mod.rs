@@ -1,42 +1,67 @@
 //! Making Cargo rebuild the crate when an asset is added, edited, renamed or deleted.
 //!
-//! A macro can only make its crate depend on a file, through `include_bytes!`. But when Cargo
-//! finds a *folder* at such a path, it scans all of it. So the expansion includes a small stamp
-//! file, and a second macro straight after swaps the stamp for a link to the asset folder.
-//!
-//! Where that cannot be done, each file is included instead, which misses additions.
+//! A macro can only make its crate depend on a file, through `include_bytes!`. But Cargo scans all
+//! of a *folder* that it finds among the dependencies, and a [`stamp`] puts one there. Where that
+//! cannot be done each file is included instead, and the [`Gap`] is reported.
 
-mod link;
+mod gap;
+mod scan;
+mod stamp;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+use pak_base::walk::Source;
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::LitStr;
 
+use self::gap::{Cause, Gap};
+use self::scan::{Scan, real};
 use crate::compiler::Compiler;
 use crate::digest::Digest;
-use crate::folder::Folder;
+use crate::folder::{Folder, package_folder, tidy};
 use crate::runtime::Runtime;
-use crate::staging::{self, Staging};
+use crate::staging::Staging;
 
-const ANCHOR_PREFIX: &str = "anchor-";
+const STAMP_PREFIX: &str = "watch-";
+/// A file that every Unix has, outside any project, and that seldom changes. Nothing opens it.
+const LANDMARK: &str = "bin/sh";
 
 /// Collects the items that tell Cargo what an expansion depends on.
 pub(crate) struct Tracker<'a> {
     runtime: &'a Runtime,
     compiler: &'a Compiler,
+    /// `None` too if the list of dependencies is not for Cargo, which alone can read a stamp.
     staging: Option<&'a Staging>,
+    stamps: Vec<String>,
     items: TokenStream,
 }
 
 impl<'a> Tracker<'a> {
     pub fn new(runtime: &'a Runtime, compiler: &'a Compiler, staging: Option<&'a Staging>) -> Self {
-        Self { runtime, compiler, staging, items: TokenStream::new() }
+        let staging =
+            staging.filter(|_| compiler.lists_dependencies() && compiler.is_run_by_cargo());
+        if let Some(staging) = staging {
+            staging.prune(STAMP_PREFIX);
+        }
+        Self { runtime, compiler, staging, stamps: Vec::new(), items: TokenStream::new() }
     }
 
-    pub fn finish(self) -> TokenStream {
+    /// Returns the items. `digest` is that of the archive, if one was made.
+    pub fn finish(mut self, digest: &str) -> TokenStream {
+        // A debug build knows its source folder's path, and link-time optimisation reads the staged
+        // archive by its path, so the crate must rebuild if either moves.
+        for place in [package_folder().as_deref(), self.staging.map(Staging::folder)] {
+            self.anchor(place);
+        }
+        let stamps = std::mem::take(&mut self.stamps);
+        if self.compiler.is_cache_probe() {
+            // sccache keys on the variables that a crate reads. It would read a stamp as two files,
+            // so none is included; on a hit it restores the real pass's list, which names them.
+            self.track_variable(&format!("BSTPAK_{}", cache_key(digest, &stamps)));
+        } else {
+            stamps.iter().for_each(|stamp| self.include(stamp));
+        }
         self.items
     }
 
@@ -47,120 +72,158 @@ impl<'a> Tracker<'a> {
         });
     }
 
-    /// Tracks what was produced, and where.
-    pub fn track_output(&mut self, digest: Option<&str>) {
-        let digest = digest.unwrap_or_default();
-        if self.compiler.is_cache_probe() {
-            // sccache keys on the variables that a crate reads, and knows nothing of the assets.
-            self.track_variable(&format!("BSTPAK_{}", cache_key(digest, self.staging)));
+    /// Tracks as much of `folder` as can be, and says what is missed unless `files_suffice`.
+    pub fn track_folder(&mut self, folder: &Folder, files_suffice: bool) -> Option<Gap> {
+        let path = folder.path.as_deref().filter(|_| self.compiler.lists_dependencies())?;
+        let outcome = match self.staging {
+            Some(staging) if folder.exists => {
+                self.watch_present(path, folder, staging, files_suffice)
+            }
+            Some(staging) => self.watch_missing(path, staging, files_suffice),
+            None if self.compiler.is_run_by_cargo() => Err(Cause::NoStaging),
+            None => Err(Cause::NotCargo),
+        };
+        let cause = outcome.err()?;
+        if !matches!(cause, Cause::LeadsToOutput(_)) {
+            self.include_files(&folder.plan.sources, &|_| true);
         }
-        // Link-time optimisation reads the staged archive again, and a debug build knows its
-        // source folder's path, so a project that has moved or lost its staging folder must
-        // rebuild. Cargo tracks a path absolutely only if it leads outside the project.
-        if let (Some(staging), Ok(compiler)) = (self.staging, env::current_exe()) {
-            let name = format!("{ANCHOR_PREFIX}{digest}");
-            staging.prune(ANCHOR_PREFIX);
-            // Without it, such a project needs `cargo clean`; nothing is silently wrong.
-            let _ = self.stamp(staging, &name, &|at| link::to_outside(&compiler, at));
+        // Whenever a build script has run, Cargo compiles its crate.
+        let is_generated = env::var_os("OUT_DIR").is_some_and(|out| path.starts_with(out));
+        (!files_suffice && !is_generated).then(|| Gap { folder: path.to_owned(), cause })
+    }
+
+    fn watch_present(
+        &mut self,
+        path: &Path,
+        folder: &Folder,
+        staging: &Staging,
+        files_suffice: bool,
+    ) -> Result<(), Cause> {
+        let scan = Scan::new(staging.folder());
+        for link in forgotten_links(path, staging) {
+            self.watch_entry(&link, &scan, files_suffice)?;
+        }
+        let skipped = &folder.plan.skipped;
+        let noisy: Vec<_> = skipped.iter().filter(|it| scan.reaches_output(path, it)).collect();
+        let Some(&first) = noisy.first() else { return self.watch(path) };
+
+        // The folders on the way to those cannot be watched, but all that branches off them can.
+        let is_on_the_way = |folder: &Path| noisy.iter().any(|it| it.starts_with(folder));
+        let mut pending = vec![path.to_owned()];
+        while let Some(parent) = pending.pop() {
+            for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
+                let child = entry.path();
+                if !child.is_dir() || skipped.contains(&child) {
+                    continue;
+                }
+                if is_on_the_way(&child) { pending.push(child) } else { self.watch(&child)? }
+            }
+        }
+        self.include_files(&folder.plan.sources, &|file| file.parent().is_some_and(is_on_the_way));
+        Err(Cause::LeadsToOutput(first.clone()))
+    }
+
+    fn watch_missing(
+        &mut self,
+        path: &Path,
+        staging: &Staging,
+        files_suffice: bool,
+    ) -> Result<(), Cause> {
+        let first_missing = path.ancestors().take_while(|it| !it.exists()).last().unwrap_or(path);
+        // A dangling link comes to life with no change to the folder that holds it.
+        if first_missing.is_symlink() && !files_suffice {
+            return self.watch(path);
+        }
+        self.watch_entry(first_missing, &Scan::new(staging.folder()), files_suffice)
+    }
+
+    /// Notices `entry` being made or replaced, which only shows in the date of the folder above.
+    /// If Cargo cannot scan that, the crate is compiled every time.
+    fn watch_entry(&mut self, entry: &Path, scan: &Scan, files_suffice: bool) -> Result<(), Cause> {
+        let parent = entry.parent().unwrap_or(entry);
+        if scan.is_cheap(parent) {
+            self.watch(parent)
+        } else if files_suffice {
+            Ok(())
+        } else {
+            // Cargo takes a missing file for a changed one, except in a package that it downloaded.
+            // With `--verbose` it shows this name as the reason.
+            self.watch(&real(parent).join("include_pak-cannot-watch-this-folder"))
         }
     }
 
-    pub fn track_folder(&mut self, folder: &Folder) {
-        if self.compiler.only_reads() {
-            return;
-        }
-        let path = Path::new(&folder.path);
-        // A scan that takes in the build's own output would find a change every time.
-        let staging = self.staging.filter(|staging| !holds(path, staging.folder()));
-        if staging.is_some_and(|staging| self.link_folder(staging, path, folder.exists).is_ok()) {
-            return;
-        }
-        for file in folder.plan.sources.iter().filter(|source| !source.is_dir) {
-            self.track_file(&file.path.to_string_lossy());
+    /// Makes the crate stale once `place` is gone.
+    ///
+    /// Cargo remembers a path in the package or the target folder relative to those, but one that
+    /// leads outside as it was written. So this goes through `place`, and out to a landmark.
+    /// Windows removes `..` without looking at the disk, so there it would prove nothing.
+    fn anchor(&mut self, place: Option<&Path>) {
+        let Some(place) = place else { return };
+        let mut path = place.to_owned();
+        path.extend(real(place).components().skip(1).map(|_| ".."));
+        path.push(LANDMARK);
+        if cfg!(unix) && path.exists() {
+            // Without it a moved project needs `cargo clean`, but no asset is ever stale.
+            let _ = self.watch(&path);
         }
     }
 
-    fn link_folder(&mut self, staging: &Staging, path: &Path, exists: bool) -> io::Result<()> {
-        if exists {
-            self.stamp(staging, "folder", &|at| link::to_folder(path, at))?;
-        }
-        // Cargo resolves that link once, at the end of the build. Where the path could come to
-        // lead elsewhere, it needs one that is resolved on every scan.
-        if !exists || path.ancestors().any(Path::is_symlink) {
-            self.stamp(staging, "path", &|at| link::to_path(path, exists, at))?;
-        }
+    fn watch(&mut self, path: &Path) -> Result<(), Cause> {
+        let staging = self.staging.ok_or(Cause::NoStaging)?;
+        let name = format!("{STAMP_PREFIX}{}", self.stamps.len());
+        let stamp =
+            stamp::make(staging.path(&name).as_ref(), path).map_err(|cause: io::Error| {
+                staging.prune(&name);
+                Cause::Unnameable(cause)
+            })?;
+        self.stamps.push(stamp);
         Ok(())
     }
 
-    fn track_file(&mut self, path: &str) {
+    fn include_files(&mut self, sources: &[Source], is_wanted: &dyn Fn(&Path) -> bool) {
+        for file in sources.iter().filter(|source| !source.is_dir && is_wanted(&source.path)) {
+            self.include(&file.path.to_string_lossy());
+        }
+    }
+
+    fn include(&mut self, path: &str) {
         let core = &self.runtime.core;
         self.items
             .extend(quote!(const _: &[::core::primitive::u8] = #core::include_bytes!(#path);));
     }
+}
 
-    /// Makes Cargo track what `make` creates, by way of the stamp `name`.
-    fn stamp(
-        &mut self,
-        staging: &Staging,
-        name: &str,
-        make: &dyn Fn(&Path) -> io::Result<()>,
-    ) -> io::Result<()> {
-        let stamp = staging.path(name);
-        staging::remove(&successor(&stamp))?;
-        make(&successor(&stamp))?;
-        if self.compiler.is_cache_probe() {
-            // sccache would try to read it as a file. On a hit it restores the real pass's list of
-            // dependencies, so the link has to be in place all the same.
-            return swap(&stamp);
+/// The links on the way to `path` that Cargo will not look at again. Of a path that ends up in the
+/// package or the target folder, it remembers only where it ended up.
+fn forgotten_links(path: &Path, staging: &Staging) -> Vec<PathBuf> {
+    let roots = [package_folder().unwrap_or_default(), staging.build_folder().to_owned()];
+    let mut links = Vec::new();
+    let ends_inside = roots.iter().any(|root| real(path).starts_with(real(root)));
+    let mut pending = if ends_inside { vec![path.to_owned()] } else { Vec::new() };
+    while let Some(path) = pending.pop() {
+        // Where the roots themselves are is Cargo's own business.
+        for step in path.ancestors().filter(|it| !roots.iter().any(|root| root.starts_with(it))) {
+            if let Ok(target) = fs::read_link(step) {
+                pending.push(tidy(&step.with_file_name("").join(target)));
+                links.push(step.to_owned());
+            }
         }
-        staging.write(name, b"")?;
-        self.track_file(&stamp);
-        let macros = &self.runtime.macros;
-        self.items.extend(quote!(#macros::__swap_stamp!(#stamp);));
-        Ok(())
     }
+    links
 }
 
 /// A hit skips the real pass, so it is safe only if the probe has staged in that pass's place.
-/// Otherwise the key is one that never comes again.
-fn cache_key(digest: &str, staging: Option<&Staging>) -> Digest {
-    let place = match staging {
-        Some(staging) => staging.path(""),
-        None => pak_base::sys::random().to_string(),
-    };
-    Digest::START.with_bytes(format!("{digest} {place}").as_bytes())
-}
-
-/// The second macro. Macros expand in order, so by now the compiler has read the stamp.
-pub(crate) fn swap_stamp(input: TokenStream) -> syn::Result<TokenStream> {
-    let stamp: LitStr = syn::parse2(input)?;
-    swap(&stamp.value()).map(|()| TokenStream::new()).map_err(|cause| {
-        let stamp_path = pak_base::error::quoted(&stamp.value());
-        let message = format!("cannot replace {stamp_path}: {cause}; run `cargo clean`");
-        syn::Error::new(stamp.span(), message)
-    })
-}
-
-fn swap(stamp: &str) -> io::Result<()> {
-    let successor = successor(stamp);
-    fs::symlink_metadata(&successor)?;
-    staging::remove(Path::new(stamp))?;
-    fs::rename(successor, stamp)
-}
-
-fn successor(stamp: &str) -> PathBuf {
-    format!("{stamp}.next").into()
-}
-
-fn holds(outer: &Path, inner: &Path) -> bool {
-    matches!((outer.canonicalize(), inner.canonicalize()), (Ok(outer), Ok(inner)) if inner.starts_with(&outer))
+/// Otherwise there are no stamps, and the key is one that never comes again.
+fn cache_key(digest: &str, stamps: &[String]) -> Digest {
+    let nonce = if stamps.is_empty() { pak_base::sys::random() } else { 0 };
+    Digest::START.with_bytes(format!("{digest} {nonce} {}", stamps.concat()).as_bytes())
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
     fn a_probe_that_staged_nothing_never_hits() {
-        let key = || super::cache_key("digest", None).to_string();
+        let key = || super::cache_key("digest", &[]).to_string();
         assert_ne!(key(), key());
     }
 }

@@ -1,11 +1,21 @@
 //! The folder beside the compiler's output in which one use of the macro keeps its files.
+//!
+//! It holds only real files and folders. A link there would let any tool that tidies, copies or
+//! archives the target folder reach the user's own files.
+
+mod old_links;
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use crate::compiler::Compiler;
+use pak_base::walk::is_cargo_target;
+
+use crate::compiler::{Compiler, profile_folder};
+
+/// Writing it shows that the folder can be written, and finding it that old links are gone.
+const MARKER: &str = "in-use";
 
 /// The date of everything staged. Cargo rebuilds a crate that depends on anything newer than the
 /// start of its last build, and what the macro writes would always be. FAT starts in 1980.
@@ -23,12 +33,25 @@ impl Staging {
     pub fn open(compiler: &Compiler, ordinal: usize) -> Option<Self> {
         let folder = compiler.staging_folder()?.join(ordinal.to_string());
         fs::create_dir_all(&folder).ok()?;
+        let is_swept = folder.join(MARKER).exists() && !folder.join(old_links::MARKER).exists();
         let staging = Self { folder: folder.into_os_string().into_string().ok()? };
-        staging.write("writable", b"").is_ok().then_some(staging)
+        if !is_swept {
+            old_links::sweep(staging.build_folder());
+        }
+        staging.write(MARKER, b"").is_ok().then_some(staging)
     }
 
     pub fn folder(&self) -> &Path {
         Path::new(&self.folder)
+    }
+
+    /// Cargo's target folder, or its build folder if that is set apart. Without Cargo, it is the
+    /// compiler's output folder.
+    pub fn build_folder(&self) -> &Path {
+        let output = self.folder().ancestors().nth(2).unwrap_or(self.folder());
+        // Above a profile's folder there may be one for the `--target`.
+        let above = profile_folder(output).into_iter().flat_map(Path::ancestors).take(3);
+        above.filter(|folder| is_cargo_target(folder)).last().unwrap_or(output)
     }
 
     pub fn path(&self, name: &str) -> String {
@@ -39,10 +62,7 @@ impl Staging {
     pub fn write(&self, name: &str, contents: &[u8]) -> io::Result<()> {
         let path = PathBuf::from(self.path(name));
         remove(&path)?;
-        // `create_new` would fail on a link, not follow it.
-        let mut file = File::create_new(path)?;
-        io::Write::write_all(&mut file, contents)?;
-        file.set_modified(long_ago())
+        create(&path, contents, long_ago())
     }
 
     pub fn starting_with(&self, prefix: &str) -> impl Iterator<Item = PathBuf> {
@@ -61,8 +81,14 @@ impl Staging {
     }
 }
 
-/// Removes a file, a folder or a link, if there is one. Links here point at the user's files, and
-/// neither call follows one.
+/// Creates a file that must not exist, so that nothing is ever written through a link.
+pub(crate) fn create(path: &Path, contents: &[u8], date: SystemTime) -> io::Result<()> {
+    let mut file = File::create_new(path)?;
+    file.write_all(contents)?;
+    file.set_modified(date)
+}
+
+/// Removes a file, a folder or a link, if there is one. Neither call follows a link.
 pub(crate) fn remove(path: &Path) -> io::Result<()> {
     match fs::symlink_metadata(path) {
         Ok(metadata) if metadata.is_file() => fs::remove_file(path),

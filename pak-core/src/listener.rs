@@ -1,0 +1,33 @@
+//! Passing warnings about a folder's files to whoever asked for them.
+
+use std::fmt;
+
+use pak_base::sys::Stat;
+use pak_base::walk::{Source, Suspects, Warning};
+
+type Callback<'a> = Box<dyn FnMut(&Warning) + Send + 'a>;
+
+/// The callback of `on_warning`. Without one, no file is examined.
+#[derive(Default)]
+pub(crate) struct Listener<'a>(Option<Callback<'a>>);
+
+impl<'a> Listener<'a> {
+    pub fn new(callback: impl FnMut(&Warning) + Send + 'a) -> Self {
+        Self(Some(Box::new(callback)))
+    }
+
+    pub fn examine(&mut self, sources: &[Source], stats: &[Stat], keep: &[String]) {
+        let Some(callback) = &mut self.0 else { return };
+        let mut suspects = Suspects::new(keep);
+        for (source, stat) in sources.iter().zip(stats) {
+            suspects.examine(source, Some(stat.size));
+        }
+        suspects.warnings().iter().for_each(callback);
+    }
+}
+
+impl fmt::Debug for Listener<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Listener").finish_non_exhaustive()
+    }
+}
