@@ -82,6 +82,8 @@ fn fat_lto_survives_a_move_and_a_lost_staging_folder() {
     survives_link_time_optimisation("fat", "art");
 }
 
+/// Outside the workspace the archive has an absolute path, and Windows cannot tell that it moved.
+#[cfg(unix)]
 #[test]
 fn thin_lto_survives_a_move_and_a_lost_staging_folder() {
     survives_link_time_optimisation("thin", "../art");

@@ -1,6 +1,7 @@
 //! The macros under real Cargo, on scratch crates outside the checkout.
 
 mod errors;
+mod limits;
 mod linking;
 mod modes;
 #[cfg(unix)]
@@ -8,3 +9,6 @@ mod permissions;
 mod project;
 mod rebuilds;
 mod setups;
+mod target_folder;
+mod warnings;
+mod without_cargo;

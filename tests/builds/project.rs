@@ -163,6 +163,12 @@ impl Project {
         assert!(log.contains("Fresh") && !log.contains("Compiling"), "{log}");
     }
 
+    /// Runs Cargo, which must succeed, and returns the macro's warnings.
+    #[track_caller]
+    pub fn warnings(&self, arguments: &str) -> Vec<String> {
+        warnings(&mut self.cargo(arguments))
+    }
+
     /// Runs Cargo, which must fail, and returns what it printed.
     #[track_caller]
     pub fn failure(&self, arguments: &str) -> String {
@@ -182,20 +188,9 @@ impl Project {
         files
     }
 
-    /// Every file and link that the builds have left.
+    /// Every file that the builds have left.
     pub fn outputs(&self, profile: &str) -> Vec<PathBuf> {
-        let mut found = Vec::new();
-        let mut folders = vec![self.output_folder(profile)];
-        while let Some(folder) = folders.pop() {
-            for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
-                if entry.file_type().unwrap().is_dir() {
-                    folders.push(entry.path());
-                } else {
-                    found.push(entry.path());
-                }
-            }
-        }
-        found
+        files_and_links(self.output_folder(profile))
     }
 
     fn output_folder(&self, profile: &str) -> PathBuf {
@@ -205,6 +200,27 @@ impl Project {
             if profile == DEBUG { "debug" } else { profile }
         ))
     }
+}
+
+/// Whatever a test has built, and wherever, nothing in a target folder may lead out of it.
+impl Drop for Project {
+    fn drop(&mut self) {
+        let is_target = |folder: &Path| folder.join(".rustc_info.json").exists();
+        let mut links = files_and_links(self.path().to_owned());
+        links.retain(|path| path.is_symlink() && path.ancestors().skip(1).any(is_target));
+        assert!(links.is_empty() || std::thread::panicking(), "{links:?}");
+    }
+}
+
+fn files_and_links(folder: PathBuf) -> Vec<PathBuf> {
+    let (mut found, mut folders) = (Vec::new(), vec![folder]);
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(folder).into_iter().flatten().map(Result::unwrap) {
+            let list = if entry.file_type().unwrap().is_dir() { &mut folders } else { &mut found };
+            list.push(entry.path());
+        }
+    }
+    found
 }
 
 impl Deref for Project {
@@ -230,6 +246,15 @@ pub fn succeed(command: &mut Command) -> Output {
 #[track_caller]
 pub fn stdout(command: &mut Command) -> String {
     String::from_utf8(succeed(command).stdout).unwrap().trim().to_owned()
+}
+
+#[track_caller]
+pub fn warnings(command: &mut Command) -> Vec<String> {
+    let log = String::from_utf8(succeed(command).stderr).unwrap();
+    log.lines()
+        .filter(|line| line.starts_with("warning: include_pak!"))
+        .map(str::to_owned)
+        .collect()
 }
 
 pub fn holds(file: &Path, text: &str) -> bool {

@@ -23,6 +23,7 @@ fn follows_every_change(project: &Project, folder: &str, profile: &str) {
     project.write(&at("bundled"), "4");
     expect("bundled=4");
     assert_eq!(project.staged_archives(profile).len(), 1);
+    assert_eq!(project.warnings(&format!("build --profile {profile}")), [""; 0]);
 }
 
 #[test]
@@ -77,37 +78,65 @@ fn tracking_survives_a_failed_build() {
 
 #[test]
 fn an_optional_folder_may_come_and_go() {
-    let project = Project::new(r#""web/dist", optional = true"#);
-    for _ in 0..2 {
-        assert_eq!(project.run(DEBUG), "");
+    let project = Project::new(r#""web/dist", optional = true, include = ["x"]"#);
+    let expect = |listing: &str| {
+        assert_eq!(project.run(DEBUG), listing);
         project.assert_fresh(DEBUG);
-        project.write("web/dist/x", "1");
-        assert_eq!(project.run(DEBUG), "x=1");
-        project.assert_fresh(DEBUG);
-        project.remove("web");
-    }
+    };
+    // The only parent holds the target folder, so until there is another the crate is never fresh.
+    assert_eq!(project.run(DEBUG), "");
+    project.write("web/dist/x", "1");
+    expect("x=1");
+    project.remove("web/dist");
+    expect("");
+    project.write("web/dist/.gitkeep", "");
+    expect("");
+    project.write("web/dist/y", "");
+    assert_mentions(project.failure("build"), &["nothing for the `include` pattern `x`"]);
+
+    project.set_arguments(r#""dist", optional = true, track = "files""#);
+    expect("");
 }
 
 #[test]
-fn a_folder_that_holds_the_target_folder_settles() {
-    let project = Project::new(r#"".", exclude = ["Cargo.*", "src"]"#);
-    assert_eq!(project.run(DEBUG), "assets/a=1");
+fn an_optional_folder_may_lack_its_variable() {
+    let mut project = Project::new(r#""$DIST/", optional = true, debug = "loose""#);
+    assert_eq!(project.run(DEBUG), "");
     project.assert_fresh(DEBUG);
-    project.write("assets/a", "2");
-    assert_eq!(project.run(DEBUG), "assets/a=2");
+    for (value, found) in [("assets", "1"), ("", "NotFound")] {
+        project.set_variable("DIST", value);
+        succeed(&mut project.cargo("build"));
+        assert_eq!(project.read_through(DEBUG, &["a"]), found);
+    }
 }
 
 #[cfg(unix)]
 #[test]
-fn a_linked_folder_may_be_pointed_at_a_newer_one() {
-    let project = Project::new(r#""current""#);
-    project.link("current", "assets");
-    assert_eq!(project.run(DEBUG), "a=1");
+fn a_link_on_the_way_may_be_pointed_elsewhere() {
+    let project = Project::in_folder("app/", "");
+    for name in ["app/old/a", "app/new/b", "out/c"] {
+        project.write(name, "1");
+    }
+    let point = |link: &str, target: &str| {
+        let _ = std::fs::remove_file(project.join(link));
+        project.link(link, target);
+    };
+
+    // Beside the target folder, such a link is noticed only by compiling every time.
+    project.set_arguments(r#""current""#);
+    for (target, listing) in [("old", "a=1"), ("new", "b=1"), ("../out", "c=1")] {
+        point("app/current", target);
+        assert_eq!(project.run(DEBUG), listing);
+    }
     project.assert_fresh(DEBUG);
-    project.write("newer/b", "2");
-    project.remove("current");
-    project.link("current", "newer");
-    assert_eq!(project.run(DEBUG), "b=2");
+
+    point("app/links/first", "../more/second");
+    project.set_arguments(r#""links/first""#);
+    for (target, listing) in [("../old", "a=1"), ("../new", "b=1")] {
+        point("app/more/second", target);
+        assert_eq!(project.run(DEBUG), listing);
+        project.assert_fresh(DEBUG);
+    }
 }
 
 #[test]
@@ -152,7 +181,7 @@ fn a_code_edit_reuses_the_archive_but_no_disguised_edit_gets_past() {
     };
     write_sealed("old");
     // A file is not trusted to be unchanged until it has settled.
-    std::thread::sleep(Duration::from_millis(4100));
+    std::thread::sleep(Duration::from_millis(200));
     assert_mentions(project.run(DEBUG), &["a=old"]);
     let first = staged_at();
     project.set_arguments(r#""assets""#);
@@ -236,4 +265,5 @@ fn without_a_staging_folder_edits_still_rebuild() {
         assert_eq!(project.run(DEBUG), format!("a={contents}"));
         project.assert_fresh(DEBUG);
     }
+    assert_mentions(&project.warnings("build")[0], &["cargo::rerun-if-changed=assets"]);
 }

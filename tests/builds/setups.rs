@@ -57,14 +57,34 @@ fn an_awkward_path_is_only_text() {
     project.assert_fresh(DEBUG);
 }
 
+/// Windows cannot tell; see the manual.
+#[cfg(unix)]
 #[test]
 fn a_moved_project_reads_its_new_source_folder() {
-    let mut project = Project::in_folder("here/", r#""assets""#);
-    project.run(DEBUG);
-    project.move_to("there/");
-    project.run(DEBUG);
-    project.write("there/assets/a", "2");
-    assert_eq!(project.read_through(DEBUG, &["a"]), "2");
+    let mut project = Project::in_folder("0/", r#""assets", debug = "loose""#);
+    let read_after_move = |project: &mut Project, root: &str| {
+        succeed(&mut project.cargo("build"));
+        project.move_to(root);
+        project.write(&format!("{root}assets/a"), root);
+        assert_eq!(stdout(&mut project.cargo("run -- a")), root);
+        project.assert_fresh(DEBUG);
+    };
+    read_after_move(&mut project, "1/");
+    project.rename("1/target", "target");
+    project.set_variable("CARGO_TARGET_DIR", project.join("target").to_str().unwrap());
+    read_after_move(&mut project, "2/");
+}
+
+#[test]
+fn packaging_says_why_a_folder_is_missing() {
+    // Cargo would want bstpak from a registry, so this is the package as it unpacks it.
+    let project = Project::in_folder("app/", r#""../shared""#);
+    project.write("app/Cargo.toml.orig", "");
+    let log = project.failure("check");
+    assert_mentions(&log, &["shared` is outside the package"]);
+    assert!(!log.contains("optional"), "{log}");
+    project.set_arguments(r#""dist""#);
+    assert_mentions(project.failure("check"), &["`package.include`"]);
 }
 
 #[test]

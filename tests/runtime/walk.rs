@@ -28,6 +28,9 @@ fn clutter_is_skipped_and_other_dotfiles_are_not() {
         "._a",
         "Thumbs.db",
         "desktop.ini",
+        "sub/thumbs.DB",
+        "sub/Desktop.ini",
+        "a.png\u{f03a}Zone.Identifier",
         "a~",
         ".a.swp",
         ".#a",
@@ -38,6 +41,10 @@ fn clutter_is_skipped_and_other_dotfiles_are_not() {
         "hollow/",
         "target/level.map",
     ]);
+    if cfg!(unix) {
+        tree.write("Icon\r", "");
+        tree.write("a.png:Zone.Identifier", "");
+    }
     tree.write("build/CACHEDIR.TAG", "# This file is a cache directory tag created by cargo.");
     assert_eq!(
         packed(Packer::new(tree.path())),
@@ -62,6 +69,53 @@ fn dot_env_needs_a_decision() {
     assert_eq!(packed(Packer::new(tree.path()).exclude([".env"])), ["web/app.js"]);
     assert_eq!(packed(Packer::new(tree.path()).include(["*.js"])), ["web/app.js"]);
     assert_eq!(packed(Packer::new(tree.path()).keep([".env"])), ["web/.env", "web/app.js"]);
+}
+
+#[test]
+fn likely_mistakes_are_packed_with_a_warning_unless_kept() {
+    let key = |label: &str| format!("-----BEGIN {label}-----\nAAAA\n-----END {label}-----\n");
+    let pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n";
+    let cases = [
+        (".env.local", "", Some("secrets")),
+        ("web/.env.production.local", "", Some("secrets")),
+        ("prod.env", "", Some("secrets")),
+        (".env.example", "", None),
+        (".env.local.Sample", "", None),
+        (".environment", "", None),
+        ("id_ed25519", "", Some("private key")),
+        ("tls.pem", &(key("CERTIFICATE") + &key("RSA PRIVATE KEY")), Some("private key")),
+        ("deploy", &key("OPENSSH PRIVATE KEY"), Some("private key")),
+        ("me.asc", &key("PGP PRIVATE KEY BLOCK"), Some("private key")),
+        ("account.json", &format!("{{\"key\": {:?}}}", key("PRIVATE KEY")), Some("private key")),
+        ("public.pem", &key("PUBLIC KEY"), None),
+        ("parser.js", &key("PRIVATE KEY"), None),
+        ("wall.png", pointer, Some("git lfs pull")),
+    ];
+    for (name, contents, expected) in cases {
+        let tree = Tree::new(&[(name, contents)]);
+        let warnings = |packer: Packer<'static>| {
+            let (sender, said) = std::sync::mpsc::channel();
+            let packer = packer.on_warning(move |it| sender.send(it.to_string()).unwrap());
+            assert_eq!(packed(packer), [name]);
+            said.iter().collect::<Vec<_>>()
+        };
+        match (&*warnings(Packer::new(tree.path())), expected) {
+            ([], None) => {}
+            ([warning], Some(cause)) => assert_mentions(warning, &[cause, "`keep`"]),
+            (warnings, _) => panic!("{name}: {warnings:?}"),
+        }
+        assert_eq!(warnings(Packer::new(tree.path()).keep([name])), [""; 0]);
+    }
+}
+
+#[test]
+fn an_optional_folder_may_be_empty_despite_include() {
+    let tree = blank(&[".gitkeep", "js/"]);
+    let packer = || Packer::new(tree.path()).include(["*.js"]);
+    assert_eq!(failure(packer().into_vec()), ErrorKind::InvalidInput);
+    assert_eq!(packed(packer().optional(true)), [""; 0]);
+    tree.write("js/app.mjs", "");
+    assert_eq!(failure(packer().optional(true).into_vec()), ErrorKind::InvalidInput);
 }
 
 #[test]

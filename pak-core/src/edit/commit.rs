@@ -73,7 +73,7 @@ impl Editor<'_> {
     }
 
     pub(super) fn rewrite(self, through: Through<'_>) -> Result<()> {
-        let Self { lock, pack, replaces, manifest, settings, mut meter } = self;
+        let Self { lock, pack, replaces, manifest, settings, mut meter, .. } = self;
         let path = lock.path.clone();
         let draft = Draft::new(&lock)?;
         {

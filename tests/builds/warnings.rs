@@ -1,0 +1,61 @@
+//! Warnings are shown once, never fail a build, and can be silenced.
+
+use test_support::assert_mentions;
+
+use crate::project::{DEBUG, Project, stdout, workspace};
+
+#[test]
+fn likely_mistakes_are_named_once_under_the_strictest_lints() {
+    let project = Project::new("");
+    let set_options = |options: &str| {
+        let call = format!(r#"bstpak::include_pak!("assets", {options}).pak();"#);
+        project.write("src/main.rs", format!("#![forbid(warnings)] fn main() {{ {call} {call} }}"));
+    };
+    project.write("assets/.env.local", "");
+    project.write("assets/tls.pem", "-----BEGIN PRIVATE KEY-----\n");
+    for number in 0..5 {
+        project
+            .write(&format!("assets/{number}.png"), "version https://git-lfs.github.com/spec/v1\n");
+    }
+
+    // The second time round, the staged archive is reused.
+    for _ in 0..2 {
+        set_options("");
+        let [settings, key, pointers] = &*project.warnings("build --all-targets") else { panic!() };
+        assert_mentions(settings, &[".env.local`", "`exclude`"]);
+        assert_mentions(key, &["private key", "tls.pem`"]);
+        assert_mentions(pointers, &["0.png`", "and 2 more", "git lfs pull"]);
+    }
+    project.assert_fresh(DEBUG);
+    assert_eq!(project.warnings("build").len(), 3);
+    assert_mentions(stdout(&mut project.cargo("build --message-format json")), &["git lfs pull"]);
+    // Checking opens no asset, so it goes by names.
+    assert_eq!(project.warnings("check").len(), 1);
+
+    set_options(r#"keep = ["*.pem", "*.png"], exclude = [".env.*"]"#);
+    assert_eq!(project.warnings("build"), [""; 0]);
+}
+
+#[test]
+fn a_release_that_embeds_nothing_is_pointed_out() {
+    let project = Project::new(r#""assets", debug = "loose""#);
+    let profiles = "[profile.release.package.app]\ndebug-assertions = true\n\
+                    [profile.dev.package.app]\nopt-level = 2";
+    project.write("Cargo.toml", workspace("app", profiles));
+    assert_eq!(project.warnings("check"), [""; 0]);
+    assert_mentions(&project.warnings("build --release")[0], &["embeds nothing"]);
+    project.set_arguments(r#""assets", debug = "loose", allow_loose_release = true"#);
+    assert_eq!(project.warnings("build --release"), [""; 0]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_folder_that_cargo_would_misread_comes_with_the_line_that_helps() {
+    let project = Project::new(r#""art ""#);
+    project.write("art /a", "1");
+    let [warning] = &*project.warnings("build") else { panic!() };
+    assert_mentions(warning, &[r#"println!("cargo::rerun-if-changed=art ");"#]);
+    project.assert_fresh(DEBUG);
+    project.write("art /a", "2");
+    assert_eq!(project.run(DEBUG), "a=2");
+}
