@@ -20,6 +20,7 @@
 //! | To | Use |
 //! |---|---|
 //! | embed a folder | [`include_pak!`], [`asset!`], [`EmbeddedPak`] |
+//! | make a test of each fixture | [`test_each!`] |
 //! | add override folders and pack files | [`Resolver`] |
 //! | get real paths, and resources by kind | [`ResourceManager`] |
 //! | see exactly what was compiled in, also in `no_std` | [`Pak`] |
@@ -48,7 +49,9 @@ pub use pak_core::*;
 #[doc(hidden)]
 pub mod __private {
     pub use pak_core::__private::*;
-    pub use pak_macros::{__asset, __include_embedded, __include_loose, __include_pak};
+    pub use pak_macros::{
+        __asset, __include_embedded, __include_loose, __include_pak, __test_each,
+    };
 }
 
 /// Embeds a folder, as an [`EmbeddedPak`].
@@ -108,5 +111,36 @@ macro_rules! include_pak {
 macro_rules! asset {
     ($($arguments:tt)*) => {
         $crate::__private::__asset!([$crate::__private] [$crate::__private] $($arguments)*)
+    };
+}
+
+/// Makes a `#[test]` for each file in a folder. Adding a file adds a test.
+///
+/// ```
+/// use bstpak::{Entry, Pak};
+///
+/// bstpak::test_each!(ends_its_line, "assets", cases = ["*.txt"]);
+///
+/// fn ends_its_line(case: Entry<'static>, _fixtures: Pak<'static>) {
+///     assert!(case.bytes().ends_with(b"\n"));
+/// }
+/// ```
+///
+/// The function gets the case, and the whole folder in which to find the case's companions. It may
+/// return a `Result`. Put both in a module, not in a function. Outside `cfg(test)` the macro expands
+/// to nothing.
+///
+/// `cases` are patterns, and default to every file. One that covers nothing is an error, as is a
+/// folder with no file, unless it is `optional` and missing. The other arguments are those of
+/// [`include_pak!`], but the files are embedded whatever `debug` says.
+///
+/// The tests are in a module named after the function: `nested/A.in` is
+/// `ends_its_line::nested_a_in`. Where files would share a name, the later ones get `_2`, `_3` and
+/// so on, and a failing test prints which file it had.
+#[macro_export]
+macro_rules! test_each {
+    ($($arguments:tt)*) => {
+        #[cfg(test)]
+        $crate::__private::__test_each!([$crate::__private] [$crate::__private] $($arguments)*);
     };
 }

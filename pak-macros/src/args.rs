@@ -29,6 +29,8 @@ pub(crate) struct Args {
     /// Whether `track = "files"` says that an added file may go unnoticed.
     pub files_suffice: bool,
     pub allow_loose_release: bool,
+    /// Only `test_each!` has these.
+    pub cases: Vec<LitStr>,
     align: Option<usize>,
 }
 
@@ -56,7 +58,8 @@ impl Args {
 
     fn parse_option(&mut self, name: &Ident, input: ParseStream<'_>) -> Result<()> {
         match name.to_string().as_str() {
-            "include" => self.include = includes(input)?,
+            "include" => self.include = some_patterns(name, input)?,
+            "cases" => self.cases = some_patterns(name, input)?,
             "exclude" => self.exclude = patterns(input)?,
             "keep" => self.keep = patterns(input)?,
             "align" => self.align = Some(alignment(input)?),
@@ -68,16 +71,16 @@ impl Args {
         }
         Ok(())
     }
-}
 
-impl Parse for Args {
-    fn parse(input: ParseStream<'_>) -> Result<Self> {
+    /// Parses the folder, then any of `include_pak!`'s options and the `extra` ones.
+    pub fn parse_with(input: ParseStream<'_>, extra: &[&str]) -> Result<Self> {
         let wanted = "the folder as a string literal, such as \"assets\" or \"$OUT_DIR/web\"";
         let mut args = Self {
             path: expect(input, wanted)?,
             include: Vec::new(),
             exclude: Vec::new(),
             keep: Vec::new(),
+            cases: Vec::new(),
             optional: false,
             debug: DebugMode::Overlay,
             align: None,
@@ -87,7 +90,7 @@ impl Parse for Args {
         };
         let mut seen = Vec::new();
         while has_another(input)? {
-            let name = option_name(input)?;
+            let name = option_name(input, &[extra, OPTIONS].concat())?;
             if seen.contains(&name) {
                 return Err(Error::new(name.span(), format!("`{name}` is given twice; keep one")));
             }
@@ -101,6 +104,12 @@ impl Parse for Args {
             seen.push(name);
         }
         Ok(args)
+    }
+}
+
+impl Parse for Args {
+    fn parse(input: ParseStream<'_>) -> Result<Self> {
+        Self::parse_with(input, &[])
     }
 }
 
@@ -118,15 +127,15 @@ pub(crate) fn has_another(input: ParseStream<'_>) -> Result<bool> {
     Ok(!input.is_empty())
 }
 
-fn option_name(input: ParseStream<'_>) -> Result<Ident> {
-    let options = || format!("`{}`", OPTIONS.join("`, `"));
+fn option_name(input: ParseStream<'_>, known: &[&str]) -> Result<Ident> {
+    let options = || format!("`{}`", known.join("`, `"));
     let name = Ident::parse_any(input)
         .map_err(|error| Error::new(error.span(), format!("expected an option: {}", options())))?;
     let text = name.to_string();
-    if OPTIONS.contains(&text.as_str()) {
+    if known.contains(&text.as_str()) {
         return Ok(name);
     }
-    let near = suggestion(&text, OPTIONS);
+    let near = suggestion(&text, known);
     let hint = if near.is_empty() { format!("; the options are {}", options()) } else { near };
     Err(Error::new(name.span(), format!("unknown option `{name}`{hint}")))
 }
@@ -147,8 +156,9 @@ fn patterns(input: ParseStream<'_>) -> Result<Vec<LitStr>> {
     Ok(patterns)
 }
 
-fn includes(input: ParseStream<'_>) -> Result<Vec<LitStr>> {
-    let empty = input.error("an empty `include` matches nothing; remove it to pack everything");
+fn some_patterns(option: &Ident, input: ParseStream<'_>) -> Result<Vec<LitStr>> {
+    let empty =
+        input.error(format!("an empty `{option}` matches nothing; remove it to take every file"));
     Some(patterns(input)?).filter(|patterns| !patterns.is_empty()).ok_or(empty)
 }
 

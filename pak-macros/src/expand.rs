@@ -33,7 +33,7 @@ pub(crate) enum Form {
 pub(crate) fn include_pak(runtime: &Runtime, form: Form, input: TokenStream) -> TokenStream {
     let expansion = syn::parse2(input.clone()).and_then(|args: Args| match (form, args.debug) {
         (Form::AsAsked, DebugMode::Loose) => Ok(choose_by_profile(runtime, &input)),
-        _ => expand(runtime, &args, form != Form::Loose),
+        _ => archive(runtime, &args, &Folder::open(&args)?, form != Form::Loose),
     });
     expansion.unwrap_or_else(|error| {
         // With a stand-in of the right type, so that no second error follows.
@@ -58,18 +58,23 @@ fn choose_by_profile(runtime: &Runtime, input: &TokenStream) -> TokenStream {
     })
 }
 
-fn expand(runtime: &Runtime, args: &Args, embed: bool) -> Result<TokenStream> {
+/// An expression of type `EmbeddedPak`.
+pub(crate) fn archive(
+    runtime: &Runtime,
+    args: &Args,
+    folder: &Folder,
+    embed: bool,
+) -> Result<TokenStream> {
     static USES: AtomicUsize = AtomicUsize::new(0);
     let ordinal = USES.fetch_add(1, Ordering::Relaxed);
     let compiler = Compiler::current();
-    let folder = Folder::open(args)?;
     let staging = Staging::open(&compiler, ordinal);
     // With no folder to read at run time, the empty archive is all there is.
     let embed = embed || folder.path.is_none();
 
     let mut suspects = Suspects::new(&folder.settings.keep);
     let payload = if embed && compiler.needs_data() {
-        let payload = Payload::pack(&folder, &compiler, staging.as_ref(), &mut suspects);
+        let payload = Payload::pack(folder, &compiler, staging.as_ref(), &mut suspects);
         Some(payload.map_err(|error| Error::new(args.path.span(), error))?)
     } else {
         for source in &folder.plan.sources {
@@ -82,7 +87,7 @@ fn expand(runtime: &Runtime, args: &Args, embed: bool) -> Result<TokenStream> {
     for name in folder.variables.iter().map(String::as_str).chain([PORTABLE]) {
         tracker.track_variable(name);
     }
-    let gap = if embed { tracker.track_folder(&folder, args.files_suffice) } else { None };
+    let gap = if embed { tracker.track_folder(folder, args.files_suffice) } else { None };
     let tracking = tracker.finish(&payload.as_ref().map(Payload::digest).unwrap_or_default());
 
     let warn = |message: &dyn Display| warn(&compiler, &args.path, message);
@@ -109,7 +114,7 @@ fn expand(runtime: &Runtime, args: &Args, embed: bool) -> Result<TokenStream> {
     let index = Literal::byte_string(&folder.plan.index());
     let is_ascii = folder.plan.sources.iter().all(|source| source.name.is_ascii());
     let alphabet = if is_ascii { quote!(ASCII) } else { quote!(UNICODE) };
-    let source = source_folder(runtime, args, &folder);
+    let source = source_folder(runtime, args, folder);
     let (core, label) = (&runtime.core, &folder.label);
     Ok(quote!({
         #tracking

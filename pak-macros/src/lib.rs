@@ -11,6 +11,7 @@ mod folder;
 mod rebuild;
 mod runtime;
 mod staging;
+mod test_each;
 mod warn;
 
 use proc_macro::TokenStream;
@@ -52,4 +53,10 @@ pub fn __include_loose(input: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn __asset(input: TokenStream) -> TokenStream {
     Runtime::forward(input, asset::expand)
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn __test_each(input: TokenStream) -> TokenStream {
+    Runtime::forward(input, test_each::expand)
 }

@@ -44,6 +44,15 @@ const MISTAKES: &[(&str, &str)] = &[
     ("asset!(GOOD, ^name)", "string literal"),
     (r#"asset!(GOOD, "a", ^"a")"#, "one name"),
     (r#"asset!(^"a")"#, "expected an archive and a name"),
+    (r#"include_pak!("assets", ^cases = ["a"])"#, "unknown option `cases`"),
+    (r#"test_each!(^"assets")"#, "expected a function's name and a folder"),
+    (r#"test_each!(f, ^"asets")"#, "did you mean `assets`?"),
+    (r#"test_each!(f, ^"assets", exclude = ["*"])"#, "so there is no test"),
+    (r#"test_each!(f, "assets", ^case = ["a"])"#, "did you mean `cases`?"),
+    (r#"test_each!(f, "assets", cases = ^[])"#, "an empty `cases` matches nothing"),
+    (r#"test_each!(f, "assets", cases = ["a", ^"*.in"])"#, "`*.in` covers no file in `assets`"),
+    (r#"test_each!(^absent, "assets")"#, "expected function"),
+    (r#"test_each!(^main, "assets")"#, "takes 0 arguments"),
 ];
 
 #[test]
@@ -61,13 +70,15 @@ fn each_mistake_gives_one_error_at_its_token() {
             format!(
                 r#"static A{number}: EmbeddedPak = {call}; const _: &str = asset!(A{number}, "x");"#
             )
+        } else if call.contains("test_each!") {
+            format!("mod m{number} {{ use super::*; {call}; }}")
         } else {
             format!("fn f{number}() -> &'static str {{ {call} }}")
         });
     }
     project.write("src/main.rs", lines.join("\n").replace('^', ""));
 
-    let log = project.failure("check --message-format short").replace('\\', "/");
+    let log = project.failure("check --tests --message-format short").replace('\\', "/");
     assert_mentions(&log, &[&format!("due to {} previous errors", MISTAKES.len())]);
     for (number, (call, message)) in MISTAKES.iter().enumerate() {
         let place = format!(

@@ -10,5 +10,6 @@ mod project;
 mod rebuilds;
 mod setups;
 mod target_folder;
+mod test_each;
 mod warnings;
 mod without_cargo;
