@@ -47,6 +47,8 @@ mod layer;
 #[cfg(feature = "std")]
 mod listener;
 #[cfg(feature = "std")]
+mod mount;
+#[cfg(feature = "std")]
 mod packer;
 #[cfg(feature = "std")]
 mod resolve;
@@ -64,11 +66,12 @@ pub use watch::{Change, ChangeKind, Watcher};
 
 with_std! {
     pub use pak_base::error::{Error, Printable, Result};
-    pub use pak_base::name::Pattern;
+    pub use pak_base::name::{Pattern, join_name};
     pub use layer::{Origin, OriginKind};
     pub use pak_base::progress::Progress;
-    pub use read::PakFile;
-    pub use resolve::{Asset, AssetReader, Clash, DirEntry, Metadata, Resolver, ResolverBuilder, Version};
+    pub use read::{PakFile, Version};
+    pub use mount::{Mount, Source};
+    pub use resolve::{Asset, AssetReader, Clash, DirEntry, Metadata, Resolver, ResolverBuilder};
     pub use resources::{ResourceFile, ResourceKind, ResourceManager};
     pub use pak_base::sys::exe_dir;
     pub use pak_base::walk::Warning;

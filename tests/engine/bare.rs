@@ -128,5 +128,5 @@ fn a_bad_link_fails_only_the_searches_that_it_could_answer() {
     assert_mentions(game.resolver().find_bare("door.tga").unwrap_err(), &["nowhere"]);
 
     game.home.link("mods/outside", game.temp.path());
-    assert_eq!(game.resolver().find_bare("wall.tga").unwrap_err().kind(), ErrorKind::Escape);
+    assert_eq!(game.resolver().find_bare("wall.tga").unwrap(), "a/wall.tga");
 }

@@ -122,7 +122,7 @@ fn removing_an_override_changes_back_to_the_packed_file() {
 fn an_override_in_another_case_is_a_change_when_case_is_ignored() {
     let mut watched = Watched::new(Game::new(&["x"]), |game| game.builder().ignore_case(true));
     watched.game.home.write("mods/X", "mod");
-    watched.expect(&["Changed X"]);
+    watched.expect(&["Changed x"]);
 }
 
 #[test]

@@ -65,8 +65,12 @@ fn a_link_out_of_an_override_folder_needs_permission() {
     assert_eq!(text(&resolver, "inside"), "fine");
     assert_eq!(failure(resolver.read("a.txt")), ErrorKind::Escape);
     assert_eq!(failure(resolver.open("docs/key")), ErrorKind::Escape);
-    assert_eq!(failure(resolver.files()), ErrorKind::Escape);
-    assert_eq!(failure(builder.clone().snapshot(true).build()), ErrorKind::Escape);
+    let snapshot = builder.clone().snapshot(true).build().unwrap();
+    assert_eq!(text(&snapshot, "a.txt"), "beside a");
+    for resolver in [resolver, snapshot] {
+        assert!(!resolver.files().unwrap().contains(&"docs/key".to_owned()));
+        assert!(resolver.problems().iter().map(|it| it.kind()).eq([ErrorKind::Escape; 2]));
+    }
     assert_eq!(text(&builder.allow_outside_links(true).build().unwrap(), "docs/key"), "secret");
 }
 

@@ -1,4 +1,4 @@
-use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::panic::{AssertUnwindSafe, RefUnwindSafe, UnwindSafe};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
@@ -13,9 +13,11 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// `Debug` prints the message too, so `unwrap` and `?` in `main` explain themselves.
 ///
 /// A resolver's "not found" lists the layers' files only when it is shown, to suggest a near name.
-/// Until it is dropped it keeps those layers open.
+/// It keeps their names for that, but none of their files open.
+#[derive(Clone)]
 pub struct Error(Repr);
 
+#[derive(Clone)]
 enum Repr {
     /// Kept apart because programs probe for optional assets in hot loops: the message, with its
     /// search for a near name, is only worked out when it is shown.
@@ -25,11 +27,12 @@ enum Repr {
     Described(Box<Described>),
 }
 
+#[derive(Clone)]
 struct Described {
     kind: ErrorKind,
     message: String,
     path: Option<PathBuf>,
-    io_kind: Option<io::ErrorKind>,
+    cause: Option<Arc<AssertUnwindSafe<io::Error>>>,
 }
 
 /// The places in which a name was not found.
@@ -39,6 +42,12 @@ pub trait Searched: Send + Sync + UnwindSafe + RefUnwindSafe {
 }
 
 impl Error {
+    /// An error with this whole message, for code that builds on this library.
+    #[cold]
+    pub fn new(kind: ErrorKind, message: String) -> Self {
+        Self(Repr::Described(Box::new(Described { kind, message, path: None, cause: None })))
+    }
+
     /// The cause.
     pub fn kind(&self) -> ErrorKind {
         match &self.0 {
@@ -50,10 +59,8 @@ impl Error {
     /// The operating system's cause, such as a full disk, or else the nearest to [`kind`](Self::kind).
     /// It is the kind of the `io::Error` that this converts to.
     pub fn io_kind(&self) -> io::ErrorKind {
-        if let Repr::Described(described) = &self.0 {
-            if let Some(kind) = described.io_kind {
-                return kind;
-            }
+        if let Some(cause) = self.io_cause() {
+            return cause.kind();
         }
         match self.kind() {
             ErrorKind::NotFound => io::ErrorKind::NotFound,
@@ -76,6 +83,16 @@ impl Error {
         }
     }
 
+    /// The operating system's code for the cause, if it gave one.
+    pub fn raw_os_error(&self) -> Option<i32> {
+        self.io_cause()?.raw_os_error()
+    }
+
+    fn io_cause(&self) -> Option<&io::Error> {
+        let Repr::Described(described) = &self.0 else { return None };
+        described.cause.as_ref().map(|cause| &cause.0)
+    }
+
     /// The file or folder on disk that the error is about, if there is one.
     pub fn path(&self) -> Option<&Path> {
         match &self.0 {
@@ -88,12 +105,6 @@ impl Error {
 /// For `pak-core`, and no part of the public interface.
 #[doc(hidden)]
 impl Error {
-    /// An error with this whole message.
-    #[cold]
-    pub fn new(kind: ErrorKind, message: String) -> Self {
-        Self(Repr::Described(Box::new(Described { kind, message, path: None, io_kind: None })))
-    }
-
     /// An error that reads "`path` `predicate`".
     #[cold]
     pub fn about(kind: ErrorKind, path: &Path, predicate: &str) -> Self {
@@ -115,6 +126,16 @@ impl Error {
     /// An error with this whole message, of the kind that `cause` is.
     #[cold]
     pub fn caused_by(cause: &io::Error, message: String) -> Self {
+        let described = || io::Error::new(cause.kind(), cause.to_string());
+        Self::with_source(
+            cause.raw_os_error().map_or_else(described, io::Error::from_raw_os_error),
+            message,
+        )
+    }
+
+    /// The same, keeping `cause` itself.
+    #[cold]
+    pub fn with_source(cause: io::Error, message: String) -> Self {
         let kind = match cause.kind() {
             io::ErrorKind::NotFound => ErrorKind::NotFound,
             io::ErrorKind::IsADirectory => ErrorKind::IsADirectory,
@@ -126,7 +147,7 @@ impl Error {
             kind,
             message,
             path: None,
-            io_kind: Some(cause.kind()),
+            cause: Some(Arc::new(AssertUnwindSafe(cause))),
         })))
     }
 
@@ -167,7 +188,12 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    /// The `io::Error` behind it, if there is one. The message has that one's text already.
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.io_cause()?)
+    }
+}
 
 impl From<Error> for io::Error {
     fn from(error: Error) -> Self {

@@ -77,11 +77,22 @@ impl<'a> Table<'a> {
                 _ => {}
             }
         }
-        let found = Self::search(*self, name)?;
-        Some(if found.is_dir { Place::Folder } else { Place::File(self.row(found.row)) })
+        self.search(name).map(|found| self.place_of(found))
     }
 
-    /// Its result fits in registers. A `Place` would force the indexed path's through memory too.
+    /// [`locate`](Self::locate) without the index, for rare paths that should add little code.
+    #[inline]
+    pub fn locate_slowly(&self, name: &str) -> Option<Place<'a>> {
+        self.search(name.as_bytes()).map(|found| self.place_of(found))
+    }
+
+    #[inline]
+    fn place_of(&self, found: Candidate) -> Place<'a> {
+        if found.is_dir { Place::Folder } else { Place::File(self.row(found.row)) }
+    }
+
+    /// A binary search. It returns a row number, and not a `Place`, because a `Place` is returned
+    /// through memory, and the compiler would then have the indexed lookup write its own there too.
     #[inline(never)]
     fn search(self, name: &[u8]) -> Option<Candidate> {
         let row = self.first_row_not(|other| other < name);

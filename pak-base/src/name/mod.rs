@@ -20,7 +20,7 @@ with_std! {
     pub use path::{from_path, to_path, windows_objection};
     pub use pattern::Pattern;
     pub use typed::{folders_above, normalize};
-    pub use typed::{fold_case, join, nfc};
+    pub use typed::{fold_case, invalid, join, join_name, new_folder_ends, nfc};
 }
 
 /// The longest name, in bytes.

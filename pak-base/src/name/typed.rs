@@ -16,15 +16,15 @@ pub fn normalize(typed: &str) -> Result<Cow<'_, str>> {
     if is_plain(typed.as_bytes()) {
         Ok(Cow::Borrowed(typed))
     } else {
-        Alphabet::UNICODE.tidy(typed)
+        Alphabet::UNICODE.tidy(typed).map_err(|fault| invalid(typed, fault))
     }
 }
 
 impl Alphabet {
     /// [`normalize`], for a name to be looked up among names of this alphabet.
-    pub fn tidy(self, typed: &str) -> Result<Cow<'_, str>> {
+    pub fn tidy(self, typed: &str) -> Result<Cow<'_, str>, Fault> {
         if typed.len() > MAX_TYPED_LEN {
-            return Err(invalid(typed, Fault::TooLong));
+            return Err(Fault::TooLong);
         }
         let trimmed = typed.trim_start_matches("./").trim_matches('/');
         if check(trimmed.as_bytes()).is_ok() && (self.nfc)(trimmed) == trimmed {
@@ -32,13 +32,14 @@ impl Alphabet {
         }
         let name = (self.nfc)(&segments(typed).collect::<Vec<_>>().join("/")).into_owned();
         match check(name.as_bytes()) {
-            Err(fault) if !name.is_empty() => Err(invalid(typed, fault)),
+            Err(fault) if !name.is_empty() => Err(fault),
             _ => Ok(Cow::Owned(name)),
         }
     }
 }
 
-fn invalid(typed: &str, fault: Fault) -> Error {
+/// The error for a typed name with this fault.
+pub fn invalid(typed: &str, fault: Fault) -> Error {
     let message = match fault {
         Fault::TooLong => {
             let start: String = typed.chars().take(40).collect();
@@ -72,16 +73,53 @@ pub fn fold_case(name: &str) -> String {
     nfc(&folded).into_owned()
 }
 
+/// The name that `reference` means in the file `from`, such as a map's `../tiles/a.png`.
+///
+/// It is relative to that file's folder, or to the top if it starts with a separator. Going above
+/// the top is an error. Nothing is percent-decoded, so decode a URI first.
+///
+/// ```
+/// # use pak_base::name::join_name;
+/// assert_eq!(join_name("maps/town.tmx", "../tiles/a.png")?, "tiles/a.png");
+/// assert!(join_name("town.tmx", "../a.png").is_err());
+/// # Ok::<(), pak_base::error::Error>(())
+/// ```
+pub fn join_name(from: &str, reference: &str) -> Result<String> {
+    let from = normalize(from)?;
+    if reference.len() > MAX_TYPED_LEN {
+        return Err(invalid(reference, Fault::TooLong));
+    }
+    let folder = from.rsplit_once('/').filter(|_| !reference.starts_with(['/', '\\']));
+    let mut path: Vec<_> = segments(folder.map_or("", |(folder, _)| folder)).collect();
+    for segment in segments(reference) {
+        if segment != ".." {
+            path.push(segment);
+        } else if path.pop().is_none() {
+            let (reference, from) = (quoted(reference), quoted(&from));
+            let message = format!("{reference} in {from} leads above the top folder");
+            return Err(Error::new(ErrorKind::InvalidName, message));
+        }
+    }
+    normalize(&path.join("/")).map(Cow::into_owned)
+}
+
+/// Where each folder that holds `name`, and not `previous`, ends in `name`. Over names in a table's
+/// order, in which a folder's are neighbours, this gives each implied folder once.
+pub fn new_folder_ends(previous: &[u8], name: &[u8]) -> impl Iterator<Item = usize> {
+    let common = name.iter().zip(previous).take_while(|(a, b)| a == b).count();
+    (common..name.len()).filter(move |&end| name[end] == b'/')
+}
+
 /// The folders that hold a stored name, outermost first.
 pub fn folders_above(name: &str) -> impl Iterator<Item = &str> {
     name.match_indices('/').map(|(end, _)| &name[..end])
 }
 
-/// The name of `segment` inside `folder`, which may be the root.
+/// The name of `segment` inside `folder`, either of which may be empty.
 pub fn join(folder: &str, segment: &str) -> String {
     let mut name = String::with_capacity(folder.len() + 1 + segment.len());
-    if !folder.is_empty() {
-        name.push_str(folder);
+    name.push_str(folder);
+    if !folder.is_empty() && !segment.is_empty() {
         name.push('/');
     }
     name.push_str(segment);

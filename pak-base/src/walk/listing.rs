@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use super::{Item, Tree};
+use super::{Item, Tree, Walk};
 use crate::error::{Context, Error, ErrorKind, Result, quoted, quoted_path};
 use crate::format::MAX_COUNT;
 use crate::name::{self, Glob};
@@ -37,24 +37,23 @@ impl Source {
     }
 }
 
+/// Takes the error of one item, and returns it if the listing must stop there.
+type Excuse<'a> = dyn FnMut(Error) -> Result<()> + 'a;
+
 impl Tree {
     /// Everything that gets a descriptor, sorted by name. No file is opened or asked its size.
     pub fn list(&self) -> Result<Vec<Source>> {
-        Ok(self.list_with_skipped()?.0)
+        Ok(self.list_with_skipped(&mut Err)?.0)
     }
 
-    /// The same, and the folders that were filtered out whole.
-    pub fn list_with_skipped(&self) -> Result<(Vec<Source>, Vec<PathBuf>)> {
-        let (mut items, mut walk) = (Vec::new(), self.walk(&self.top(), usize::MAX));
-        for item in &mut walk {
-            items.push(item?);
-            // Folders count here too, hence the slack. It stops links that multiply a tree.
-            if items.len() > 2 * MAX_COUNT {
-                let why = "holds more than the 4,000,000 files that an archive can";
-                return Err(Error::about(ErrorKind::TooLarge, &self.root, why));
-            }
-        }
-        sort_distinct(&mut items)?;
+    /// The same, and the folders that were filtered out whole. It leaves out each item whose error
+    /// `excuse` accepts.
+    pub fn list_with_skipped(
+        &self,
+        excuse: &mut Excuse<'_>,
+    ) -> Result<(Vec<Source>, Vec<PathBuf>)> {
+        let mut walk = self.walk(&self.top(), usize::MAX);
+        let mut items = self.sorted(&mut walk, excuse)?;
         items.retain(Item::has_descriptor);
         let to_source = |Item { name, path, is_dir, .. }| Source { name, path, is_dir };
         Ok((items.into_iter().map(to_source).collect(), walk.skipped))
@@ -70,10 +69,26 @@ impl Tree {
     }
 
     /// The items directly inside `folder` that an archive would have, sorted by name.
-    pub fn children(&self, folder: &Item) -> Result<Vec<Item>> {
-        let mut items = self.walk(folder, 1).collect::<Result<Vec<_>>>()?;
-        sort_distinct(&mut items)?;
+    pub fn children(&self, folder: &Item, excuse: &mut Excuse<'_>) -> Result<Vec<Item>> {
+        let mut items = self.sorted(&mut self.walk(folder, 1), excuse)?;
         items.retain(|item| self.would_pack(item));
+        Ok(items)
+    }
+
+    fn sorted(&self, walk: &mut Walk<'_>, excuse: &mut Excuse<'_>) -> Result<Vec<Item>> {
+        let mut items = Vec::new();
+        for item in walk {
+            match item {
+                Ok(item) => items.push(item),
+                Err(error) => excuse(error)?,
+            }
+            // Folders count here too, hence the slack. It stops links that multiply a tree.
+            if items.len() > 2 * MAX_COUNT {
+                let why = "holds more than the 4,000,000 files that an archive can";
+                return Err(Error::about(ErrorKind::TooLarge, &self.root, why));
+            }
+        }
+        sort_distinct(&mut items, excuse)?;
         Ok(items)
     }
 
@@ -96,16 +111,15 @@ impl Tree {
     }
 }
 
-fn sort_distinct(items: &mut [Item]) -> Result<()> {
+fn sort_distinct(items: &mut Vec<Item>, excuse: &mut Excuse<'_>) -> Result<()> {
     items.sort_unstable_by(|a, b| a.name.cmp(&b.name));
-    match items.windows(2).find(|pair| pair[0].name == pair[1].name) {
-        Some([first, second]) => {
-            let why = format!(
-                "and {} are the same name in two Unicode forms; rename or remove one",
-                quoted_path(&second.path)
-            );
-            Err(Error::about(ErrorKind::InvalidName, &first.path, &why))
-        }
-        _ => Ok(()),
+    for pair in items.windows(2).filter(|pair| pair[0].name == pair[1].name) {
+        let why = format!(
+            "and {} are the same name in two Unicode forms; rename or remove one",
+            quoted_path(&pair[1].path)
+        );
+        excuse(Error::about(ErrorKind::InvalidName, &pair[0].path, &why))?;
     }
+    items.dedup_by(|a, b| a.name == b.name);
+    Ok(())
 }

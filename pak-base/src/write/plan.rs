@@ -106,7 +106,7 @@ impl Plan {
             return Err(Error::about(ErrorKind::NotADirectory, &folder, why).into());
         }
         let tree = Tree { root: folder, filter, confined: false };
-        let (sources, skipped) = tree.list_with_skipped()?;
+        let (sources, skipped) = tree.list_with_skipped(&mut Err)?;
         match tree.check_includes(&sources) {
             Err((position, error)) if !(settings.optional && tree.is_vacant()) => {
                 Err(PlanError { error, include: Some(position) })

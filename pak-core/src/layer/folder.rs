@@ -1,38 +1,74 @@
 //! A loose folder, in which each call sees the disk.
 
-use std::fs;
 use std::path::Path;
+use std::sync::Arc;
+use std::{fs, io};
 
-use super::spelling::{self, DiskEntry};
-use super::{Content, Layer, LooseFile, Node, Origin, OriginKind};
-use pak_base::error::{Error, Result};
+use pak_base::error::{Error, ErrorKind, Result};
 use pak_base::name;
 use pak_base::sys::{self, Stat};
-use pak_base::walk::{Item, Sighting, Source, Tree};
+use pak_base::walk::{Item, Sighting, Tree};
+
+use super::loose::LooseFile;
+use super::spelling::{DiskEntry, Speller};
+use super::{FileRef, Key, Layer, Nature, Node, Row, TableLayer};
 
 pub(crate) struct FolderLayer {
-    origin: Origin,
     tree: Tree,
+    /// Whether what could not be packed fails a listing, as it would fail a release build.
+    is_strict: bool,
     is_dated: bool,
+    speller: Speller,
 }
 
 impl FolderLayer {
-    pub fn new(kind: OriginKind, tree: Tree) -> Self {
-        Self { origin: Origin::on_disk(kind, &tree.root), tree, is_dated: true }
+    pub fn overrides(tree: Tree) -> Self {
+        Self { tree, is_strict: false, is_dated: true, speller: Speller::default() }
     }
 
     /// A source folder shows times only if its archive does, so that debug and release agree.
-    pub fn dated(self, is_dated: bool) -> Self {
-        Self { is_dated, ..self }
+    pub fn source(tree: Tree, is_dated: bool) -> Self {
+        Self { is_strict: true, is_dated, ..Self::overrides(tree) }
     }
 
-    pub fn root(&self) -> &Path {
+    /// Lists the folder now. Later, only the names on that list are looked for on disk.
+    pub fn snapshot(self) -> Result<Arc<dyn Layer>> {
+        let mut strays = Vec::new();
+        let (rows, root) = (self.list(&mut strays)?, self.root().to_owned());
+        let fetch = move |name: &str, _| self.find(Key::new(name));
+        let listed = TableLayer::listed(&root, &rows, Nature::Listed, fetch)?;
+        Ok(Arc::new(listed.with_problems(strays)))
+    }
+
+    fn root(&self) -> &Path {
         &self.tree.root
     }
 
     /// Everything in the folder, which may be missing.
-    pub fn list(&self) -> Result<Vec<Source>> {
-        if self.exists()? { self.tree.list() } else { Ok(Vec::new()) }
+    fn list(&self, strays: &mut Vec<Error>) -> Result<Vec<Row>> {
+        if !self.exists()? {
+            return Ok(Vec::new());
+        }
+        let (sources, _) = self.tree.list_with_skipped(&mut |error| self.excuse(error, strays))?;
+        Ok(sources.into_iter().map(|source| Row::new(source.name, source.is_dir)).collect())
+    }
+
+    /// Lets a listing go on past an item that has just been deleted, or that can be no asset. A
+    /// fault of the whole folder or of the system, such as a lack of handles, is never absence.
+    fn excuse(&self, error: Error, strays: &mut Vec<Error>) -> Result<()> {
+        let is_stray = match error.kind() {
+            ErrorKind::NotFound | ErrorKind::NotADirectory => return Ok(()),
+            ErrorKind::Io => {
+                error.io_kind() == io::ErrorKind::PermissionDenied
+                    || error.path().is_some_and(|path| path.is_symlink() && !path.exists())
+            }
+            _ => true,
+        };
+        if self.is_strict || !is_stray || error.path() == Some(self.root()) {
+            return Err(error);
+        }
+        strays.push(error);
+        Ok(())
     }
 
     fn exists(&self) -> Result<bool> {
@@ -51,7 +87,9 @@ impl FolderLayer {
             if !found.0.is_dir {
                 return Ok(None);
             }
-            let Some(entry) = spelling::exactly(&found.0.path, segment)? else { return Ok(None) };
+            let Some(entry) = self.speller.exactly(&found.0.path, segment)? else {
+                return Ok(None);
+            };
             let Some(next) = self.admit(&found.0, entry)? else { return Ok(None) };
             found = next;
         }
@@ -67,7 +105,11 @@ impl FolderLayer {
             Ok(metadata) => Ok(Sighting { kind: metadata.file_type(), through_link }),
             Err(cause) => Err(self.tree.unreadable(&path, &cause)),
         };
-        Ok(self.tree.admit(parent, &base, path, sighting)?.map(|item| (item, stat)))
+        match self.tree.admit(parent, &base, path, sighting) {
+            // A link that was deleted while it was being followed.
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            admitted => Ok(admitted?.map(|item| (item, stat))),
+        }
     }
 
     /// Whether one system call shows that `name` is not here, as most names are not.
@@ -80,18 +122,14 @@ impl FolderLayer {
 }
 
 impl Layer for FolderLayer {
-    fn origin(&self) -> &Origin {
-        &self.origin
-    }
-
-    fn find(&self, name: &str) -> Result<Option<Node>> {
-        if self.surely_lacks(name) {
+    fn find(&self, key: Key<'_>) -> Result<Option<Node>> {
+        if self.surely_lacks(key.name) {
             return Ok(None);
         }
-        Ok(match self.descend(name)? {
+        Ok(match self.descend(key.name)? {
             Some((Item { is_dir: false, name, path, .. }, stat)) => {
-                let file = LooseFile { name, path, stat, is_dated: self.is_dated };
-                Some(Node::File(Content::Loose(Box::new(file))))
+                let contents = Box::new(LooseFile::new(path, stat, self.is_dated));
+                Some(Node::File(FileRef::Boxed(name, contents)))
             }
             Some((folder, _)) if self.tree.would_pack(&folder) => Some(Node::Folder),
             _ => None,
@@ -103,7 +141,7 @@ impl Layer for FolderLayer {
         for segment in name::segments(name) {
             let mut inside = Vec::new();
             for folder in found.iter().filter(|item| item.is_dir) {
-                for entry in spelling::in_any_case(&folder.path, segment)? {
+                for entry in self.speller.in_any_case(&folder.path, segment)? {
                     inside.extend(self.admit(folder, entry)?.map(|(item, _)| item));
                 }
             }
@@ -113,40 +151,61 @@ impl Layer for FolderLayer {
         Ok(found.into_iter().map(|item| item.name).collect())
     }
 
-    fn children(&self, folder: &str) -> Result<Vec<(String, bool)>> {
-        let items = match self.descend(folder)? {
-            Some((folder, _)) if folder.is_dir && self.exists()? => self.tree.children(&folder)?,
-            _ => Vec::new(),
+    fn children(&self, folder: &str) -> Result<Vec<Row>> {
+        let mut excuse = |error| self.excuse(error, &mut Vec::new());
+        let items = match self.descend(folder) {
+            Ok(Some((folder, _))) if folder.is_dir && self.exists()? => {
+                self.tree.children(&folder, &mut excuse)?
+            }
+            Ok(_) => Vec::new(),
+            Err(error) => excuse(error).map(|()| Vec::new())?,
         };
-        Ok(items.iter().map(|item| (name::base(&item.name).to_owned(), item.is_dir)).collect())
+        Ok(items.into_iter().map(|item| Row::new(item.name, item.is_dir)).collect())
     }
 
-    fn files(&self) -> Result<Vec<String>> {
-        let files = self.list()?.into_iter().filter(|source| !source.is_dir);
-        Ok(files.map(|file| file.name).collect())
+    fn rows(&self) -> Result<Vec<Row>> {
+        self.list(&mut Vec::new())
     }
 
-    fn files_called(&self, bases: &[String]) -> Result<Vec<String>> {
-        let is_wanted = |base: &str| bases.contains(&name::fold_case(base));
-        // One bad file, such as a dangling link, must not spoil the search for every other name.
-        let is_beside_the_point = |path: &Path| {
-            !path.is_dir()
-                && !path.file_name().is_some_and(|base| is_wanted(&base.to_string_lossy()))
-        };
+    fn files_ending(&self, tails: &[String]) -> Result<Vec<String>> {
+        let bases: Vec<_> = tails.iter().map(|tail| name::base(tail)).collect();
+        let is_wanted = |base: &str| bases.contains(&name::fold_case(base).as_str());
         let mut files = Vec::new();
-        if self.exists()? {
-            for item in self.tree.walk(&self.tree.top(), usize::MAX) {
-                match item {
-                    Ok(item) if !item.is_dir && is_wanted(name::base(&item.name)) => {
-                        files.push(item.name)
-                    }
-                    Err(error) if !error.path().is_some_and(is_beside_the_point) => {
-                        return Err(error);
-                    }
-                    _ => {}
+        if !self.exists()? {
+            return Ok(files);
+        }
+        for item in self.tree.walk(&self.tree.top(), usize::MAX) {
+            match item {
+                Ok(item) if !item.is_dir && is_wanted(name::base(&item.name)) => {
+                    files.push(item.name);
                 }
+                Ok(_) => {}
+                // A bad file, such as a dangling link, is an error only for those who ask for it.
+                Err(error) => match error.path().filter(|path| !path.is_dir()) {
+                    Some(path) if error.kind() != ErrorKind::NotFound => {
+                        if is_wanted(&path.file_name().unwrap_or_default().to_string_lossy()) {
+                            return Err(error);
+                        }
+                    }
+                    _ => self.excuse(error, &mut Vec::new())?,
+                },
             }
         }
         Ok(files)
+    }
+
+    fn problems(&self) -> Vec<Error> {
+        let mut problems = Vec::new();
+        let failure = self.list(&mut problems).err();
+        problems.extend(failure);
+        problems
+    }
+
+    fn nature(&self) -> Nature {
+        Nature::Live
+    }
+
+    fn names_only(self: Arc<Self>) -> Arc<dyn Layer> {
+        self
     }
 }

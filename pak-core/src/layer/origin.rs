@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use pak_base::error::{quoted, quoted_path};
+use pak_base::sys;
 
 /// One layer of a resolver: where an asset came from.
 ///
@@ -17,7 +18,16 @@ enum Repr {
         label: &'static str,
         address: usize,
     },
-    Disk(Arc<(OriginKind, PathBuf)>),
+    Mounted(Arc<Described>),
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct Described {
+    kind: OriginKind,
+    phrase: String,
+    path: Option<PathBuf>,
+    /// Tells apart layers that have no path.
+    serial: u64,
 }
 
 /// The kinds of layer.
@@ -32,6 +42,12 @@ pub enum OriginKind {
     SourceDir,
     /// An archive inside the executable.
     Embedded,
+    /// A zip file.
+    ZipFile,
+    /// An archive or files that the program gave as bytes.
+    Memory,
+    /// A [`Source`](crate::Source) of the program's own.
+    Custom,
 }
 
 impl Origin {
@@ -41,39 +57,51 @@ impl Origin {
     }
 
     pub(crate) fn on_disk(kind: OriginKind, path: &Path) -> Self {
-        Self(Repr::Disk(Arc::new((kind, path.into()))))
+        let noun = match kind {
+            OriginKind::PakFile => "pack",
+            OriginKind::ZipFile => "zip file",
+            OriginKind::SourceDir => "source folder",
+            _ => "folder",
+        };
+        let phrase = format!("the {noun} {}", quoted_path(path));
+        Self(Repr::Mounted(Arc::new(Described {
+            kind,
+            phrase,
+            path: Some(path.into()),
+            serial: 0,
+        })))
+    }
+
+    /// An origin that only its clones are equal to.
+    pub(crate) fn unique(kind: OriginKind, phrase: String) -> Self {
+        Self(Repr::Mounted(Arc::new(Described { kind, phrase, path: None, serial: sys::random() })))
     }
 
     /// The kind of layer.
     pub fn kind(&self) -> OriginKind {
         match &self.0 {
             Repr::Embedded { .. } => OriginKind::Embedded,
-            Repr::Disk(disk) => disk.0,
+            Repr::Mounted(layer) => layer.kind,
         }
     }
 
-    /// The absolute path of the folder or pack file. An embedded archive has none.
+    /// The absolute path of the folder, pack or zip file. Other kinds have none.
     pub fn path(&self) -> Option<&Path> {
         match &self.0 {
             Repr::Embedded { .. } => None,
-            Repr::Disk(disk) => Some(&disk.1),
+            Repr::Mounted(layer) => layer.path.as_deref(),
         }
     }
 }
 
 impl fmt::Display for Origin {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kind = match self.kind() {
-            OriginKind::Dir => "folder",
-            OriginKind::PakFile => "pack",
-            OriginKind::SourceDir => "source folder",
-            OriginKind::Embedded => "embedded archive",
-        };
-        let name = match &self.0 {
-            Repr::Embedded { label, .. } => quoted(label),
-            Repr::Disk(disk) => quoted_path(&disk.1),
-        };
-        out.pad(&format!("the {kind} {name}"))
+        match &self.0 {
+            Repr::Embedded { label, .. } => {
+                out.pad(&format!("the embedded archive {}", quoted(label)))
+            }
+            Repr::Mounted(layer) => out.pad(&layer.phrase),
+        }
     }
 }
 

@@ -1,63 +1,76 @@
-//! Layers whose names are in a table: embedded archives, pack files and snapshots of folders.
+//! Layers whose names are in a table: every kind but a live folder.
 
 use std::collections::HashMap;
-use std::sync::OnceLock;
+use std::panic::AssertUnwindSafe;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
-use super::{Content, FolderLayer, Layer, Node, Origin, OriginKind, PackedFile};
-use crate::read::{Pak, PakFile};
-use pak_base::error::Result;
-use pak_base::format::{self, OwnedTable, Place, Record, Table};
+use pak_base::error::{Error, ErrorKind, Result, quoted};
+use pak_base::format::{self, Descriptor, Extent, OwnedTable, Place, Record, Table};
 use pak_base::name;
 
+use super::{FileRef, Key, Layer, Nature, Node, Row, RowKind};
+use crate::read::{Facts, Medium, Pak, PakFile, Span};
+
 pub(crate) struct TableLayer {
-    origin: Origin,
     backing: Backing,
+    nature: Nature,
+    problems: Vec<Error>,
     /// Every file and folder by its folded name, built when case is first ignored.
     spellings: OnceLock<HashMap<String, Vec<String>>>,
-    /// Every file by its folded last segment, built when a bare name is first looked up.
-    namesakes: OnceLock<HashMap<String, Vec<String>>>,
+    /// The row of every file in the order of its name [`backwards`], in which names that end alike
+    /// are neighbours. It is built when a bare name is first looked up.
+    by_ending: OnceLock<Vec<(String, usize)>>,
 }
 
 enum Backing {
     Embedded(Pak<'static>),
-    Pack(PakFile),
-    Snapshot(OwnedTable, FolderLayer),
+    Owned(Arc<OwnedTable>, AssertUnwindSafe<Box<Fetch>>),
 }
 
+/// From a file's row to the file, unless that has gone.
+type Fetch = dyn Fn(Descriptor<'_>) -> Result<Option<Node>> + Send + Sync;
+
 impl TableLayer {
-    pub fn embedded(pak: Pak<'static>, label: &'static str) -> Self {
-        Self::new(Origin::embedded(label, pak.as_bytes()), Backing::Embedded(pak))
+    pub fn embedded(pak: Pak<'static>) -> Self {
+        Self::new(Backing::Embedded(pak), Nature::Indexed)
     }
 
     pub fn pack(pack: PakFile) -> Self {
-        Self::new(Origin::on_disk(OriginKind::PakFile, pack.path()), Backing::Pack(pack))
+        let table = pack.shared_table();
+        let fetch = move |file: Descriptor<'_>| {
+            Ok(Some(Node::File(FileRef::Boxed(file.name().to_owned(), pack.contents(file)?))))
+        };
+        Self::new(Backing::Owned(table, AssertUnwindSafe(Box::new(fetch))), Nature::Indexed)
     }
 
-    /// Lists `folder` now. Later, only the names on that list are looked for on disk.
-    pub fn snapshot(folder: FolderLayer) -> Result<Self> {
-        let sources = folder.list()?;
-        let records: Vec<_> = sources
-            .iter()
-            .map(|source| Record { name: &source.name, is_dir: source.is_dir, ..Record::default() })
-            .collect();
-        let (rows, row_size) =
-            format::encode_table(&records).map_err(|error| error.in_file(folder.root()))?;
-        Ok(Self::new(
-            folder.origin().clone(),
-            Backing::Snapshot(OwnedTable::new(rows, row_size), folder),
-        ))
+    /// A layer of `rows`, whose names are in their stored form and in any order. Of two with one
+    /// name the later counts. `fetch` gets a file's name and its position among them, and errors
+    /// call them all `label`.
+    pub fn listed(
+        label: &Path,
+        rows: &[Row],
+        nature: Nature,
+        fetch: impl Fn(&str, usize) -> Result<Option<Node>> + Send + Sync + 'static,
+    ) -> Result<Self> {
+        let table = Arc::new(table_of(label, rows)?);
+        let fetch = move |file: Descriptor<'_>| fetch(file.name(), file.offset() as usize);
+        Ok(Self::new(Backing::Owned(table, AssertUnwindSafe(Box::new(fetch))), nature))
     }
 
-    fn new(origin: Origin, backing: Backing) -> Self {
-        Self { origin, backing, spellings: OnceLock::new(), namesakes: OnceLock::new() }
+    pub fn with_problems(self, problems: Vec<Error>) -> Self {
+        Self { problems, ..self }
     }
 
-    #[inline]
-    pub fn table(&self) -> Table<'_> {
+    fn new(backing: Backing, nature: Nature) -> Self {
+        let (spellings, by_ending) = (OnceLock::new(), OnceLock::new());
+        Self { backing, nature, problems: Vec::new(), spellings, by_ending }
+    }
+
+    fn table(&self) -> Table<'_> {
         match &self.backing {
             Backing::Embedded(pak) => pak.table(),
-            Backing::Pack(pack) => pack.table(),
-            Backing::Snapshot(listed, _) => listed.table(),
+            Backing::Owned(owned, _) => owned.table(),
         }
     }
 
@@ -65,9 +78,8 @@ impl TableLayer {
         let mut spellings = HashMap::<_, Vec<_>>::new();
         let mut previous = "";
         for name in self.table().iter().map(|descriptor| descriptor.name()) {
-            let folders =
-                name.match_indices('/').filter(|&(end, _)| !previous.starts_with(&name[..=end]));
-            for spelling in folders.map(|(end, _)| &name[..end]).chain([name]) {
+            let ends = name::new_folder_ends(previous.as_bytes(), name.as_bytes());
+            for spelling in ends.map(|end| &name[..end]).chain([name]) {
                 spellings.entry(name::fold_case(spelling)).or_default().push(spelling.to_owned());
             }
             previous = name;
@@ -75,45 +87,25 @@ impl TableLayer {
         spellings
     }
 
-    fn index_namesakes(&self) -> HashMap<String, Vec<String>> {
-        let mut namesakes = HashMap::<_, Vec<_>>::new();
-        for file in self.table().iter().filter(|descriptor| !descriptor.is_dir()) {
-            let base = name::fold_case(name::base(file.name()));
-            namesakes.entry(base).or_default().push(file.name().to_owned());
-        }
-        namesakes
+    fn index_endings(&self) -> Vec<(String, usize)> {
+        let files = self.table().iter().zip(0..).filter(|(descriptor, _)| !descriptor.is_dir());
+        let mut index: Vec<_> =
+            files.map(|(file, row)| (backwards(&name::fold_case(file.name())), row)).collect();
+        index.sort_unstable();
+        index
     }
 }
 
 impl Layer for TableLayer {
-    fn origin(&self) -> &Origin {
-        &self.origin
-    }
-
-    fn as_table(&self) -> Option<&TableLayer> {
-        Some(self)
-    }
-
-    fn find(&self, name: &str) -> Result<Option<Node>> {
+    fn find(&self, key: Key<'_>) -> Result<Option<Node>> {
         Ok(match &self.backing {
-            Backing::Embedded(pak) => pak.table().locate(name).map(|place| match place {
-                Place::Folder => Node::Folder,
-                Place::File(file) => Node::File(Content::Embedded(pak.entry(file))),
-            }),
-            Backing::Pack(pack) => pack.table().locate(name).map(|place| match place {
-                Place::Folder => Node::Folder,
-                Place::File(file) => Node::File(Content::Packed(Box::new(PackedFile {
-                    name: name.to_owned(),
-                    pack: pack.clone(),
-                    extent: file.extent(),
-                    mtime: file.mtime(),
-                    is_executable: file.is_executable(),
-                }))),
-            }),
-            Backing::Snapshot(listed, folder) => match listed.table().locate(name) {
-                None => None,
-                Some(Place::Folder) => Some(Node::Folder),
-                Some(Place::File(_)) => folder.find(name)?,
+            Backing::Embedded(pak) => match pak.table().locate_hashed(key.name, key.hash) {
+                Some(Place::File(file)) => Some(Node::File(FileRef::Embedded(pak.entry(file)))),
+                other => other.map(|_| Node::Folder),
+            },
+            Backing::Owned(owned, fetch) => match owned.table().locate(key.name) {
+                Some(Place::File(file)) => fetch.0(file)?,
+                other => other.map(|_| Node::Folder),
             },
         })
     }
@@ -123,20 +115,97 @@ impl Layer for TableLayer {
         Ok(spellings.get(&name::fold_case(name)).cloned().unwrap_or_default())
     }
 
-    fn children(&self, folder: &str) -> Result<Vec<(String, bool)>> {
-        let children = self.table().folder(folder).into_iter().flat_map(|it| it.children(it));
-        Ok(children
-            .map(|(name, place)| (name.to_owned(), matches!(place, Place::Folder)))
-            .collect())
+    fn children(&self, folder: &str) -> Result<Vec<Row>> {
+        let table = self.table();
+        let Some(inside) = table.folder(folder) else { return Ok(Vec::new()) };
+        let row = |(name, place): (&str, _)| Row::new(name.into(), matches!(place, Place::Folder));
+        Ok(table.children(inside).map(row).collect())
     }
 
-    fn files(&self) -> Result<Vec<String>> {
-        let files = self.table().iter().filter(|descriptor| !descriptor.is_dir());
-        Ok(files.map(|file| file.name().to_owned()).collect())
+    fn rows(&self) -> Result<Vec<Row>> {
+        Ok(self.table().iter().map(|row| Row::new(row.name().to_owned(), row.is_dir())).collect())
     }
 
-    fn files_called(&self, bases: &[String]) -> Result<Vec<String>> {
-        let namesakes = self.namesakes.get_or_init(|| self.index_namesakes());
-        Ok(bases.iter().filter_map(|base| namesakes.get(base)).flatten().cloned().collect())
+    fn files_ending(&self, tails: &[String]) -> Result<Vec<String>> {
+        let index = self.by_ending.get_or_init(|| self.index_endings());
+        let mut files = Vec::new();
+        for start in tails.iter().map(|tail| backwards(tail)) {
+            let first = index.partition_point(|(key, _)| *key < start);
+            for &(_, row) in index[first..].iter().take_while(|(key, _)| key.starts_with(&start)) {
+                files.push(self.table().row(row).name().to_owned());
+            }
+        }
+        Ok(files)
+    }
+
+    fn problems(&self) -> Vec<Error> {
+        self.problems.clone()
+    }
+
+    fn nature(&self) -> Nature {
+        self.nature
+    }
+
+    fn names_only(self: Arc<Self>) -> Arc<dyn Layer> {
+        let Backing::Owned(table, _) = &self.backing else { return self };
+        // Sizes stay, since a marker of removal is known by its own.
+        let nothing: Box<Fetch> = Box::new(|file| {
+            let span = Span::whole("", Medium::memory([], 0));
+            Ok(Some(Node::File(FileRef::new(file.name(), Span { facts: Facts::of(file), ..span }))))
+        });
+        Arc::new(Self::new(
+            Backing::Owned(Arc::clone(table), AssertUnwindSafe(nothing)),
+            self.nature,
+        ))
+    }
+}
+
+/// The segments of `name` from the last to the first, each followed by a slash.
+fn backwards(name: &str) -> String {
+    name.rsplit('/').fold(String::with_capacity(name.len() + 1), |key, segment| key + segment + "/")
+}
+
+/// A table whose offsets are positions in `rows`.
+fn table_of(label: &Path, rows: &[Row]) -> Result<OwnedTable> {
+    let mut order: Vec<_> = (0..rows.len()).collect();
+    order.sort_unstable_by(|&a, &b| rows[a].name.cmp(&rows[b].name).then(b.cmp(&a)));
+    order.dedup_by_key(|&mut at| &rows[at].name);
+
+    let mut records = Vec::with_capacity(order.len());
+    for &at in &order {
+        let (name, is_dir) = (rows[at].name.as_str(), rows[at].kind == RowKind::Folder);
+        let prefix = format!("{name}/");
+        let next = order.get(order.partition_point(|&other| rows[other].name < prefix));
+        match next.map(|&next| &rows[next].name).filter(|next| next.starts_with(&prefix)) {
+            // Only an empty folder has a row.
+            Some(_) if is_dir => {}
+            Some(inside) => {
+                let why = format!("is a file, and yet {} lies inside it", quoted(inside));
+                return Err(Error::inside(ErrorKind::InvalidName, label, name, &why));
+            }
+            None => {
+                let extent = Extent { offset: at as u64, ..Extent::default() };
+                records.push(Record { name, extent, is_dir, ..Record::default() });
+            }
+        }
+    }
+    let (rows, row_size) = format::encode_table(&records).map_err(|error| error.in_file(label))?;
+    Ok(OwnedTable::new(rows, row_size))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_with_its_folder_is_not_compared_with_every_namesake() {
+        for count in [250, 2500] {
+            let rows: Vec<_> =
+                (0..count).map(|n| Row::new(format!("art/{n}/Icon.png"), false)).collect();
+            let layer = TableLayer::listed("x".as_ref(), &rows, Nature::Indexed, |_, _| Ok(None));
+            let layer = layer.unwrap();
+            assert_eq!(layer.files_ending(&["7/icon.png".into()]).unwrap(), ["art/7/Icon.png"]);
+            assert_eq!(layer.files_ending(&["icon.png".into()]).unwrap().len(), count);
+        }
     }
 }

@@ -1,12 +1,10 @@
 //! One way to stream files out of either kind of archive.
 
-use super::{Pak, PakFile};
+use super::contents::CRC_MISMATCH;
+use super::{Contents, Pak, PakFile, Slice};
 use pak_base::error::{Error, ErrorKind, Result, quoted};
-use pak_base::format::{Descriptor, Extent, Place, Table};
+use pak_base::format::{Descriptor, Place, Table};
 use pak_base::name;
-
-/// How much is read at once: enough to hide the system call, little enough to stay in cache.
-pub(super) const CHUNK: usize = 256 << 10;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Archive<'a> {
@@ -22,6 +20,7 @@ impl<'a> Archive<'a> {
         }
     }
 
+    #[cfg(feature = "extract")]
     pub fn size(&self) -> u64 {
         match self {
             Self::Memory(pak) => pak.as_bytes().len() as u64,
@@ -29,9 +28,10 @@ impl<'a> Archive<'a> {
         }
     }
 
-    /// The most bytes that it may unpack to, unless the user says otherwise.
+    /// See [`extraction_limit`].
+    #[cfg(feature = "extract")]
     pub fn extraction_limit(&self) -> u64 {
-        self.size().saturating_mul(32).max(64 << 20)
+        extraction_limit(self.size())
     }
 
     /// An error that reads "`name` in this archive `predicate`".
@@ -70,32 +70,30 @@ impl<'a> Archive<'a> {
         scratch: &mut Vec<u8>,
         sink: &mut dyn FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
-        let extent = file.extent();
-        let mut crc = crc32fast::Hasher::new();
-        for done in (0..extent.size.max(1)).step_by(CHUNK) {
-            let offset = extent.offset + done;
-            let count = (extent.size - done).min(CHUNK as u64) as usize;
-            let chunk = match self {
-                Self::Memory(pak) => &pak.as_bytes()[offset as usize..][..count],
-                Self::File(pack) => {
-                    scratch.resize(scratch.len().max(count), 0);
-                    pack.read_exact_at(&mut scratch[..count], offset)?;
-                    &scratch[..count]
-                }
-            };
-            crc.update(chunk);
-            sink(chunk)?;
+        match self {
+            Self::Memory(pak) => Slice::borrowed(pak.entry(file)).stream(scratch, sink),
+            Self::File(pack) => pack.contents(file)?.stream(scratch, sink),
         }
-        self.check_crc(file.name(), crc.finalize(), extent)
     }
 
-    pub fn check_crc(&self, name: &str, found: u32, extent: Extent) -> Result<()> {
+    #[cfg(feature = "edit")]
+    pub fn check_crc(
+        &self,
+        name: &str,
+        found: u32,
+        extent: pak_base::format::Extent,
+    ) -> Result<()> {
         if found == extent.crc { Ok(()) } else { Err(self.crc_mismatch(name)) }
     }
 
     pub fn crc_mismatch(&self, name: &str) -> Error {
-        self.error(ErrorKind::Damaged, name, "is damaged: its bytes do not match their checksum")
+        self.error(ErrorKind::Damaged, name, CRC_MISMATCH)
     }
+}
+
+/// The most bytes that an archive of this size may unpack to, unless the user says otherwise.
+pub(crate) fn extraction_limit(size: u64) -> u64 {
+    size.saturating_mul(32).max(64 << 20)
 }
 
 /// The predicate for a `name` that is none of `names`.

@@ -22,6 +22,11 @@ impl<'a> Entry<'a> {
         Self { descriptor, bytes }
     }
 
+    #[cfg(feature = "std")]
+    pub(super) fn descriptor(&self) -> Descriptor<'a> {
+        self.descriptor
+    }
+
     /// The name, with `/` between folders, relative to the [`Pak`] that it came from.
     pub fn name(&self) -> &'a str {
         self.descriptor.name()

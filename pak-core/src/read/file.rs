@@ -1,16 +1,11 @@
-use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fmt, io};
 
-use super::archive::CHUNK;
-use super::{AlignedBuffer, Archive};
 use pak_base::error::{Context, Error, ErrorKind, Result, quoted};
-use pak_base::format::{
-    Descriptor, Extent, FormatError, Header, OwnedTable, Place, Table, TableCheck,
-};
-use pak_base::sys::{self, Stat};
+use pak_base::format::{Descriptor, FormatError, Header, OwnedTable, Place, Table, TableCheck};
+
+use super::{Archive, CHUNK, Contents, Facts, Medium, Span};
 
 /// An archive in a file. Only its table is held in memory.
 ///
@@ -18,67 +13,49 @@ use pak_base::sys::{self, Stat};
 /// share the open file. It goes on showing the archive as it was when opened, whatever edits are
 /// committed later.
 #[derive(Clone)]
-pub struct PakFile(Arc<Opened>);
-
-struct Opened {
-    file: Arc<File>,
-    path: PathBuf,
-    stat: Stat,
-    /// Where in the file the archive starts.
+pub struct PakFile {
+    medium: Medium,
+    /// Where in the medium the archive starts.
     start: u64,
     header: Header,
-    table: OwnedTable,
-    serial: usize,
+    table: Arc<OwnedTable>,
 }
-
-static PACKS_OPENED: AtomicUsize = AtomicUsize::new(0);
 
 impl PakFile {
     /// Opens a pack file, checking its header and every descriptor but no file's bytes.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        Self::from_file(sys::open_regular(path)?, path)
+        Self::from_medium(Medium::open(path.as_ref())?)
     }
 
-    pub(crate) fn from_file(file: File, path: &Path) -> Result<Self> {
-        let header = read_header(&file, path)?;
-        let read = |buffer: &mut [u8], offset| read_exact_at(&file, path, buffer, offset);
+    pub(crate) fn from_medium(medium: Medium) -> Result<Self> {
+        let (header, path) = (read_header(&medium)?, medium.path());
+        let read = |buffer: &mut [u8], offset| medium.read_exact_at(buffer, offset);
         let rows = read_table(&read, path, header)?.map_err(|fault| fault.in_file(path))?;
-        let stat = Stat::new(&file.metadata().context("read", path)?);
-        Ok(Self::new(Arc::new(file), path, stat, 0, header, rows))
+        Ok(Self::new(medium, 0, header, rows))
     }
 
-    pub(super) fn new(
-        file: Arc<File>,
-        path: &Path,
-        stat: Stat,
-        start: u64,
-        header: Header,
-        rows: Vec<u8>,
-    ) -> Self {
-        let table = OwnedTable::new(rows, header.shape);
-        let serial = PACKS_OPENED.fetch_add(1, Ordering::Relaxed);
-        Self(Arc::new(Opened { file, path: path.to_owned(), stat, start, header, table, serial }))
+    pub(super) fn new(medium: Medium, start: u64, header: Header, rows: Vec<u8>) -> Self {
+        Self { medium, start, header, table: Arc::new(OwnedTable::new(rows, header.shape)) }
     }
 
     /// The path that it was opened by.
     pub fn path(&self) -> &Path {
-        &self.0.path
+        self.medium.path()
     }
 
     /// Where in the file the archive starts: 0, unless [`find_in`](Self::find_in) found it.
     pub fn offset(&self) -> u64 {
-        self.0.start
+        self.start
     }
 
     /// The alignment of every file, in bytes.
     pub fn align(&self) -> usize {
-        self.0.header.align()
+        self.header.align()
     }
 
     /// The size of the archive in bytes.
     pub fn size(&self) -> u64 {
-        self.0.header.length
+        self.header.length
     }
 
     /// The file with exactly this stored name. A folder is not a file.
@@ -102,7 +79,7 @@ impl PakFile {
     /// Reads a whole file, and checks its CRC.
     pub fn read(&self, name: &str) -> Result<Vec<u8>> {
         let file = self.archive().require_file(name)?;
-        Ok(self.load(file.name(), file.extent(), 1)?.into_vec())
+        Ok(self.contents(file)?.load(1)?.into_vec())
     }
 
     /// Streams a whole file into `out`. Its CRC is checked at the end, so after an error `out` may
@@ -118,62 +95,54 @@ impl PakFile {
 
     #[inline]
     pub(crate) fn table(&self) -> Table<'_> {
-        self.0.table.table()
+        self.table.table()
     }
 
-    /// A number that only this pack's clones share, even after it is closed.
+    pub(crate) fn shared_table(&self) -> Arc<OwnedTable> {
+        Arc::clone(&self.table)
+    }
+
+    /// A number that only this pack's clones share, for as long as one is open.
+    #[cfg(feature = "edit")]
     pub(crate) fn serial(&self) -> usize {
-        self.0.serial
-    }
-
-    /// The file as it was when opened.
-    pub(crate) fn stat(&self) -> Stat {
-        self.0.stat
+        Arc::as_ptr(&self.table).addr()
     }
 
     pub(super) fn header(&self) -> Header {
-        self.0.header
+        self.header
     }
 
     pub(crate) fn archive(&self) -> Archive<'_> {
         Archive::File(self)
     }
 
-    pub(crate) fn load(&self, name: &str, extent: Extent, align: usize) -> Result<AlignedBuffer> {
-        let mut buffer = AlignedBuffer::with_capacity(extent.size, align).map_err(|_| {
-            let why = format!("holds {}, which does not fit in memory; stream it", quoted(name));
-            Error::about(ErrorKind::TooLarge, self.path(), &why)
-        })?;
-        let mut crc = crc32fast::Hasher::new();
-        // In chunks, so that each is still in the processor's cache for its checksum.
-        for done in (0..extent.size).step_by(CHUNK) {
-            let chunk = buffer.extend((extent.size - done).min(CHUNK as u64) as usize);
-            self.read_exact_at(chunk, extent.offset + done)?;
-            crc.update(chunk);
-        }
-        self.archive().check_crc(name, crc.finalize(), extent)?;
-        Ok(buffer)
+    /// The contents of one of its files.
+    pub(crate) fn contents(&self, file: Descriptor<'_>) -> Result<Box<dyn Contents>> {
+        let facts = Facts { archive_size: Some(self.size()), ..Facts::of(file) };
+        let (name, medium) = (file.name().to_owned(), self.medium.clone());
+        Ok(Box::new(Span { name, medium, start: self.start + file.offset(), facts }))
     }
 
+    #[cfg(feature = "edit")]
     pub(crate) fn read_exact_at(&self, buffer: &mut [u8], offset: u64) -> Result<()> {
-        read_exact_at(&self.0.file, self.path(), buffer, self.0.start + offset)
+        self.medium.read_exact_at(buffer, self.start + offset)
     }
 }
 
-pub(crate) fn read_header(file: &File, path: &Path) -> Result<Header> {
+pub(crate) fn read_header(medium: &Medium) -> Result<Header> {
     let mut previous = None;
     loop {
         // The header before the size: an edit grows the file first and commits the header last.
         let mut start = [0; Header::SIZE];
-        let filled = sys::fill_at(file, &mut start, 0).context("read", path)?;
-        let size = file.metadata().context("read", path)?.len();
+        let filled = medium.fill_at(&mut start, 0)?;
+        let size = medium.stat()?.map_or(medium.size(), |stat| stat.size);
         match Header::parse(&start[..filled], size) {
             // A read that meets a commit can see half of each header. Damage stays the same.
             Err(error) if error.kind() == ErrorKind::Damaged && previous != Some(start) => {
                 previous = Some(start);
                 std::thread::yield_now();
             }
-            parsed => return parsed.map_err(|error| error.in_file(path)),
+            parsed => return parsed.map_err(|error| error.in_file(medium.path())),
         }
     }
 }
@@ -200,23 +169,11 @@ pub(super) fn read_table(
     Ok(check.finish(&rows).map(|()| rows))
 }
 
-pub(super) fn read_exact_at(
-    file: &File,
-    path: &Path,
-    buffer: &mut [u8],
-    offset: u64,
-) -> Result<()> {
-    if sys::fill_at(file, buffer, offset).context("read", path)? < buffer.len() {
-        return Err(Error::about(ErrorKind::Truncated, path, "was truncated while it was open"));
-    }
-    Ok(())
-}
-
 impl fmt::Debug for PakFile {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("PakFile")
             .field("path", &self.path())
-            .field("descriptors", &self.0.header.count)
+            .field("descriptors", &self.header.count)
             .finish()
     }
 }

@@ -4,6 +4,8 @@
 mod archive;
 #[cfg(feature = "std")]
 mod buffer;
+#[cfg(feature = "std")]
+mod contents;
 mod entry;
 #[cfg(feature = "extract")]
 mod extract;
@@ -11,11 +13,17 @@ mod extract;
 mod file;
 #[cfg(feature = "std")]
 mod inspect;
+#[cfg(feature = "std")]
+mod medium;
 mod pak;
 #[cfg(feature = "std")]
 mod search;
 #[cfg(feature = "std")]
+mod span;
+#[cfg(feature = "std")]
 mod verify;
+#[cfg(feature = "std")]
+mod version;
 
 pub use entry::{Child, Children, Entry, Files};
 #[cfg(feature = "extract")]
@@ -25,7 +33,12 @@ pub use pak::Pak;
 pub(crate) use {archive::not_found, file::read_header};
 
 with_std! {
-    pub(crate) use archive::Archive;
+    pub(crate) use archive::{Archive, extraction_limit};
+    pub(crate) use contents::{CHUNK, Contents, Facts};
+    pub(crate) use medium::Medium;
+    pub(crate) use span::{Slice, Span};
+    pub use version::Version;
+    pub(crate) use version::{Address, digest};
     pub(crate) use buffer::AlignedBuffer;
     pub use file::PakFile;
 }

@@ -1,13 +1,11 @@
 //! Finding the archives that are embedded in another file.
 
 use std::path::Path;
-use std::sync::Arc;
 
-use super::PakFile;
-use super::file::{read_exact_at, read_table};
-use pak_base::error::{Context, Error, ErrorKind, Result};
+use super::file::read_table;
+use super::{Medium, PakFile};
+use pak_base::error::{Error, ErrorKind, Result};
 use pak_base::format::{FormatError, Header};
-use pak_base::sys::{self, Stat};
 
 const WINDOW: usize = 64 << 10;
 const MAX_ARCHIVES: usize = 4096;
@@ -26,11 +24,10 @@ impl PakFile {
     /// than 4096 archives, or more than 16 that cannot be opened.
     pub fn find_in(path: impl AsRef<Path>) -> Result<Vec<Result<Self>>> {
         let path = path.as_ref();
-        let file = Arc::new(sys::open_regular(path)?);
-        let stat = Stat::new(&file.metadata().context("read", path)?);
-        let read = |buffer: &mut [u8], offset| read_exact_at(&file, path, buffer, offset);
-        Haystack { path, size: stat.size, read: &read }
-            .search(|start, header, rows| Self::new(file.clone(), path, stat, start, header, rows))
+        let medium = Medium::open(path)?;
+        let read = |buffer: &mut [u8], offset| medium.read_exact_at(buffer, offset);
+        Haystack { path, size: medium.size(), read: &read }
+            .search(|start, header, rows| Self::new(medium.clone(), start, header, rows))
     }
 }
 

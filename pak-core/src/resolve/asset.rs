@@ -1,12 +1,11 @@
 use std::borrow::Cow;
 use std::fmt;
-use std::fs::File;
 use std::mem::ManuallyDrop;
 use std::ops::Deref;
 
-use crate::layer::{Content, Origin};
+use crate::layer::{FileRef, Origin};
 use crate::read::{AlignedBuffer, Entry};
-use pak_base::error::{Context, Error, ErrorKind, Result, quoted};
+use pak_base::error::{Error, ErrorKind, Result, quoted};
 
 /// A whole file. It dereferences to its bytes, which are aligned as the archives promise,
 /// whichever layer they came from.
@@ -24,27 +23,34 @@ enum Data {
 #[derive(Clone)]
 struct Loaded {
     name: String,
-    buffer: AlignedBuffer,
+    bytes: Bytes,
     origin: Origin,
+}
+
+#[derive(Clone)]
+enum Bytes {
+    /// Embedded, but mounted under another name.
+    Lent(&'static [u8]),
+    Owned(AlignedBuffer),
 }
 
 impl Asset {
     #[inline]
-    pub(super) fn embedded(entry: Entry<'static>, origin: Origin) -> Self {
+    pub(crate) fn embedded(entry: Entry<'static>, origin: Origin) -> Self {
         Self(Data::Embedded(entry, ManuallyDrop::new(origin)))
     }
 
     #[inline]
-    pub(super) fn load(content: Content, origin: Origin, align: usize) -> Result<Self> {
-        let (buffer, name) = match content {
-            Content::Embedded(entry) => return Ok(Self::embedded(entry, origin)),
-            Content::Packed(file) => (file.pack.load(&file.name, file.extent, align)?, file.name),
-            Content::Loose(file) => {
-                let read = |mut open| AlignedBuffer::read_from(&mut open, file.stat.size, align);
-                (File::open(&file.path).and_then(read).context("read", &file.path)?, file.name)
-            }
+    pub(super) fn load(file: FileRef, origin: Origin, align: usize) -> Result<Self> {
+        let (name, mut contents) = match file {
+            FileRef::Embedded(entry) => return Ok(Self::embedded(entry, origin)),
+            FileRef::Boxed(name, contents) => (name, contents),
         };
-        Ok(Self(Data::Loaded(Box::new(Loaded { name, buffer, origin }))))
+        let bytes = match contents.resident() {
+            Some(bytes) => Bytes::Lent(bytes),
+            None => Bytes::Owned(contents.load(align)?),
+        };
+        Ok(Self(Data::Loaded(Box::new(Loaded { name, bytes, origin }))))
     }
 
     /// The name, as the layer that answered spells it.
@@ -86,7 +92,10 @@ impl Asset {
     pub fn into_bytes(self) -> Cow<'static, [u8]> {
         match self.0 {
             Data::Embedded(entry, _) => Cow::Borrowed(entry.bytes()),
-            Data::Loaded(loaded) => Cow::Owned(loaded.buffer.into_vec()),
+            Data::Loaded(loaded) => match loaded.bytes {
+                Bytes::Lent(bytes) => Cow::Borrowed(bytes),
+                Bytes::Owned(buffer) => Cow::Owned(buffer.into_vec()),
+            },
         }
     }
 }
@@ -98,7 +107,10 @@ impl Deref for Asset {
     fn deref(&self) -> &[u8] {
         match &self.0 {
             Data::Embedded(entry, _) => entry.bytes(),
-            Data::Loaded(loaded) => loaded.buffer.bytes(),
+            Data::Loaded(loaded) => match &loaded.bytes {
+                Bytes::Lent(bytes) => bytes,
+                Bytes::Owned(buffer) => buffer.bytes(),
+            },
         }
     }
 }

@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::stack::Stack;
-use super::{Asset, Resolver};
-use crate::layer::{Content, Node, Origin, TableLayer};
-use crate::read::PakFile;
 use pak_base::error::{Error, ErrorKind, Result, quoted};
 use pak_base::name;
+
+use super::{Asset, Found, Purpose, Resolver, Stack};
+use crate::layer::{FileRef, Mounted, Node, Origin, OriginKind, Placement, TableLayer};
+use crate::read::PakFile;
 
 /// The most files that a message lists.
 const MAX_LISTED: usize = 10;
@@ -39,25 +39,12 @@ impl Clash {
     }
 }
 
-/// The file that answers a name.
-pub(crate) struct Found {
-    pub content: Content,
-    pub origin: Origin,
-    pub align: usize,
-}
-
-impl Found {
-    pub fn load(self) -> Result<Asset> {
-        Asset::load(self.content, self.origin, self.align)
-    }
-}
-
 /// A search for a file whose folder is not known.
 pub(crate) struct Search<'a> {
     /// What was asked for, in its stored form.
     pub name: &'a str,
-    /// The last segments that the file may have, with their case folded.
-    pub bases: &'a [String],
+    /// The segments that the file's name may end in, with their case folded.
+    pub tails: &'a [String],
     /// How well a file fits, the lowest best, when it is compared with the given [`Equality`].
     pub rank: &'a dyn Fn(&str, Equality) -> Option<u8>,
 }
@@ -76,76 +63,78 @@ impl Resolver {
     /// Archives and [snapshots](super::ResolverBuilder::snapshot) answer from an index, built on
     /// first use. A live folder is searched on each call.
     pub fn find_bare(&self, name: &str) -> Result<String> {
-        Ok(self.find_file(name)?.content.name().to_owned())
+        Ok(self.detached_stack().find_bare(name, Purpose::Look)?.file.name().to_owned())
     }
 
     /// Reads the file that [`find_bare`](Self::find_bare) finds.
     pub fn read_bare(&self, name: &str) -> Result<Asset> {
-        self.find_file(name)?.load()
+        let stack = self.detached_stack();
+        stack.load(stack.find_bare(name, Purpose::Read)?)
     }
 
     /// Every bare name that [`find_bare`](Self::find_bare) would refuse as ambiguous, in bytewise order.
     pub fn clashes(&self) -> Result<Vec<Clash>> {
         self.detached_stack().clashes()
     }
-
-    pub(crate) fn find_file(&self, name: &str) -> Result<Found> {
-        let name = &*name::normalize(name)?;
-        let stack = self.detached_stack();
-        if !name.contains('/') {
-            let rank = |file: &str, same: Equality| {
-                same(name::base(file), name).then(|| u8::from(file.contains('/')))
-            };
-            let search = Search { name, bases: &[name::fold_case(name)], rank: &rank };
-            if let Some(found) = stack.search(&search)? {
-                return Ok(found);
-            }
-        }
-        stack.found_at(name)
-    }
 }
 
 impl PakFile {
     /// What [`Resolver::clashes`] gives for this pack on its own.
     pub fn clashes(&self) -> Result<Vec<Clash>> {
-        let layer = Box::new(TableLayer::pack(self.clone()));
-        Stack { layers: vec![layer], ignore_case: false, align: self.align() }.clashes()
+        let only = Mounted {
+            layer: Arc::new(TableLayer::pack(self.clone())),
+            origin: Origin::on_disk(OriginKind::PakFile, self.path()),
+            placement: Placement::default(),
+            is_understudy: false,
+        };
+        Stack::new(vec![only], false, self.align(), Vec::new()).clashes()
     }
 }
 
 impl Stack {
-    /// The file with this full name.
-    pub fn found_at(self: &Arc<Self>, name: &str) -> Result<Found> {
-        let (content, origin) = self.require_file(name)?;
-        Ok(Found { content, origin: origin.clone(), align: self.align })
+    /// The file that [`Resolver::find_bare`] describes. `typed` need not be in its stored form.
+    pub fn find_bare(&self, typed: &str, purpose: Purpose) -> Result<Found<'_>> {
+        let name = &*name::normalize(typed)?;
+        if !name.contains('/') {
+            let rank = |file: &str, same: Equality| {
+                same(name::base(file), name).then(|| u8::from(file.contains('/')))
+            };
+            let search = Search { name, tails: &[name::fold_case(name)], rank: &rank };
+            if let Some(found) = self.search(&search, purpose)? {
+                return Ok(found);
+            }
+        }
+        self.require_file(name, purpose)
     }
 
     /// The best fit in the first layer that has any.
-    pub fn search(&self, search: &Search<'_>) -> Result<Option<Found>> {
+    pub fn search(&self, search: &Search<'_>, purpose: Purpose) -> Result<Option<Found<'_>>> {
         for (position, layer) in self.layers.iter().enumerate() {
-            let mut best = Vec::new();
-            let mut best_fit = (u8::MAX, true);
-            for name in layer.files_called(search.bases)? {
-                let Some(fit) = self.fit(search, &name).filter(|&fit| fit <= best_fit) else {
-                    continue;
-                };
-                // A snapshot lists files that have since been deleted.
-                let Some(Node::File(content)) = layer.find(&name)? else { continue };
-                if self.is_shadowed(&name, position)? {
-                    continue;
+            let files = layer.files_ending(search.tails)?.into_iter();
+            let mut fits: Vec<_> =
+                files.filter_map(|file| Some((self.fit(search, &file)?, file))).collect();
+            fits.sort_unstable();
+            // Tails may repeat, and a file must not clash with itself.
+            fits.dedup();
+            for equals in fits.chunk_by(|a, b| a.0 == b.0) {
+                let mut seen = Vec::new();
+                for (_, name) in equals {
+                    // The file may be shadowed or removed, or deleted since a snapshot was taken.
+                    match self.find_from(0, name, Purpose::Look)? {
+                        Some((at, Node::File(file))) if at <= position => seen.push((at, file)),
+                        _ => {}
+                    }
                 }
-                if fit < best_fit {
-                    best_fit = fit;
-                    best.clear();
+                if seen.len() > 1 {
+                    return Err(ambiguous(search.name, &seen, &layer.origin));
                 }
-                best.push(content);
-            }
-            if best.len() > 1 {
-                return Err(ambiguous(search.name, &best, layer.origin()));
-            }
-            if let Some(content) = best.pop() {
-                let origin = layer.origin().clone();
-                return Ok(Some(Found { content, origin, align: self.align }));
+                let Some((at, mut file)) = seen.pop() else { continue };
+                if purpose == Purpose::Look || file.open()? {
+                    return Ok(Some(self.found(at, file)));
+                }
+                if let Some(lower) = self.file(file.name(), purpose)? {
+                    return Ok(Some(lower));
+                }
             }
         }
         Ok(None)
@@ -164,11 +153,11 @@ impl Stack {
     fn clashes(&self) -> Result<Vec<Clash>> {
         let mut clashes = Vec::new();
         let mut decided = HashSet::new();
-        for (position, layer) in self.layers.iter().enumerate() {
+        for (layer, files) in self.layers.iter().zip(self.files_by_layer()?) {
             let mut namesakes = HashMap::<_, Vec<_>>::new();
-            for name in layer.files()? {
-                let base = self.comparable(name::base(&name));
-                if !decided.contains(&base) && !self.is_shadowed(&name, position)? {
+            for name in files {
+                let base = self.comparable(name::base(&name)).into_owned();
+                if !decided.contains(&base) {
                     namesakes.entry(base).or_default().push(name);
                 }
             }
@@ -178,7 +167,7 @@ impl Stack {
                     files.retain(|file| !file.contains('/'));
                 }
                 if files.len() > 1 {
-                    clashes.push(Clash { files, origin: layer.origin().clone() });
+                    clashes.push(Clash { files, origin: layer.origin.clone() });
                 }
             }
         }
@@ -187,11 +176,10 @@ impl Stack {
     }
 }
 
-fn ambiguous(name: &str, files: &[Content], origin: &Origin) -> Error {
-    let mut listed: Vec<_> = files.iter().map(|file| quoted(file.name())).collect();
-    listed.sort_unstable();
-    if listed.len() > MAX_LISTED {
-        listed.truncate(MAX_LISTED);
+fn ambiguous(name: &str, files: &[(usize, FileRef)], origin: &Origin) -> Error {
+    let mut listed: Vec<_> =
+        files.iter().take(MAX_LISTED).map(|(_, file)| quoted(file.name())).collect();
+    if files.len() > MAX_LISTED {
         listed.push(format!("{} more", files.len() - MAX_LISTED));
     }
     let last = listed.pop().unwrap_or_default();

@@ -3,66 +3,54 @@
 mod asset;
 mod bare;
 mod builder;
-mod embedded;
 mod listing;
 mod metadata;
+mod miss;
 mod reader;
-mod shortcut;
+mod refresh;
+mod respell;
+mod routes;
 mod stack;
-mod version;
 
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard};
 
+use pak_base::error::{Error, Result};
+use pak_base::name::{self, Glob, Pattern};
+
 pub use self::asset::Asset;
 pub use self::bare::Clash;
-pub(crate) use self::bare::{Equality, Found, Search};
+pub(crate) use self::bare::{Equality, Search};
 pub use self::builder::ResolverBuilder;
-#[cfg(feature = "watch")]
-pub(crate) use self::builder::{Input, is_pak_name};
 pub use self::listing::DirEntry;
 pub use self::metadata::Metadata;
+pub(crate) use self::miss::Catalogue;
 pub use self::reader::AssetReader;
-use self::shortcut::{Answer, Shortcut};
-pub(crate) use self::stack::Stack;
-pub use self::version::Version;
-use crate::layer::Origin;
-use pak_base::error::{Error, Result, Searched};
-use pak_base::name::{self, Glob, Pattern};
-use pak_base::sys;
+use self::refresh::Family;
+pub(crate) use self::respell::Respeller;
+pub(crate) use self::stack::{Found, Purpose, Stack, not_a_file};
+use crate::layer::{Node, Origin};
 
-/// Looks names up in loose folders, then pack files, then embedded archives.
+/// Looks names up in layers, in the order that [`ResolverBuilder`] describes.
 ///
-/// - Within each of those groups, the layer added later wins.
-/// - Only "not found" falls through to the next layer. Any other failure is reported.
-/// - Where one layer has a file and another a folder of the same name, the higher wins.
+/// - Only "not found" falls through to the next layer. Any other failure is reported, though a
+///   dangling link in place of a *folder* reads as that folder being absent.
+/// - Where one layer has a file and another a folder of the same name, the higher wins. A file `a`
+///   does not hide a lower layer's `a/b`.
 /// - Names are taken as people type them: with `\` or `/`, a leading `/` or `./`, doubled
-///   separators, and in either Unicode form. `..` is an error.
+///   separators, and in either Unicode form. `..` is an error; see [`join_name`](crate::join_name).
 /// - Case matters on every file system, unless it is [ignored](ResolverBuilder::ignore_case).
 ///
 /// It is `Send` and `Sync`. Clones are cheap, and share their layers and any
 /// [`refresh`](Self::refresh).
 #[derive(Clone)]
-pub struct Resolver(Arc<Shared>);
+pub struct Resolver(Arc<View>);
 
-struct Shared {
-    recipe: Mutex<ResolverBuilder>,
+/// A family's layers, as seen from one of its folders.
+struct View {
     stack: RwLock<Arc<Stack>>,
-    shortcut: Option<Box<Shortcut>>,
-}
-
-impl Shared {
-    #[inline]
-    fn stack(&self) -> RwLockReadGuard<'_, Arc<Stack>> {
-        self.stack.read().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl Searched for Shared {
-    fn explain(&self, name: &str, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let stack = Arc::clone(&self.stack());
-        stack.explain(name, out)
-    }
+    folder: String,
+    family: Arc<Mutex<Family>>,
 }
 
 impl Resolver {
@@ -71,65 +59,58 @@ impl Resolver {
         ResolverBuilder::default()
     }
 
-    fn new(recipe: ResolverBuilder, stack: Stack) -> Self {
-        let shortcut = recipe.shortcut(&stack);
-        let (recipe, stack) = (Mutex::new(recipe), RwLock::new(Arc::new(stack)));
-        Self(Arc::new(Shared { recipe, stack, shortcut }))
-    }
-
-    /// Reads a whole file. Embedded bytes are not copied; those of a pack file have their CRC
-    /// checked.
+    /// Reads a whole file. Embedded bytes are not copied; those of a pack or zip file have their
+    /// CRC checked.
     pub fn read(&self, name: &str) -> Result<Asset> {
-        if let Some(shortcut) = &self.0.shortcut {
-            match shortcut.look(name) {
-                Answer::Hit(entry) => {
-                    let origin = Origin::embedded(shortcut.label, shortcut.pak.as_bytes());
-                    return Ok(Asset::embedded(entry, origin));
-                }
-                Answer::Miss if name::is_plain(name.as_bytes()) => {
-                    return Err(Error::missing(name, Arc::<Shared>::clone(&self.0)));
-                }
-                Answer::Miss | Answer::Undecided => {}
-            }
-        }
-        self.read_from_stack(name)
+        let name = name::normalize(name)?;
+        let (file, origin, align) = self.briefly(|stack| {
+            let Found { file, origin } = stack.require_file(&name, Purpose::Read)?;
+            Ok((file, origin.clone(), stack.align))
+        })?;
+        Asset::load(file, origin, align)
     }
 
-    fn read_from_stack(&self, name: &str) -> Result<Asset> {
-        let stack = self.0.stack();
-        let name = name::normalize(name)?;
-        let (content, origin) = stack.require_file(&name)?;
-        let (origin, align) = (origin.clone(), stack.align);
-        // A slow disk must not hold up a refresh, and through it every other reader.
-        drop(stack);
-        Asset::load(content, origin, align)
+    /// Reads every layer's copy of a file, the one that [`read`](Self::read) gives first, for data
+    /// that mods add to. It is empty if there is none. Copies that a higher layer
+    /// [removes](crate::Mount::removals) are left out.
+    pub fn read_all(&self, name: &str) -> Result<Vec<Asset>> {
+        let (stack, mut copies) = (self.detached_stack(), Vec::new());
+        stack.each_copy(&name::normalize(name)?, &mut |found| {
+            copies.push(stack.load(found)?);
+            Ok(())
+        })?;
+        Ok(copies)
     }
 
     /// Opens a file for streaming.
     pub fn open(&self, name: &str) -> Result<AssetReader> {
         let name = name::normalize(name)?;
-        let stack = self.detached_stack();
-        let (content, origin) = stack.require_file(&name)?;
-        AssetReader::open(content, origin.clone())
+        let (file, origin) = self.briefly(|stack| {
+            stack.require_file(&name, Purpose::Read).map(|found| (found.file, found.origin.clone()))
+        })?;
+        AssetReader::new(file.into_contents(), origin)
     }
 
     /// Opens a file in one particular layer, whatever the layers above it hold. `None` if that
     /// layer has no such file, or is not one of this resolver's.
     pub fn open_in(&self, layer: &Origin, name: &str) -> Result<Option<AssetReader>> {
-        let content = self.detached_stack().file_in(layer, &name::normalize(name)?)?;
-        content.map(|content| AssetReader::open(content, layer.clone())).transpose()
+        let file = self.briefly(|stack| stack.file_in(layer, &name::normalize(name)?))?;
+        file.map(|file| AssetReader::new(file.into_contents(), layer.clone())).transpose()
     }
 
     /// Whether the name is a file or a folder. A layer that cannot be read is an error, not a no.
     pub fn exists(&self, name: &str) -> Result<bool> {
-        Ok(self.0.stack().find(&name::normalize(name)?)?.is_some())
+        let name = name::normalize(name)?;
+        self.briefly(|stack| Ok(stack.find_from(0, &name, Purpose::Look)?.is_some()))
     }
 
     /// Describes a file or folder, and says which layer has it, without reading it.
     pub fn metadata(&self, name: &str) -> Result<Metadata> {
-        let stack = self.0.stack();
-        let (node, origin) = stack.require(&name::normalize(name)?)?;
-        Ok(Metadata::of_node(&node, origin.clone()))
+        self.briefly(|stack| {
+            let (layer, node) = stack.require(&name::normalize(name)?)?;
+            let facts = if let Node::File(file) = node { Some(file.facts()) } else { None };
+            Ok(Metadata::new(facts, layer.origin.clone()))
+        })
     }
 
     /// The files and folders directly inside `folder`, merged over all layers, in name order.
@@ -156,26 +137,44 @@ impl Resolver {
 
     /// The layers, in the order in which they are asked.
     pub fn layers(&self) -> Vec<Origin> {
-        self.0.stack().layers.iter().map(|layer| layer.origin().clone()).collect()
+        self.stack().layers.iter().map(|layer| layer.origin.clone()).collect()
     }
 
-    /// Looks for pack files again, reopens them, and retakes snapshots of loose folders.
+    /// What was left out, and why: the layers that [`skip_broken`](ResolverBuilder::skip_broken)
+    /// passed over, and stray items that can be no asset, such as a dangling link, a name that no
+    /// lookup could ask for, or a folder that may not be read.
     ///
-    /// After an error the layers are as they were. Open readers keep what they were reading.
-    pub fn refresh(&self) -> Result<()> {
-        // One at a time, or a slow refresh could replace a newer one's layers with older ones.
-        let recipe = sys::lock(&self.0.recipe);
-        let stack = Arc::new(recipe.assemble()?);
-        if let Some(shortcut) = &self.0.shortcut {
-            shortcut.contest(&stack);
-        }
-        *self.0.stack.write().unwrap_or_else(PoisonError::into_inner) = stack;
-        Ok(())
+    /// Live folders are walked for this. The rest is as of the last build or refresh.
+    pub fn problems(&self) -> Vec<Error> {
+        let stack = self.detached_stack();
+        let strays = stack.layers.iter().flat_map(|mounted| mounted.layer.problems());
+        stack.catalogue.left_out.iter().cloned().chain(strays).collect()
     }
 
     /// The layers as they are now, for work too long to do under the lock.
     pub(crate) fn detached_stack(&self) -> Arc<Stack> {
-        Arc::clone(&self.0.stack())
+        Arc::clone(&self.stack())
+    }
+
+    /// Runs one lookup. A slow disk must not hold up a refresh, and through it every other reader,
+    /// so the lock is kept only if the lookup cannot wait.
+    #[inline]
+    fn briefly<T>(&self, look: impl FnOnce(&Stack) -> Result<T>) -> Result<T> {
+        let (guard, detached);
+        guard = self.stack();
+        let stack = if guard.may_wait {
+            detached = Arc::clone(&guard);
+            drop(guard);
+            &detached
+        } else {
+            &*guard
+        };
+        look(stack)
+    }
+
+    #[inline]
+    fn stack(&self) -> RwLockReadGuard<'_, Arc<Stack>> {
+        self.0.stack.read().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -1,57 +1,47 @@
-use std::fmt;
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
+use std::time::SystemTime;
+use std::{fmt, fs};
 
-use super::{Metadata, Stack, Version};
-use crate::layer::{Content, Origin, PackedFile, TableLayer};
-use crate::read::PakFile;
-use pak_base::error::{Context, Result};
-use pak_base::sys::{self, Stat};
+use pak_base::error::{ErrorKind, Result};
+use pak_base::sys::Stat;
 
-/// An open file of any layer, with a position of its own.
+use super::Metadata;
+use crate::layer::{Origin, OriginKind};
+use crate::read::{Contents, PakFile, Version};
+
+/// What `BufReader` takes by default.
+const BUFFER_SIZE: u64 = 8 << 10;
+
+/// An open file of any layer, with a position of its own. Small reads are buffered.
 ///
-/// It is not buffered. A file in a pack that is read in order, from its start to its end, has its
-/// CRC checked by the last read.
+/// A file in a pack that is read in order, from its start to its end, has its CRC checked before
+/// its last byte is handed out.
 pub struct AssetReader {
-    input: Input,
-    position: u64,
+    input: BufReader<Cursor>,
     metadata: Metadata,
+    /// The file on disk that holds the bytes, as it was when this was opened.
+    holder: Option<Stat>,
 }
 
-enum Input {
-    Embedded(&'static [u8]),
-    /// With the CRC of the first `checked` bytes.
-    Packed {
-        file: Box<PackedFile>,
-        crc: crc32fast::Hasher,
-        checked: u64,
-    },
-    Loose {
-        file: File,
-        path: PathBuf,
-        stat: Stat,
-    },
+struct Cursor {
+    contents: Box<dyn Contents>,
+    size: u64,
+    position: u64,
+    /// The CRC of the first so many bytes, if there is one to check.
+    checked: Option<(crc32fast::Hasher, u64)>,
 }
 
 impl AssetReader {
-    pub(super) fn open(content: Content, origin: Origin) -> Result<Self> {
-        let mut metadata = Metadata::of_file(&content, origin);
-        let input = match content {
-            Content::Embedded(entry) => Input::Embedded(entry.bytes()),
-            Content::Packed(file) => {
-                Input::Packed { file, crc: crc32fast::Hasher::new(), checked: 0 }
-            }
-            Content::Loose(mut loose) => {
-                let file = File::open(&loose.path).context("open", &loose.path)?;
-                // An editor may have replaced the file since it was found.
-                loose.stat = Stat::new(&file.metadata().context("open", &loose.path)?);
-                metadata = Metadata::of_loose(&loose, metadata.origin().clone());
-                Input::Loose { file, path: loose.path, stat: loose.stat }
-            }
-        };
-        Ok(Self { input, position: 0, metadata })
+    pub(crate) fn new(mut contents: Box<dyn Contents>, origin: Origin) -> Result<Self> {
+        // First, as an editor may have replaced a loose file since it was found.
+        let holder = contents.restat()?;
+        let (facts, is_resident) = (contents.facts(), contents.resident().is_some());
+        let checked = (facts.crc32.is_some() && !is_resident).then(Default::default);
+        let capacity = if is_resident { 0 } else { facts.size.min(BUFFER_SIZE) as usize };
+        let cursor = Cursor { contents, size: facts.size, position: 0, checked };
+        let (input, metadata) =
+            (BufReader::with_capacity(capacity, cursor), Metadata::new(Some(facts), origin));
+        Ok(Self { input, metadata, holder })
     }
 
     /// The file as it was when opened, and the layer that answered.
@@ -61,102 +51,124 @@ impl AssetReader {
 
     /// The whole contents if they are embedded, in which case there is no need to read them.
     pub fn resident(&self) -> Option<&'static [u8]> {
-        match self.input {
-            Input::Embedded(bytes) => Some(bytes),
-            _ => None,
-        }
+        self.contents().resident()
     }
 
-    /// A key for remembering something about the contents. `None` for a loose file changed so
-    /// lately that another edit could get the same times.
+    /// A key for remembering something about the contents. `None` while the file on disk that
+    /// holds them has changed so lately that another edit could get the same times.
     pub fn version(&self) -> Option<Version> {
-        Some(self.raw_version()).filter(Version::is_settled)
+        let version = Version::of(self.contents());
+        let Some(holder) = &self.holder else { return Some(version) };
+        holder.is_settled(SystemTime::now()).then(|| version.as_of(holder))
     }
 
-    fn raw_version(&self) -> Version {
-        match &self.input {
-            Input::Embedded(bytes) => {
-                Version::Embedded { address: bytes.as_ptr().addr(), size: bytes.len() }
-            }
-            Input::Packed { file, .. } => Version::Packed {
-                pack: file.pack.serial(),
-                offset: file.extent.offset,
-                size: file.extent.size,
-            },
-            Input::Loose { path, stat, .. } => Version::Loose(Box::new((path.clone(), *stat))),
+    /// Fails if the bytes have been overwritten on disk since this was opened, so that what has
+    /// been read may be a mixture. Replacing a file by renaming does no harm, and nor does editing
+    /// a pack; after either change to an archive, this reads the file through to make sure.
+    pub fn check_unchanged(&mut self) -> Result<()> {
+        let contents = &mut self.input.get_mut().contents;
+        let (Some(then), Some(now)) = (self.holder, contents.restat()?) else { return Ok(()) };
+        if now == then {
+            return Ok(());
         }
+        if contents.facts().crc32.is_some() {
+            contents.stream(&mut Vec::new(), &mut |_| Ok(()))?;
+        } else {
+            // Losing its name also counts as a change to a file, but not to its bytes.
+            let named = contents.path().and_then(|path| fs::metadata(path).ok());
+            let has_its_name =
+                named.is_some_and(|named| Stat::new(&named).identity == now.identity);
+            if has_its_name || (now.size, now.modified) != (then.size, then.modified) {
+                return Err(contents.error(ErrorKind::Io, "changed while it was being read"));
+            }
+        }
+        self.holder = Some(now);
+        Ok(())
     }
 
-    fn read_at_position(&mut self, buffer: &mut [u8]) -> Result<usize> {
-        let (position, size) = (self.position, self.metadata.size());
-        let count = size.saturating_sub(position).min(buffer.len() as u64) as usize;
-        if count == 0 {
-            return Ok(0);
-        }
-        let buffer = &mut buffer[..count];
-        match &mut self.input {
-            Input::Embedded(bytes) => buffer.copy_from_slice(&bytes[position as usize..][..count]),
-            Input::Loose { file, path, .. } => {
-                return sys::fill_at(file, buffer, position).context("read", path);
-            }
-            Input::Packed { file, crc, checked } => {
-                file.pack.read_exact_at(buffer, file.extent.offset + position)?;
-                let end = position + count as u64;
-                if (position..end).contains(checked) {
-                    crc.update(&buffer[(*checked - position) as usize..]);
-                    *checked = end;
-                }
-                if *checked == size {
-                    file.pack.archive().check_crc(
-                        &file.name,
-                        crc.clone().finalize(),
-                        file.extent,
-                    )?;
-                }
-            }
-        }
-        Ok(count)
+    fn contents(&self) -> &dyn Contents {
+        self.input.get_ref().contents.as_ref()
     }
 }
 
 impl PakFile {
     /// Opens one of its files, to be read in parts or from any position.
     pub fn open_file(&self, name: &str) -> Result<AssetReader> {
-        let name = self.archive().require_file(name)?.name();
-        let layer = Box::new(TableLayer::pack(self.clone()));
-        let stack =
-            Arc::new(Stack { layers: vec![layer], ignore_case: false, align: self.align() });
-        let (content, origin) = stack.require_file(name)?;
-        AssetReader::open(content, origin.clone())
+        let contents = self.contents(self.archive().require_file(name)?)?;
+        AssetReader::new(contents, Origin::on_disk(OriginKind::PakFile, self.path()))
     }
 }
 
 impl Read for AssetReader {
+    #[inline]
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.read_at_position(buffer)?;
-        self.position += count as u64;
-        Ok(count)
+        self.input.read(buffer)
+    }
+
+    #[inline]
+    fn read_exact(&mut self, buffer: &mut [u8]) -> io::Result<()> {
+        self.input.read_exact(buffer)
     }
 }
 
 impl Seek for AssetReader {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        let position = match to {
-            SeekFrom::Start(position) => Some(position),
-            SeekFrom::Current(step) => self.position.checked_add_signed(step),
-            SeekFrom::End(step) => self.metadata.size().checked_add_signed(step),
-        };
-        let outside =
-            || io::Error::new(io::ErrorKind::InvalidInput, "cannot seek before the start");
-        self.position = position.ok_or_else(outside)?;
+        let now = self.input.stream_position()?;
+        let position = position_after(to, now, self.metadata.size())?;
+        // A short step keeps what is buffered.
+        match i64::try_from(i128::from(position) - i128::from(now)) {
+            Ok(step) if step.unsigned_abs() <= BUFFER_SIZE => self.input.seek_relative(step)?,
+            _ => drop(self.input.seek(SeekFrom::Start(position))?),
+        }
+        Ok(position)
+    }
+}
+
+impl Read for Cursor {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let start = self.position;
+        let wanted = self.size.saturating_sub(start).min(buffer.len() as u64) as usize;
+        if wanted == 0 {
+            return Ok(0);
+        }
+        let count = self.contents.read_at(&mut buffer[..wanted], start)?;
+        let end = start + count as u64;
+        if let Some((crc, checked)) = &mut self.checked {
+            if (start..end).contains(checked) {
+                crc.update(&buffer[(*checked - start) as usize..count]);
+                *checked = end;
+            }
+            if *checked == self.size {
+                self.contents.check_crc(crc.clone().finalize())?;
+            }
+        }
+        self.position = end;
+        Ok(count)
+    }
+}
+
+impl Seek for Cursor {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.position = position_after(to, self.position, self.size)?;
         Ok(self.position)
     }
 }
 
+fn position_after(to: SeekFrom, now: u64, size: u64) -> io::Result<u64> {
+    let position = match to {
+        SeekFrom::Start(position) => Some(position),
+        SeekFrom::Current(step) => now.checked_add_signed(step),
+        SeekFrom::End(step) => size.checked_add_signed(step),
+    };
+    position
+        .ok_or_else(|| io::Error::new(io::ErrorKind::InvalidInput, "cannot seek before the start"))
+}
+
 impl fmt::Debug for AssetReader {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let position = self.input.get_ref().position - self.input.buffer().len() as u64;
         out.debug_struct("AssetReader")
-            .field("position", &self.position)
+            .field("position", &position)
             .field("metadata", &self.metadata)
             .finish()
     }

@@ -1,124 +1,169 @@
 //! Precedence: which layer answers.
 
-use std::fmt;
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use crate::layer::{Content, Layer, Node, Origin};
-use pak_base::error::{Error, ErrorKind, Result, Searched, quoted};
+use pak_base::error::{Error, ErrorKind, Result, quoted};
 use pak_base::name;
+
+use super::Asset;
+use super::miss::Catalogue;
+use super::routes::Routes;
+use crate::layer::{FileRef, Key, Mounted, Nature, Node, Origin};
 
 /// A resolver's layers at one moment. Every name passed in is in its stored form.
 pub(crate) struct Stack {
     /// The highest first.
-    pub layers: Vec<Box<dyn Layer>>,
+    pub layers: Vec<Mounted>,
     pub ignore_case: bool,
     /// The strictest alignment that any layer promises, which an override must keep too.
     pub align: usize,
+    /// Whether finding a name may wait for a disk or for the user's code.
+    pub may_wait: bool,
+    pub catalogue: Arc<Catalogue>,
+    routes: Routes,
+}
+
+/// Why a name is looked up.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Look,
+    /// The file is opened as it is found, so that the next layer answers if it has just gone.
+    Read,
+}
+
+/// The file that answers a name, and its layer.
+pub(crate) struct Found<'a> {
+    pub file: FileRef,
+    pub origin: &'a Origin,
 }
 
 impl Stack {
+    /// `problems` say which layers were left out.
+    pub fn new(
+        layers: Vec<Mounted>,
+        ignore_case: bool,
+        align: usize,
+        problems: Vec<Error>,
+    ) -> Self {
+        let may_wait = layers.iter().any(|mounted| mounted.layer.nature() != Nature::Indexed);
+        let catalogue = Arc::new(Catalogue::new(&layers, problems));
+        let routes = Routes::new(&layers, ignore_case);
+        Self { layers, ignore_case, align, may_wait, catalogue, routes }
+    }
+
+    /// The same layers, cut down to `folder`.
+    pub fn within(&self, folder: &str) -> Self {
+        let layers = self.layers.iter().filter_map(|layer| layer.within(folder)).collect();
+        Self::new(layers, self.ignore_case, self.align, self.catalogue.left_out.clone())
+    }
+
+    /// The rule of precedence: the first layer from position `start` on that has `name` answers,
+    /// unless one before it removes the name.
     #[inline]
-    pub fn find(&self, name: &str) -> Result<Option<(Node, &Origin)>> {
-        for layer in &self.layers {
-            if let Some(node) = self.find_in(layer.as_ref(), name)? {
-                return Ok(Some((node, layer.origin())));
+    pub fn find_from(
+        &self,
+        start: usize,
+        name: &str,
+        purpose: Purpose,
+    ) -> Result<Option<(usize, Node)>> {
+        let key = Key::new(name);
+        for position in self.routes.worth_asking(key).filter(|&position| position >= start) {
+            let layer = &self.layers[position];
+            if let Some(mut node) = layer.find(key)? {
+                let has_gone = match &mut node {
+                    Node::File(file) => purpose == Purpose::Read && !file.open()?,
+                    Node::Folder => false,
+                };
+                if !has_gone {
+                    return Ok(Some((position, node)));
+                }
+            }
+            if layer.hides(name)? {
+                break;
+            }
+        }
+        Ok(None)
+    }
+
+    /// The file called `name`. A folder is not a file.
+    pub fn file(&self, name: &str, purpose: Purpose) -> Result<Option<Found<'_>>> {
+        Ok(match self.find_from(0, name, purpose)? {
+            Some((position, Node::File(file))) => Some(self.found(position, file)),
+            _ => None,
+        })
+    }
+
+    pub fn require(&self, name: &str) -> Result<(&Mounted, Node)> {
+        let (position, node) =
+            self.find_from(0, name, Purpose::Look)?.ok_or_else(|| self.miss(name))?;
+        Ok((&self.layers[position], node))
+    }
+
+    #[inline]
+    pub fn require_file(&self, name: &str, purpose: Purpose) -> Result<Found<'_>> {
+        match self.find_from(0, name, purpose)? {
+            Some((position, Node::File(file))) => Ok(self.found(position, file)),
+            Some((position, Node::Folder)) => Err(not_a_file(name, &self.layers[position].origin)),
+            None => Err(self.miss(name)),
+        }
+    }
+
+    /// Hands each layer's copy of the file `name` to `take`, opened, the winner first.
+    pub fn each_copy(
+        &self,
+        name: &str,
+        take: &mut dyn FnMut(Found<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let mut start = 0;
+        while let Some((position, node)) = self.find_from(start, name, Purpose::Read)? {
+            let layer = &self.layers[position];
+            match node {
+                Node::Folder if start == 0 => return Err(not_a_file(name, &layer.origin)),
+                // Or a debug build would give a copy more than a release build does.
+                Node::File(_) if layer.is_understudy && start == position => {}
+                Node::File(file) => take(self.found(position, file))?,
+                Node::Folder => {}
+            }
+            if layer.hides(name)? {
+                break;
+            }
+            start = position + 1;
+        }
+        Ok(())
+    }
+
+    /// The file `name`, opened, in the layer `origin` alone.
+    pub fn file_in(&self, origin: &Origin, name: &str) -> Result<Option<FileRef>> {
+        // One archive may be mounted in several places.
+        for layer in self.layers.iter().filter(|layer| layer.origin == *origin) {
+            if let Some(Node::File(mut file)) = layer.find(Key::new(name))? {
+                return Ok(file.open()?.then_some(file));
             }
         }
         Ok(None)
     }
 
     #[inline]
-    pub fn require(self: &Arc<Self>, name: &str) -> Result<(Node, &Origin)> {
-        self.find(name)?.ok_or_else(|| Error::missing(name, Arc::<Self>::clone(self)))
+    pub fn found(&self, position: usize, file: FileRef) -> Found<'_> {
+        Found { file, origin: &self.layers[position].origin }
     }
 
-    #[inline]
-    pub fn require_file(self: &Arc<Self>, name: &str) -> Result<(Content, &Origin)> {
-        match self.require(name)? {
-            (Node::File(content), origin) => Ok((content, origin)),
-            (Node::Folder, origin) => Err(not_a_file(name, origin)),
-        }
-    }
-
-    pub fn file_in(&self, origin: &Origin, name: &str) -> Result<Option<Content>> {
-        let Some(layer) = self.layers.iter().find(|layer| layer.origin() == origin) else {
-            return Ok(None);
-        };
-        Ok(match self.find_in(layer.as_ref(), name)? {
-            Some(Node::File(content)) => Some(content),
-            _ => None,
-        })
-    }
-
-    #[inline]
-    pub fn find_in(&self, layer: &dyn Layer, name: &str) -> Result<Option<Node>> {
-        if name.is_empty() {
-            return Ok(Some(Node::Folder));
-        }
-        match layer.find(name)? {
-            None if self.ignore_case => find_in_any_case(layer, name),
-            exact => Ok(exact),
-        }
+    pub fn load(&self, Found { file, origin }: Found<'_>) -> Result<Asset> {
+        Asset::load(file, origin.clone(), self.align)
     }
 
     /// `name` in the form in which it equals every name that this resolver takes for the same.
-    pub fn comparable(&self, name: &str) -> String {
-        if self.ignore_case { name::fold_case(name) } else { name.to_owned() }
+    pub fn comparable<'a>(&self, name: &'a str) -> Cow<'a, str> {
+        if self.ignore_case { name::fold_case(name).into() } else { name.into() }
+    }
+
+    fn miss(&self, name: &str) -> Error {
+        Error::missing(name, Arc::<Catalogue>::clone(&self.catalogue))
     }
 }
 
-pub(super) fn not_a_file(name: &str, origin: &Origin) -> Error {
+pub(crate) fn not_a_file(name: &str, origin: &Origin) -> Error {
     let message = format!("{} is a folder in {origin}, not a file", quoted(name));
     Error::new(ErrorKind::IsADirectory, message)
-}
-
-fn find_in_any_case(layer: &dyn Layer, name: &str) -> Result<Option<Node>> {
-    let mut spellings = layer.spellings(name)?;
-    if spellings.len() < 2 {
-        return spellings.first().map_or(Ok(None), |only| layer.find(only));
-    }
-    spellings.sort_unstable();
-    let listed = spellings.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(" and ");
-    let message = format!(
-        "{} fits {listed} in {}; ask for one in its exact case",
-        quoted(name),
-        layer.origin()
-    );
-    Err(Error::new(ErrorKind::Ambiguous, message))
-}
-
-impl Searched for Stack {
-    fn explain(&self, name: &str, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.explain_among(name, &|_| true, out)
-    }
-}
-
-impl Stack {
-    /// Lists the layers, and suggests the nearest name that `is_eligible`.
-    pub fn explain_among(
-        &self,
-        name: &str,
-        is_eligible: &dyn Fn(&str) -> bool,
-        out: &mut fmt::Formatter<'_>,
-    ) -> fmt::Result {
-        if self.layers.is_empty() {
-            return out.write_str(": the resolver has no layers");
-        }
-        for (position, layer) in self.layers.iter().enumerate() {
-            let joint = match position {
-                0 => " in ",
-                _ if position + 1 == self.layers.len() => " or ",
-                _ => ", ",
-            };
-            write!(out, "{joint}{}", layer.origin())?;
-        }
-        // A layer that cannot be listed only makes for a poorer guess.
-        let files: Vec<_> = self.layers.iter().flat_map(|layer| layer.files()).flatten().collect();
-        let others: Vec<_> = files
-            .iter()
-            .map(String::as_str)
-            .filter(|&file| file != name && is_eligible(file))
-            .collect();
-        out.write_str(&name::suggestion(name, &others))
-    }
 }

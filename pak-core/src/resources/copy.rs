@@ -1,20 +1,38 @@
 //! One temporary copy of a file or folder.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::private_dir::PrivateDir;
-use crate::layer::Content;
 use pak_base::error::{Context, Result};
 use pak_base::name;
-use pak_base::sys::{self, Stat, TempFile};
+use pak_base::sys::{Stat, TempFile};
 
-/// What a copy holds, by name within it.
-pub(super) struct Contents {
+use super::private_dir::PrivateDir;
+use crate::layer::FileRef;
+use crate::read::Version;
+use crate::resolve::{Purpose, Stack};
+
+/// What a copy holds, by name within it. Equal manifests give equal copies.
+#[derive(Default, PartialEq)]
+pub(super) struct Manifest {
     pub folders: Vec<String>,
-    pub files: Vec<(String, Content)>,
+    pub files: Vec<Wanted>,
+}
+
+#[derive(PartialEq)]
+pub(super) struct Wanted {
+    copy_name: String,
+    /// It is looked up again when it is written, so that only one file is open at a time.
+    asset_name: String,
+    version: Version,
+}
+
+impl Wanted {
+    pub fn new(copy_name: String, file: &FileRef) -> Self {
+        Self { copy_name, asset_name: file.name().to_owned(), version: file.version() }
+    }
 }
 
 /// A numbered folder in the private one, which lets each asset keep its own file name. It is
@@ -34,42 +52,35 @@ impl TempCopy {
     }
 
     /// Writes whatever is not on disk as `written` records it, and brings that record up to date.
-    pub fn complete(&self, contents: &Contents, written: &mut Vec<Stat>) -> Result<()> {
-        for folder in &contents.folders {
+    pub fn complete(
+        &self,
+        stack: &Stack,
+        manifest: &Manifest,
+        written: &mut Vec<Stat>,
+    ) -> Result<()> {
+        for folder in &manifest.folders {
             self.create_folder(&self.path_of(folder)?)?;
         }
-        for (position, (name, content)) in contents.files.iter().enumerate() {
-            let path = self.path_of(name)?;
-            match written.get_mut(position) {
-                Some(record) if stat(&path).is_ok_and(|now| now == *record) => {}
-                Some(record) => {
-                    // Someone may have the path open, and must never see half a file.
-                    self.prepare(&path, content, TempFile::beside)?.rename_to(&path)?;
-                    *record = stat(&path)?;
-                }
-                None => {
-                    // Refusing to replace catches two names that this file system takes for one.
-                    self.prepare(&path, content, |path, executable| {
-                        TempFile::at(path.into(), executable)
-                    })?
-                    .keep();
-                    written.push(stat(&path)?);
-                }
+        for (position, wanted) in manifest.files.iter().enumerate() {
+            let path = self.path_of(&wanted.copy_name)?;
+            let record = written.get_mut(position);
+            if record.as_ref().is_some_and(|record| stat(&path).is_ok_and(|now| now == **record)) {
+                continue;
+            }
+            let file = stack.require_file(&wanted.asset_name, Purpose::Read)?.file;
+            let is_executable = file.facts().is_executable;
+            self.create_folder(path.parent().unwrap_or(&self.root))?;
+            if let Some(record) = record {
+                // Someone may have the path open, and must never see half a file.
+                fill(TempFile::beside(&path, is_executable)?, file, &path)?.rename_to(&path)?;
+                *record = stat(&path)?;
+            } else {
+                // Refusing to replace catches two names that this file system takes for one.
+                fill(TempFile::at(path.clone(), is_executable)?, file, &path)?.keep();
+                written.push(stat(&path)?);
             }
         }
         Ok(())
-    }
-
-    fn prepare(
-        &self,
-        path: &Path,
-        content: &Content,
-        create: fn(&Path, bool) -> Result<TempFile>,
-    ) -> Result<TempFile> {
-        self.create_folder(path.parent().unwrap_or(&self.root))?;
-        let out = create(path, content.stamp().is_executable())?;
-        write(content, out.file(), path)?;
-        Ok(out)
     }
 
     fn create_folder(&self, path: &Path) -> Result<()> {
@@ -88,19 +99,14 @@ impl Drop for TempCopy {
     }
 }
 
-fn write(content: &Content, mut out: &File, path: &Path) -> Result<()> {
-    match content {
-        Content::Embedded(entry) => out.write_all(entry.bytes()).context("write", path),
-        Content::Packed(file) => {
-            let archive = file.pack.archive();
-            archive.stream(archive.require_file(&file.name)?, &mut Vec::new(), &mut |chunk| {
-                out.write_all(chunk).context("write", path)
-            })
-        }
-        Content::Loose(file) => {
-            io::copy(&mut sys::open_regular(&file.path)?, &mut out).context("write", path).map(drop)
-        }
+fn fill(out: TempFile, file: FileRef, path: &Path) -> Result<TempFile> {
+    let mut write = |bytes: &[u8]| out.file().write_all(bytes).context("write", path);
+    let mut contents = file.into_contents();
+    match contents.resident() {
+        Some(bytes) => write(bytes)?,
+        None => contents.stream(&mut Vec::new(), &mut write)?,
     }
+    Ok(out)
 }
 
 fn stat(path: &Path) -> Result<Stat> {

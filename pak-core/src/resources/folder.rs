@@ -1,88 +1,115 @@
-//! Gathering a folder's contents from all layers.
+//! Gathering folders' contents from all layers.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use walkdir::WalkDir;
-
-use super::copy::Contents;
-use crate::layer::{Content, Origin, OriginKind};
-use crate::resolve::Resolver;
 use pak_base::error::{Error, ErrorKind, Result, quoted};
 use pak_base::name;
+use walkdir::WalkDir;
+
+use super::copy::{Manifest, Wanted};
+use crate::layer::{FileRef, Origin, OriginKind};
+use crate::read;
+use crate::resolve::{Purpose, Respeller, Stack};
 
 pub(super) struct Gathered {
-    /// The highest layer that has the folder.
+    /// The highest layer that has the first folder.
     pub origin: Origin,
-    /// The folder on disk that already holds all of it, if there is one.
+    /// Where that folder is on disk, if all that was asked for is there already.
     pub loose_path: Option<PathBuf>,
-    /// Named from the folder's parent.
-    pub contents: Contents,
+    /// Its name in the manifest.
+    pub copy_name: String,
+    pub manifest: Manifest,
 }
 
-pub(super) fn gather(resolver: &Resolver, folder: &str) -> Result<Gathered> {
-    let stack = resolver.detached_stack();
-    let mut contents = Contents { folders: Vec::new(), files: Vec::new() };
-    let mut has_one_layer = true;
-    let mut supplier = None;
-    let mut unlisted = vec![(folder.to_owned(), name::base(folder).to_owned())];
-    while let Some((full_name, copy_name)) = unlisted.pop() {
-        for entry in stack.read_dir(&full_name)? {
-            has_one_layer &=
-                supplier.get_or_insert_with(|| entry.origin().clone()) == entry.origin();
-            let copy_name = name::join(&copy_name, entry.bare_name());
+/// Gathers `folders`, of which there is at least one, in their places relative to each other.
+pub(super) fn gather(stack: &Stack, folders: &[String]) -> Result<Gathered> {
+    let mut respeller = Respeller::new(stack);
+    let spelled = folders.iter().map(|it| respeller.respell(it)).collect::<Result<Vec<_>>>()?;
+    let top = common_folder(&spelled);
+    let depth = name::segments(top).count();
+    let below_top = |name: &str| name::segments(name).skip(depth).collect::<Vec<_>>().join("/");
+    let copy_name = |below_top: &str| name::join(name::base(top), below_top);
+
+    let (mut manifest, mut files) = (Manifest::default(), Vec::new());
+    let mut suppliers: Vec<Origin> = Vec::new();
+    let (mut unlisted, mut listed) = (folders.to_vec(), HashSet::new());
+    while let Some(folder) = unlisted.pop() {
+        let spelled = copy_name(&below_top(&respeller.respell(&folder)?));
+        if !listed.insert(spelled.clone()) {
+            continue;
+        }
+        manifest.folders.push(spelled);
+        for entry in stack.read_dir(&folder)? {
+            if !suppliers.contains(entry.origin()) {
+                suppliers.push(entry.origin().clone());
+            }
             if entry.is_dir() {
-                unlisted.push((entry.name().to_owned(), copy_name));
-            } else {
-                contents.files.push((copy_name, stack.found_at(entry.name())?.content));
+                unlisted.push(entry.name().to_owned());
+            } else if let Some(found) = stack.file(entry.name(), Purpose::Look)? {
+                let name = below_top(&respeller.respell(entry.name())?);
+                manifest.files.push(Wanted::new(copy_name(&name), &found.file));
+                files.push((name, found.file));
             }
         }
-        contents.folders.push(copy_name);
     }
-    check_size(folder, &contents)?;
+    check_size(&folders[0], &files)?;
 
     // Every layer has the top folder, even one that is missing from the disk.
-    let highest = stack.require(folder)?.1;
-    let origin = supplier.as_ref().filter(|_| folder.is_empty()).unwrap_or(highest).clone();
-    let supplier = supplier.as_ref().unwrap_or(highest);
-    let loose_path = loose_path(supplier, folder, &contents).filter(|path| {
-        // What a debug build leaves out of the archive must not be found beside its files either.
-        let is_source = supplier.kind() == OriginKind::SourceDir;
-        has_one_layer && !(is_source && holds_more(path, &contents))
-    });
-    Ok(Gathered { origin, loose_path, contents })
-}
-
-/// Where `folder` lies in the layer `supplier`, if that is loose and has every file right there.
-fn loose_path(supplier: &Origin, folder: &str, contents: &Contents) -> Option<PathBuf> {
-    if !matches!(supplier.kind(), OriginKind::Dir | OriginKind::SourceDir) {
-        return None;
-    }
-    // The disk may spell the folder in another case or Unicode form, so its files are asked.
-    let depth = name::segments(folder).count();
-    let mut homes = contents.files.iter().map(|(_, content)| match content {
-        Content::Loose(file) => {
-            file.path.ancestors().nth(name::segments(&file.name).count() - depth)
+    let highest = stack.require(&folders[0])?.0;
+    let first = suppliers.first().filter(|_| folders[0].is_empty());
+    let origin = first.unwrap_or(&highest.origin).clone();
+    let supplier = suppliers.first().unwrap_or(&origin);
+    let home = match &files[..] {
+        [] if highest.placement.keeps_names() && is_loose(supplier) => {
+            supplier.path().and_then(|root| name::to_path(root, top).ok())
         }
-        _ => None,
-    });
-    match homes.next() {
-        Some(first) => first.filter(|_| homes.all(|home| home == first)).map(Path::to_owned),
-        None => name::to_path(supplier.path()?, folder).ok().filter(|path| path.is_dir()),
-    }
+        files => home_of(files),
+    };
+    // What a debug build leaves out of the archive must not be found beside its files either.
+    let is_source = supplier.kind() == OriginKind::SourceDir;
+    let home =
+        home.filter(|home| suppliers.len() < 2 && !(is_source && holds_more(home, &manifest)));
+    let own = below_top(&spelled[0]);
+    let loose_path = home.map(|home| name::segments(&own).fold(home, |path, it| path.join(it)));
+    let loose_path = loose_path.filter(|path| path.is_dir());
+    Ok(Gathered { origin, loose_path, copy_name: copy_name(&own), manifest })
 }
 
-fn holds_more(folder: &Path, contents: &Contents) -> bool {
-    let listed = contents.folders.len() + contents.files.len();
+/// The innermost folder that is or holds each of `folders`.
+fn common_folder(folders: &[String]) -> &str {
+    let covers = |top: &str, it: &str| it == top || name::folders_above(it).any(|up| up == top);
+    let candidates = name::folders_above(&folders[0]).chain([folders[0].as_str()]);
+    candidates.filter(|top| folders.iter().all(|folder| covers(top, folder))).last().unwrap_or("")
+}
+
+fn is_loose(layer: &Origin) -> bool {
+    matches!(layer.kind(), OriginKind::Dir | OriginKind::SourceDir)
+}
+
+/// The folder on disk in which each of `files` lies under the name beside it, if there is one.
+fn home_of(files: &[(String, FileRef)]) -> Option<PathBuf> {
+    let mut homes = files.iter().map(|(name, file)| {
+        let path = file.path()?;
+        let home = path.ancestors().nth(name::segments(name).count())?;
+        (name::from_path(path.strip_prefix(home).ok()?).ok()? == *name).then_some(home)
+    });
+    let first = homes.next()?;
+    first.filter(|_| homes.all(|home| home == first)).map(Path::to_owned)
+}
+
+fn holds_more(folder: &Path, manifest: &Manifest) -> bool {
+    let listed = manifest.folders.len() + manifest.files.len();
     WalkDir::new(folder).follow_links(true).into_iter().nth(listed).is_some()
 }
 
 /// Names can share their bytes, so a small mod could otherwise fill the disk.
-fn check_size(folder: &str, contents: &Contents) -> Result<()> {
+fn check_size(folder: &str, files: &[(String, FileRef)]) -> Result<()> {
     let (mut total, mut limit) = (0_u64, 0);
-    for (_, content) in &contents.files {
-        if let Content::Packed(file) = content {
-            total = total.saturating_add(file.extent.size);
-            limit = limit.max(file.pack.archive().extraction_limit());
+    for facts in files.iter().map(|(_, file)| file.facts()) {
+        if let Some(archive_size) = facts.archive_size {
+            total = total.saturating_add(facts.size);
+            limit = limit.max(read::extraction_limit(archive_size));
         }
     }
     if total <= limit {

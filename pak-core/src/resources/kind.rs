@@ -3,8 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::resolve::{Equality, Found, Resolver, Search, Stack};
-use pak_base::error::{Error, Result, Searched};
+use crate::resolve::{Catalogue, Equality, Found, Purpose, Search, Stack};
+use pak_base::error::{Error, ErrorKind, Result, Searched, quoted};
 use pak_base::name;
 
 /// What a file is for. A [`ResourceManager`](super::ResourceManager) knows each kind by its
@@ -41,26 +41,34 @@ impl ResourceKind {
     }
 }
 
-impl fmt::Display for ResourceKind {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.pad(match self {
+/// Its name, such as `"texture"`.
+impl AsRef<str> for ResourceKind {
+    fn as_ref(&self) -> &str {
+        match self {
             Self::Texture => "texture",
             Self::Mesh => "mesh",
             Self::Material => "material",
             Self::Sound => "sound",
             Self::Music => "music",
-        })
+        }
+    }
+}
+
+impl fmt::Display for ResourceKind {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.pad(self.as_ref())
     }
 }
 
 /// How one kind is recognised. Everything has its case folded.
 #[derive(Clone)]
 pub(super) struct Convention {
+    name: String,
     pub extensions: Vec<String>,
     pub folders: Vec<String>,
 }
 
-/// The convention of each kind, in the order of [`ResourceKind::ALL`].
+/// The convention of each kind.
 #[derive(Clone)]
 pub(super) struct Conventions(Arc<Vec<Convention>>);
 
@@ -116,43 +124,66 @@ impl Conventions {
         let words = |text: &str| text.split(' ').map(str::to_owned).collect();
         let defaults = ResourceKind::ALL.iter().map(|kind| {
             let (extensions, folders) = kind.default_extensions_and_folders();
-            Convention { extensions: words(extensions), folders: words(folders) }
+            Convention {
+                name: kind.to_string(),
+                extensions: words(extensions),
+                folders: words(folders),
+            }
         });
         Self(Arc::new(defaults.collect()))
     }
 
-    pub fn of(&self, kind: ResourceKind) -> &Convention {
-        &self.0[kind as usize]
-    }
-
-    pub fn of_mut(&mut self, kind: ResourceKind) -> &mut Convention {
-        &mut Arc::make_mut(&mut self.0)[kind as usize]
-    }
-
-    pub fn includes(&self, kind: ResourceKind, file: &str) -> bool {
-        self.of(kind).stem(file).is_some() && self.home(kind, file) != Home::Anothers
-    }
-
-    pub fn find(&self, resolver: &Resolver, kind: ResourceKind, name: &str) -> Result<Found> {
-        let name = &*name::normalize(name)?;
-        let base = name::fold_case(name::base(name));
-        let mut bases: Vec<_> =
-            self.of(kind).extensions.iter().map(|end| format!("{base}.{end}")).collect();
-        bases.push(base);
-        // An extension that is listed twice must not make a file clash with itself.
-        bases.sort_unstable();
-        bases.dedup();
-
-        let rank = |file: &str, same| self.rank(kind, name, file, same).map(|rank| rank as u8);
-        let stack = resolver.detached_stack();
-        stack.search(&Search { name, bases: &bases, rank: &rank })?.ok_or_else(|| {
-            Error::missing(name, Arc::new(Miss { kind, conventions: self.clone(), stack }))
+    pub fn of(&self, kind: &str) -> Result<&Convention> {
+        self.0.iter().find(|known| known.name == kind).ok_or_else(|| {
+            let known: Vec<_> = self.0.iter().map(|known| known.name.as_str()).collect();
+            let near = name::suggestion(kind, &known);
+            let fix = if near.is_empty() { "; make it one with `with_extensions`" } else { &near };
+            Error::new(
+                ErrorKind::InvalidInput,
+                format!("{} is not a kind of resource{fix}", quoted(kind)),
+            )
         })
     }
 
-    fn rank(&self, kind: ResourceKind, name: &str, file: &str, same: Equality) -> Option<Rank> {
-        let convention = self.of(kind);
-        let extension_len = file.len() - convention.stem(file)?.len();
+    /// Adds the kind if it is new.
+    pub fn of_mut(&mut self, kind: &str) -> &mut Convention {
+        let all = Arc::make_mut(&mut self.0);
+        let at = all.iter().position(|known| known.name == kind).unwrap_or_else(|| {
+            all.push(Convention {
+                name: kind.to_owned(),
+                extensions: Vec::new(),
+                folders: Vec::new(),
+            });
+            all.len() - 1
+        });
+        &mut all[at]
+    }
+
+    pub fn includes(&self, kind: &Convention, file: &str) -> bool {
+        kind.stem(file).is_some() && self.home(kind, file) != Home::Anothers
+    }
+
+    pub fn find<'a>(
+        &self,
+        stack: &'a Stack,
+        kind: &str,
+        name: &str,
+        purpose: Purpose,
+    ) -> Result<Found<'a>> {
+        let (kind, name) = (self.of(kind)?, &*name::normalize(name)?);
+        let folded = name::fold_case(name);
+        let mut tails: Vec<_> =
+            kind.extensions.iter().map(|end| format!("{folded}.{end}")).collect();
+        tails.push(folded);
+        let rank = |file: &str, same| self.rank(kind, name, file, same).map(|rank| rank as u8);
+        stack.search(&Search { name, tails: &tails, rank: &rank }, purpose)?.ok_or_else(|| {
+            let catalogue = Arc::clone(&stack.catalogue);
+            Error::missing(name, Arc::new(Miss { kind: kind.clone(), catalogue }))
+        })
+    }
+
+    fn rank(&self, kind: &Convention, name: &str, file: &str, same: Equality) -> Option<Rank> {
+        let extension_len = file.len() - kind.stem(file)?.len();
         let is_named = |tail: &str| {
             let stem = tail.get(..tail.len().saturating_sub(extension_len));
             same(tail, name) || stem.is_some_and(|stem| same(stem, name))
@@ -164,7 +195,7 @@ impl Conventions {
             return Some(Rank::FullNameLessExtension);
         }
         if name.contains('/') {
-            return convention.relative_names(file).any(is_named).then_some(Rank::InOwnFolder);
+            return kind.relative_names(file).any(is_named).then_some(Rank::InOwnFolder);
         }
         match is_named(name::base(file)).then(|| self.home(kind, file))? {
             Home::Own => Some(Rank::InOwnFolder),
@@ -173,10 +204,10 @@ impl Conventions {
         }
     }
 
-    fn home(&self, kind: ResourceKind, file: &str) -> Home {
+    fn home(&self, kind: &Convention, file: &str) -> Home {
         match self.0.iter().filter_map(|convention| convention.claim(file)).max() {
             None => Home::Nobodys,
-            innermost if innermost == self.of(kind).claim(file) => Home::Own,
+            innermost if innermost == kind.claim(file) => Home::Own,
             Some(_) => Home::Anothers,
         }
     }
@@ -184,15 +215,13 @@ impl Conventions {
 
 /// A search by kind that found nothing.
 struct Miss {
-    kind: ResourceKind,
-    conventions: Conventions,
-    stack: Arc<Stack>,
+    kind: Convention,
+    catalogue: Arc<Catalogue>,
 }
 
 impl Searched for Miss {
     fn explain(&self, name: &str, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let convention = self.conventions.of(self.kind);
-        write!(out, " as a {} file ({})", self.kind, convention.extensions.join(", "))?;
-        self.stack.explain_among(name, &|file| convention.stem(file).is_some(), out)
+        write!(out, " as a {} file ({})", self.kind.name, self.kind.extensions.join(", "))?;
+        self.catalogue.explain_among(name, &|file| self.kind.stem(file).is_some(), out)
     }
 }

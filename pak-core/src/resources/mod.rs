@@ -1,25 +1,24 @@
 //! Real paths for libraries that only open files, and resources by kind.
 
+mod copies;
 mod copy;
 mod file;
 mod folder;
 mod kind;
 mod owner;
 mod private_dir;
-mod store;
 
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use self::copy::Contents;
+use self::copies::Copies;
+use self::copy::{Manifest, Wanted};
 pub use self::file::ResourceFile;
 use self::folder::Gathered;
 use self::kind::Conventions;
 pub use self::kind::ResourceKind;
-use self::store::Store;
-use crate::layer::{Content, Origin};
-use crate::resolve::{Asset, Found, Resolver};
+use crate::resolve::{Asset, Found, Purpose, Resolver, Stack};
 use pak_base::error::Result;
 use pak_base::{name, sys};
 
@@ -29,12 +28,26 @@ use pak_base::{name, sys};
 /// folder, and deleted when the manager and every [`ResourceFile`] for it are gone. What a killed
 /// process leaves behind is removed by the next manager.
 ///
+/// A kind is a [`ResourceKind`], or any name that [`with_extensions`](Self::with_extensions) has
+/// been given.
+///
 /// It is `Send` and `Sync`. Clones share their temporary files.
+///
+/// # The private folder
+///
+/// It is called `bstpak-…`. On Unix its mode is 0700; on Windows it inherits its parent's access
+/// rights, and the default parent is the user's own. It holds a mark that the system releases when
+/// the process ends, and is swept only if that is dead and, on Unix, the folder is this user's.
+/// Reused process ids and containers cannot mislead that.
+///
+/// On Unix the mark is a socket. A folder that cannot hold one works, but is never swept: that goes
+/// for FAT, and outside Linux for a parent whose path is longer than about 50 bytes. Only Linux tells
+/// its own folders from other machines', so elsewhere do not share a parent over a network.
 #[derive(Clone)]
 pub struct ResourceManager {
     resolver: Resolver,
     conventions: Conventions,
-    store: Arc<Store>,
+    copies: Arc<Copies>,
 }
 
 impl ResourceManager {
@@ -53,18 +66,18 @@ impl ResourceManager {
     fn in_folder(resolver: Resolver, parent: &Path) -> Self {
         let parent = sys::absolute(parent);
         private_dir::sweep(&parent);
-        Self { resolver, conventions: Conventions::new(), store: Arc::new(Store::new(parent)) }
+        Self { resolver, conventions: Conventions::new(), copies: Arc::new(Copies::new(parent)) }
     }
 
-    /// Replaces the extensions of a kind. They match in any case, and a leading `.` is optional.
+    /// Replaces the extensions of a kind, or makes a kind of your own. They match in any case, and a leading `.` is optional.
     #[must_use]
     pub fn with_extensions(
         mut self,
-        kind: ResourceKind,
+        kind: impl AsRef<str>,
         extensions: impl IntoIterator<Item: AsRef<str>>,
     ) -> Self {
         let tidied = extensions.into_iter().map(|text| kind::tidy_extension(text.as_ref()));
-        self.conventions.of_mut(kind).extensions = tidied.collect();
+        self.conventions.of_mut(kind.as_ref()).extensions = tidied.collect();
         self
     }
 
@@ -72,22 +85,30 @@ impl ResourceManager {
     #[must_use]
     pub fn with_dirs(
         mut self,
-        kind: ResourceKind,
+        kind: impl AsRef<str>,
         folders: impl IntoIterator<Item: AsRef<str>>,
     ) -> Self {
         let tidied = folders.into_iter().map(|text| kind::tidy_folder(text.as_ref()));
-        self.conventions.of_mut(kind).folders = tidied.collect();
+        self.conventions.of_mut(kind.as_ref()).folders = tidied.collect();
         self
     }
 
     /// The extensions of a kind, in lower case and without their dots.
-    pub fn extensions(&self, kind: ResourceKind) -> impl Iterator<Item = &str> {
-        self.conventions.of(kind).extensions.iter().map(String::as_str)
+    pub fn extensions(&self, kind: impl AsRef<str>) -> impl Iterator<Item = &str> {
+        self.conventions
+            .of(kind.as_ref())
+            .into_iter()
+            .flat_map(|kind| &kind.extensions)
+            .map(String::as_str)
     }
 
     /// The conventional folders of a kind, in lower case.
-    pub fn dirs(&self, kind: ResourceKind) -> impl Iterator<Item = &str> {
-        self.conventions.of(kind).folders.iter().map(String::as_str)
+    pub fn dirs(&self, kind: impl AsRef<str>) -> impl Iterator<Item = &str> {
+        self.conventions
+            .of(kind.as_ref())
+            .into_iter()
+            .flat_map(|kind| &kind.folders)
+            .map(String::as_str)
     }
 
     /// The resolver that it asks.
@@ -98,9 +119,12 @@ impl ResourceManager {
     /// A real path for a file, by a bare or full name as in [`Resolver::find_bare`].
     ///
     /// A temporary file has the asset's own file name and executable bit. If it has been deleted
-    /// or altered since the last request, it is written again.
+    /// or altered since the last request, it is written again. When the asset or its pack has
+    /// changed, a request gets a new path, and older guards keep the old bytes. A failed write
+    /// leaves no partial file.
     pub fn request_file(&self, name: &str) -> Result<ResourceFile> {
-        self.on_disk(self.resolver.find_file(name)?)
+        let stack = self.resolver.detached_stack();
+        self.on_disk(&stack, stack.find_bare(name, Purpose::Look)?)
     }
 
     /// A real path for a whole folder, for files that refer to their neighbours. It holds what
@@ -108,24 +132,47 @@ impl ResourceManager {
     ///
     /// If one loose folder supplies all of it, that is handed out where it lies. Otherwise the
     /// layers are merged in a temporary folder, loose overrides included. So is a debug build's
-    /// source folder that also holds what is not packed.
+    /// source folder that also holds what is not packed. Where case is ignored, everything is spelled
+    /// as in the lowest layer that has it.
+    ///
+    /// Names in a pack can share their bytes, so a folder that would unpack to more than 64 MiB and
+    /// more than 32 times its largest archive is refused.
     pub fn request_dir(&self, name: &str) -> Result<ResourceFile> {
-        let name = name::normalize(name)?.into_owned();
-        let Gathered { origin, loose_path, contents } = folder::gather(&self.resolver, &name)?;
-        match loose_path {
-            Some(path) => Ok(ResourceFile::loose(name, origin, path)),
-            None => self.copied(name, origin, &contents),
+        self.request_dir_with(name, [""; 0])
+    }
+
+    /// The same, with the folders `others` in their places around it, for files that refer to
+    /// `../shared/a.png`. Only what is asked for is sure to be there.
+    pub fn request_dir_with(
+        &self,
+        name: &str,
+        others: impl IntoIterator<Item: AsRef<str>>,
+    ) -> Result<ResourceFile> {
+        let mut folders = vec![name::normalize(name)?.into_owned()];
+        for other in others {
+            folders.push(name::normalize(other.as_ref())?.into_owned());
         }
+        let stack = self.resolver.detached_stack();
+        let Gathered { origin, loose_path, copy_name, manifest } =
+            folder::gather(&stack, &folders)?;
+        let name = folders[0].clone();
+        if let Some(path) = loose_path {
+            return Ok(ResourceFile::loose(name, origin, path));
+        }
+        let copy = self.copies.copy_of(&stack, &folders.join("\n"), manifest)?;
+        Ok(ResourceFile::temporary(name, origin, copy.path_of(&copy_name)?, copy))
     }
 
     /// A real path for the resource that [`find`](Self::find) finds.
-    pub fn request(&self, kind: ResourceKind, name: &str) -> Result<ResourceFile> {
-        self.on_disk(self.conventions.find(&self.resolver, kind, name)?)
+    pub fn request(&self, kind: impl AsRef<str>, name: &str) -> Result<ResourceFile> {
+        let stack = self.resolver.detached_stack();
+        self.on_disk(&stack, self.conventions.find(&stack, kind.as_ref(), name, Purpose::Look)?)
     }
 
     /// Reads the resource that [`find`](Self::find) finds. No file is written.
-    pub fn read(&self, kind: ResourceKind, name: &str) -> Result<Asset> {
-        self.conventions.find(&self.resolver, kind, name)?.load()
+    pub fn read(&self, kind: impl AsRef<str>, name: &str) -> Result<Asset> {
+        let stack = self.resolver.detached_stack();
+        stack.load(self.conventions.find(&stack, kind.as_ref(), name, Purpose::Read)?)
     }
 
     /// The full name of a resource. `name` is bare, full, or relative to a folder of the kind, and
@@ -134,13 +181,20 @@ impl ResourceManager {
     /// The first layer with a match decides. Within it the full name with its extension wins, then
     /// a file in a folder of the kind. A file of another kind, in that kind's folder, is found only
     /// by its full name, so `theme` as music is never `sounds/theme.ogg`.
-    pub fn find(&self, kind: ResourceKind, name: &str) -> Result<String> {
-        Ok(self.conventions.find(&self.resolver, kind, name)?.content.name().to_owned())
+    pub fn find(&self, kind: impl AsRef<str>, name: &str) -> Result<String> {
+        let stack = self.resolver.detached_stack();
+        Ok(self
+            .conventions
+            .find(&stack, kind.as_ref(), name, Purpose::Look)?
+            .file
+            .name()
+            .to_owned())
     }
 
     /// The full names, in bytewise order, of the files that have an extension of the kind and are
     /// not in another kind's folder.
-    pub fn list(&self, kind: ResourceKind) -> Result<Vec<String>> {
+    pub fn list(&self, kind: impl AsRef<str>) -> Result<Vec<String>> {
+        let kind = self.conventions.of(kind.as_ref())?;
         let mut files = self.resolver.files()?;
         files.retain(|file| self.conventions.includes(kind, file));
         Ok(files)
@@ -148,22 +202,17 @@ impl ResourceManager {
 
     /// Deletes now the temporary files that no [`ResourceFile`] refers to.
     pub fn remove_unused(&self) {
-        self.store.remove_unused();
+        self.copies.remove_unused();
     }
 
-    fn on_disk(&self, Found { content, origin, .. }: Found) -> Result<ResourceFile> {
-        if let Content::Loose(file) = content {
-            return Ok(ResourceFile::loose(file.name, origin, file.path));
+    fn on_disk(&self, stack: &Stack, Found { file, origin }: Found<'_>) -> Result<ResourceFile> {
+        let (name, base) = (file.name().to_owned(), name::base(file.name()));
+        if let Some(path) = file.path() {
+            return Ok(ResourceFile::loose(name, origin.clone(), path.to_owned()));
         }
-        let name = content.name().to_owned();
-        let files = vec![(name::base(&name).to_owned(), content)];
-        self.copied(name, origin, &Contents { folders: Vec::new(), files })
-    }
-
-    fn copied(&self, name: String, origin: Origin, contents: &Contents) -> Result<ResourceFile> {
-        let copy = self.store.copy_of(&name, contents)?;
-        let path = copy.path_of(name::base(&name))?;
-        Ok(ResourceFile::temporary(name, origin, path, copy))
+        let files = vec![Wanted::new(base.to_owned(), &file)];
+        let copy = self.copies.copy_of(stack, &name, Manifest { folders: Vec::new(), files })?;
+        Ok(ResourceFile::temporary(name, origin.clone(), copy.path_of(base)?, copy))
     }
 }
 

@@ -4,14 +4,14 @@
 //! name is resolved again and compared with what it was. So there are no cases for renames, swap
 //! files or shadowed files, and a lost event costs nothing as long as another follows.
 
+mod census;
 mod change;
 mod places;
 mod settle;
-mod view;
 mod worker;
 
 use std::fmt;
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, TryRecvError};
 use std::sync::{Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
@@ -25,6 +25,16 @@ use pak_base::error::{Error, ErrorKind, Result};
 ///
 /// It [refreshes](Resolver::refresh) the resolver before each report, so a read sees the change.
 /// All the work is done on a thread of its own.
+///
+/// - A file is reported once it has been left alone for 100 ms. On Linux, one that is still open
+///   for writing gets 2 s. An override that comes and goes within that time is not reported.
+/// - Of an archive that is added or edited, it reports the files whose layer, size, CRC-32 or
+///   executable bit differs.
+/// - Without [`skip_broken`](crate::ResolverBuilder::skip_broken), a damaged archive stops every
+///   refresh, and so changes in snapshots are reported only once it is mended or removed.
+/// - What the system does not announce is seen with the next thing that it does, or on a call of
+///   [`Resolver::refresh`]. That covers a [`Source`](crate::Source), many network drives, and a
+///   linked file whose target is outside the watched folders.
 pub struct Watcher {
     /// Never locked: the mutex only makes this `Sync`, as engines want of their resources.
     reports: Mutex<Receiver<Result<Vec<Change>>>>,
@@ -40,6 +50,8 @@ impl Resolver {
         let (signals, inbox) = mpsc::channel();
         let (outbox, reports) = mpsc::channel();
         let worker = Worker::new(self.clone(), signals.clone(), inbox, outbox)?;
+        let listener = signals.clone();
+        self.on_refresh(move || listener.send(Signal::Refreshed).is_ok());
         let spawned = thread::Builder::new().name("bstpak watcher".into()).spawn(|| worker.run());
         let worker = spawned.map_err(|cause| {
             Error::new(ErrorKind::Io, format!("cannot start a thread to watch files: {cause}"))
@@ -51,7 +63,9 @@ impl Resolver {
 impl Watcher {
     /// The changes since the last call, oldest first. It never blocks, so call it once a frame.
     ///
-    /// An error, such as a damaged pack file, is reported once, and watching goes on.
+    /// An error, such as a damaged pack file, or a new one of the resolver's
+    /// [problems](Resolver::problems), is reported once, and watching goes on. Should its thread die,
+    /// every call fails.
     pub fn poll(&mut self) -> Result<Vec<Change>> {
         self.wait(Duration::ZERO)
     }
@@ -63,11 +77,20 @@ impl Watcher {
         }
         let reports = self.reports.get_mut().unwrap_or_else(PoisonError::into_inner);
         let first = if timeout.is_zero() {
-            reports.try_recv().ok()
+            // `recv_timeout` would read the clock, on every frame.
+            reports.try_recv().map_err(|cause| cause == TryRecvError::Disconnected)
         } else {
-            reports.recv_timeout(timeout).ok()
+            reports.recv_timeout(timeout).map_err(|cause| cause == RecvTimeoutError::Disconnected)
         };
-        let Some(mut changes) = first.transpose()? else { return Ok(Vec::new()) };
+        let mut changes = match first {
+            Ok(report) => report?,
+            Err(has_died) if has_died => {
+                let message = "the watcher's thread has panicked, so changes are no longer \
+                               reported; start another with `watch`";
+                return Err(Error::new(ErrorKind::Io, message.to_owned()));
+            }
+            Err(_) => return Ok(Vec::new()),
+        };
         for report in reports.try_iter() {
             match report {
                 Ok(more) => changes.extend(more),

@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use notify::{Config, EventHandler, RecommendedWatcher, RecursiveMode, Watcher};
 use walkdir::WalkDir;
 
-use crate::resolve::{Input, is_pak_name};
+use crate::mount::{Input, is_pak_name};
 use pak_base::error::{Error, ErrorKind, Result, quoted_path};
-use pak_base::sys;
+use pak_base::walk::Tree;
+use pak_base::{name, sys};
 
 /// A subscription to the inputs as they are now. Once one is made, moved or deleted, it takes a
 /// new subscription.
@@ -31,8 +32,29 @@ pub(super) enum Bearing {
 
 impl Input {
     fn path(&self) -> &Path {
-        let (Self::Folder(path) | Self::PakFile(path) | Self::PaksIn(path)) = self;
-        path
+        match self {
+            Self::Folder(tree) => &tree.root,
+            Self::File(path) | Self::FileOrFolder(path) | Self::PaksIn(path) => path,
+        }
+    }
+
+    /// Whether something at the relative path `inside` could make a difference. An editor's swap
+    /// file cannot, and a look after each write to it would walk every folder.
+    fn depends_on(&self, inside: &Path) -> bool {
+        let Self::Folder(Tree { root, filter, .. }) = self else {
+            return inside.components().count() == 1 && is_pak_name(inside);
+        };
+        let (mut verdict, mut name, mut path) = (filter.root(), String::new(), root.clone());
+        for segment in inside {
+            let text = segment.to_string_lossy();
+            let base = name::nfc(&text);
+            (name, path) = (name::join(&name, &base), path.join(segment));
+            // What has been deleted may have been a folder or a file.
+            let judge = |folder| filter.judge(verdict, &name, &base, folder);
+            let Some(next) = judge(Some(&path)).or_else(|| judge(None)) else { return false };
+            verdict = next;
+        }
+        true
     }
 
     /// Only Linux watches through links, so they are not looked for elsewhere.
@@ -91,11 +113,7 @@ impl Places {
             if let Some(inside) =
                 event_path.strip_prefix(real).ok().filter(|rest| *rest != Path::new(""))
             {
-                let matters = match input {
-                    Input::PaksIn(_) => inside.components().count() == 1 && is_pak_name(inside),
-                    _ => true,
-                };
-                return matters.then(|| Bearing::Inside(path.join(inside)));
+                return input.depends_on(inside).then(|| Bearing::Inside(path.join(inside)));
             }
             let is_around = real.starts_with(event_path)
                 || (event_path.file_name() == path.file_name()
@@ -131,7 +149,7 @@ fn needs(inputs: &[(Input, PathBuf)]) -> BTreeMap<PathBuf, Need> {
         match input {
             Input::Folder(_) => add(real.clone(), Need::Tree),
             Input::PaksIn(_) => add(real.clone(), Need::Folder),
-            Input::PakFile(_) => {}
+            Input::File(_) | Input::FileOrFolder(_) => {}
         }
     }
     let all = needs.clone();

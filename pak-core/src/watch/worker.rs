@@ -8,14 +8,16 @@ use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{Event, EventKind};
 
 use super::Change;
+use super::census::Census;
 use super::places::{self, Bearing, Places};
 use super::settle::Activity;
-use super::view::View;
 use crate::resolve::Resolver;
 use pak_base::error::{Error, Result};
 
 pub(super) enum Signal {
     Event(notify::Result<Event>),
+    /// The program has refreshed the resolver, and so perhaps a layer that no event tells of.
+    Refreshed,
     Stop,
 }
 
@@ -27,7 +29,7 @@ pub(super) struct Worker {
     /// the subscription. So each look subscribes anew, and looks go on until one finds all quiet.
     is_lossy: bool,
     activity: Activity,
-    view: View,
+    census: Census,
     /// The errors of the last look, which are not reported again while they last.
     complaints: Vec<String>,
     signals: Sender<Signal>,
@@ -45,20 +47,20 @@ impl Worker {
         inbox: Receiver<Signal>,
         outbox: Sender<Result<Vec<Change>>>,
     ) -> Result<Self> {
-        // Subscribed first, so that nothing falls between the first view and the first event.
+        // Subscribed first, so that nothing falls between the first census and the first event.
         let places = subscribe(&resolver, &signals)?;
-        let view = View::of(&resolver.detached_stack())?;
+        let census = Census::of(&resolver.detached_stack())?;
         let mut activity = Activity::default();
         // Pack files and snapshots may be out of date already, so one look is due regardless.
         activity.look_soon(Instant::now());
-        let (must_resubscribe, complaints) = (false, Vec::new());
+        let complaints = resolver.problems().iter().map(Error::to_string).collect();
         Ok(Self {
             resolver,
             places,
-            must_resubscribe,
+            must_resubscribe: false,
             is_lossy: cfg!(windows),
             activity,
-            view,
+            census,
             complaints,
             signals,
             inbox,
@@ -97,13 +99,14 @@ impl Worker {
             }
         }
         // A bad pack file leaves the layers as they were, and loose files still worth a look.
-        errors.extend(self.resolver.refresh().err());
-        let view = View::of(&self.resolver.detached_stack());
+        errors.extend(self.resolver.refresh_quietly().err());
+        errors.extend(self.resolver.problems());
+        let census = Census::of(&self.resolver.detached_stack());
         // What was touched during the look may have been seen half done.
         self.drain()?;
-        match view {
-            Ok(view) => {
-                let changes = self.view.advance(view, &self.activity);
+        match census {
+            Ok(census) => {
+                let changes = self.census.advance(census, &self.activity);
                 self.activity.looked();
                 if !changes.is_empty() {
                     is_eventful = true;
@@ -148,6 +151,7 @@ impl Worker {
     fn receive(&mut self, signal: Signal) -> Result<(), Stopped> {
         match signal {
             Signal::Stop => return Err(Stopped),
+            Signal::Refreshed => self.activity.look_soon(Instant::now()),
             Signal::Event(Ok(event)) => self.note(&event),
             Signal::Event(Err(cause)) => self.report(Err(places::describe(cause))),
         }
@@ -204,6 +208,22 @@ mod tests {
     use test_support::Tree;
 
     use super::*;
+
+    #[test]
+    fn clutter_that_is_saved_again_and_again_calls_for_no_look() {
+        let tree = Tree::new(&[("mods/", "")]);
+        let resolver = Resolver::builder().dir(tree.join("mods")).build().unwrap();
+        let ((signals, inbox), (outbox, _reports)) = (mpsc::channel(), mpsc::channel());
+        let mut worker = Worker::new(resolver, signals, inbox, outbox).unwrap();
+        worker.activity = Activity::default();
+        let root = tree.join("mods").canonicalize().unwrap();
+        let mut looks_after = |name: &str| {
+            worker.note(&Event::new(EventKind::Any).add_path(root.join(name)));
+            worker.activity.due().is_some()
+        };
+        assert!(!looks_after(".wall.tga.swp") && !looks_after("wall.tga~"));
+        assert!(!looks_after(".git/index") && looks_after("wall.tga"));
+    }
 
     #[test]
     fn a_subscription_that_ends_silently_is_made_up_for() {

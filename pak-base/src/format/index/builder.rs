@@ -31,9 +31,7 @@ impl<'a> Builder<'a> {
         }
         let folder = &name[..folder_len];
         if folder != self.folder {
-            // A folder's names are contiguous, so what the last name lacked is new.
-            let common = folder.iter().zip(self.folder).take_while(|(a, b)| a == b).count();
-            for end in (common..folder_len).filter(|&end| folder[end] == b'/') {
+            for end in crate::name::new_folder_ends(self.folder, folder) {
                 self.push_slot(&folder[..end], FOLDER);
             }
             self.folder = folder;

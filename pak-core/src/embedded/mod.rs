@@ -1,5 +1,8 @@
 //! The value that `include_pak!` expands to.
 
+#[cfg(feature = "std")]
+mod read;
+
 use core::fmt;
 
 use crate::read::Pak;
@@ -56,12 +59,16 @@ pub struct SourceFolder {
     pub reader: Reader,
 }
 
-/// How a file is read when there is a source folder. As only that points to the resolver, a
-/// release build that has no other use for it does not link it.
+/// The functions that read through a resolver, which a source folder calls for.
+///
+/// If `EmbeddedPak::read` called them by name, every program would link the resolver. As it is, only
+/// a debug build's expansion mentions them, so the linker drops them from a release build.
 #[derive(Debug)]
 pub struct Reader {
     #[cfg(feature = "std")]
     pub(crate) read: fn(&EmbeddedPak, &str) -> crate::Result<crate::Asset>,
+    #[cfg(feature = "std")]
+    pub(crate) get: fn(&EmbeddedPak, &str) -> Option<crate::Asset>,
 }
 
 impl Reader {
@@ -69,6 +76,8 @@ impl Reader {
     pub const LAYERED: Self = Self {
         #[cfg(feature = "std")]
         read: EmbeddedPak::read_layered,
+        #[cfg(feature = "std")]
+        get: EmbeddedPak::get_layered,
     };
 }
 
@@ -142,12 +151,6 @@ impl EmbeddedPak {
             )
         };
         pak
-    }
-
-    #[cfg(feature = "std")]
-    #[inline]
-    pub(crate) fn parts(&self) -> &'static Parts {
-        self.0
     }
 }
 

@@ -5,37 +5,41 @@ use std::path::PathBuf;
 
 use super::settle::Activity;
 use super::{Change, ChangeKind};
-use crate::layer::{Content, Node, Origin, Stamp};
-use crate::resolve::Stack;
+use crate::layer::Origin;
+use crate::read::Version;
+use crate::resolve::{Found, Purpose, Respeller, Stack};
 use pak_base::error::Result;
 
 /// Files by comparable name, and by their number among those that differ only in case.
-pub(super) struct View(BTreeMap<(String, usize), Seen>);
+pub(super) struct Census(BTreeMap<(String, usize), Seen>);
 
-#[derive(PartialEq)]
 struct Seen {
+    /// In the spelling of the lowest layer that has it, which is the one that the program knows.
     name: String,
     origin: Origin,
-    stamp: Stamp,
+    version: Version,
+    is_loose: bool,
     /// The loose file or pack file that holds it.
     path: Option<PathBuf>,
 }
 
-impl View {
+impl Census {
     pub fn of(stack: &Stack) -> Result<Self> {
-        let mut files = BTreeMap::new();
+        let (mut files, mut respeller) = (BTreeMap::new(), Respeller::new(stack));
         for name in stack.files()? {
-            let Some((Node::File(content), origin)) = stack.find(&name)? else { continue };
-            let mut key = (stack.comparable(&name), 0);
+            let Some(Found { file, origin }) = stack.file(&name, Purpose::Look)? else { continue };
+            let mut key = (stack.comparable(&name).into_owned(), 0);
             while files.contains_key(&key) {
                 key.1 += 1;
             }
-            let stamp = content.stamp();
-            let path = match content {
-                Content::Loose(file) => Some(file.path),
-                _ => origin.path().map(PathBuf::from),
+            let seen = Seen {
+                name: respeller.respell(&name)?,
+                origin: origin.clone(),
+                version: file.version(),
+                is_loose: file.path().is_some(),
+                path: file.path().or(origin.path()).map(PathBuf::from),
             };
-            files.insert(key, Seen { name, origin: origin.clone(), stamp, path });
+            files.insert(key, seen);
         }
         Ok(Self(files))
     }
@@ -45,14 +49,13 @@ impl View {
         let is_busy = |file: &Seen| file.path.as_ref().is_some_and(|path| activity.is_busy(path));
         // Two quick saves of one size can have the same times, as file clocks are coarse.
         let was_written = |file: &Seen| {
-            matches!(file.stamp, Stamp::Loose(_))
-                && file.path.as_ref().is_some_and(|path| activity.was_written(path))
+            file.is_loose && file.path.as_ref().is_some_and(|path| activity.was_written(path))
         };
         let mut older = std::mem::take(&mut self.0);
         let mut changes = Vec::new();
         for (key, new) in newer.0 {
             let kept = match older.remove(&key) {
-                Some(old) if old == new && !was_written(&new) => old,
+                Some(old) if old.looks_like(&new) && !was_written(&new) => old,
                 Some(old) if is_busy(&old) || is_busy(&new) => old,
                 None if is_busy(&new) => continue,
                 old => {
@@ -76,6 +79,11 @@ impl View {
 }
 
 impl Seen {
+    fn looks_like(&self, other: &Self) -> bool {
+        (&self.name, &self.origin, &self.path) == (&other.name, &other.origin, &other.path)
+            && self.version.looks_like(&other.version)
+    }
+
     fn change(&self, kind: ChangeKind) -> Change {
         Change { name: self.name.clone(), kind, origin: self.origin.clone() }
     }

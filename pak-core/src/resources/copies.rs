@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, Weak};
 
-use super::copy::{Contents, TempCopy};
+use super::copy::{Manifest, TempCopy};
 use super::private_dir::PrivateDir;
-use crate::layer::{Content, Stamp};
+use crate::resolve::Stack;
 use pak_base::error::Result;
 use pak_base::sys::{Stat, lock};
 
-pub(super) struct Store {
+pub(super) struct Copies {
     parent: PathBuf,
     /// Kept alive by the copies in it, so it exists only while there are some.
     private: Mutex<Weak<PrivateDir>>,
@@ -20,59 +20,30 @@ pub(super) struct Store {
 
 struct Stored {
     copy: Arc<TempCopy>,
-    folders: Vec<String>,
-    sources: Vec<Source>,
+    manifest: Manifest,
     /// Each file as it was left on disk.
     written: Vec<Stat>,
 }
 
-/// What a file was copied from.
-#[derive(PartialEq)]
-struct Source {
-    name: String,
-    stamp: Stamp,
-    /// A CRC-32 alone cannot vouch for a file in another pack, or in one that has been edited.
-    pack: Option<Stat>,
-}
-
-impl Source {
-    fn all_of(contents: &Contents) -> Vec<Self> {
-        let source = |(name, content): &(String, Content)| {
-            let pack =
-                if let Content::Packed(file) = content { Some(file.pack.stat()) } else { None };
-            Self { name: name.clone(), stamp: content.stamp(), pack }
-        };
-        contents.files.iter().map(source).collect()
-    }
-}
-
-impl Store {
+impl Copies {
     pub fn new(parent: PathBuf) -> Self {
         Self { parent, private: Mutex::default(), slots: Mutex::default() }
     }
 
-    /// An intact copy of `contents`, which is what `name` resolves to now.
-    pub fn copy_of(&self, name: &str, contents: &Contents) -> Result<Arc<TempCopy>> {
+    /// An intact copy of `manifest`, which is what `name` resolves to now.
+    pub fn copy_of(&self, stack: &Stack, name: &str, manifest: Manifest) -> Result<Arc<TempCopy>> {
         let slot = Arc::clone(lock(&self.slots).entry(name.to_owned()).or_default());
         let mut slot = lock(&slot);
-        let sources = Source::all_of(contents);
-        let is_current =
-            |old: &&mut Stored| old.sources == sources && old.folders == contents.folders;
-        if let Some(stored) = slot.as_mut().filter(is_current) {
-            stored.copy.complete(contents, &mut stored.written)?;
+        if let Some(stored) = slot.as_mut().filter(|old| old.manifest == manifest) {
+            stored.copy.complete(stack, &manifest, &mut stored.written)?;
             return Ok(Arc::clone(&stored.copy));
         }
 
         // New contents get a new path, so that guards of the old ones keep what they were given.
         let copy = Arc::new(TempCopy::new(self.private_dir()?));
         let mut written = Vec::new();
-        copy.complete(contents, &mut written)?;
-        *slot = Some(Stored {
-            copy: Arc::clone(&copy),
-            folders: contents.folders.clone(),
-            sources,
-            written,
-        });
+        copy.complete(stack, &manifest, &mut written)?;
+        *slot = Some(Stored { copy: Arc::clone(&copy), manifest, written });
         Ok(copy)
     }
 

@@ -1,0 +1,58 @@
+use std::path::Path;
+
+use pak_base::error::Result;
+
+use crate::read::{Contents, Entry, Facts, Slice, Version};
+
+/// A file that a layer has found, under its full name as that layer spells it.
+pub(crate) enum FileRef {
+    /// The commonest case, which is spared the allocations of the other.
+    Embedded(Entry<'static>),
+    Boxed(String, Box<dyn Contents>),
+}
+
+impl FileRef {
+    pub fn new(name: &str, contents: impl Contents + 'static) -> Self {
+        Self::Boxed(name.to_owned(), Box::new(contents))
+    }
+
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Embedded(entry) => entry.name(),
+            Self::Boxed(name, _) => name,
+        }
+    }
+
+    pub fn facts(&self) -> Facts {
+        self.inspect(|contents| contents.facts())
+    }
+
+    pub fn version(&self) -> Version {
+        self.inspect(Version::of)
+    }
+
+    /// See [`Contents::path`].
+    pub fn path(&self) -> Option<&Path> {
+        if let Self::Boxed(_, contents) = self { contents.path() } else { None }
+    }
+
+    /// See [`Contents::open`].
+    #[inline]
+    pub fn open(&mut self) -> Result<bool> {
+        if let Self::Boxed(_, contents) = self { contents.open() } else { Ok(true) }
+    }
+
+    pub fn into_contents(self) -> Box<dyn Contents> {
+        match self {
+            Self::Embedded(entry) => Box::new(Slice::embedded(entry)),
+            Self::Boxed(_, contents) => contents,
+        }
+    }
+
+    fn inspect<T>(&self, look: fn(&dyn Contents) -> T) -> T {
+        match self {
+            Self::Embedded(entry) => look(&Slice::embedded(*entry)),
+            Self::Boxed(_, contents) => look(contents.as_ref()),
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! The layers of one build or refresh, as the mounts add them.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use pak_base::error::{Error, ErrorKind, Result, quoted};
+use pak_base::format::DEFAULT_ALIGN;
+
+use crate::layer::{FolderLayer, Layer, Mounted, Origin, OriginKind, Placement, TableLayer};
+use crate::read::{Medium, PakFile};
+
+/// The settings that apply to all of a resolver's mounts.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Options {
+    pub ignore_case: bool,
+    pub allow_outside_links: bool,
+    pub skip_broken: bool,
+    /// [`FolderLayer::snapshot`], if it was asked for. A flag would have every program compile it.
+    pub snapshot: Option<fn(FolderLayer) -> Result<Arc<dyn Layer>>>,
+}
+
+pub(crate) struct Assembly<'a> {
+    pub options: Options,
+    /// That of the mount being added.
+    pub placement: Placement,
+    /// The lowest first.
+    pub layers: Vec<Mounted>,
+    /// The strictest alignment that any layer promises.
+    pub align: usize,
+    /// What was left out, and why.
+    pub problems: Vec<Error>,
+    pub archives: Vec<OpenArchive>,
+    /// The archives of the last assembly, which are open still.
+    earlier: &'a [OpenArchive],
+}
+
+#[derive(Clone)]
+pub(crate) struct OpenArchive {
+    pub medium: Medium,
+    pub layer: Arc<dyn Layer>,
+    pub origin: Origin,
+    pub align: usize,
+}
+
+impl<'a> Assembly<'a> {
+    pub fn new(options: Options, earlier: &'a [OpenArchive]) -> Self {
+        Self {
+            options,
+            placement: Placement::default(),
+            layers: Vec::new(),
+            align: DEFAULT_ALIGN,
+            problems: Vec::new(),
+            archives: Vec::new(),
+            earlier,
+        }
+    }
+
+    /// Runs `add`. If it fails under `skip_broken`, what it added is left out.
+    pub fn attempt(&mut self, add: &dyn Fn(&mut Assembly<'_>) -> Result<()>) -> Result<()> {
+        let (count, placement) = (self.layers.len(), self.placement.clone());
+        match add(self) {
+            Err(error) if self.options.skip_broken => {
+                self.layers.truncate(count);
+                self.problems.push(error);
+            }
+            other => other?,
+        }
+        self.placement = placement;
+        Ok(())
+    }
+
+    pub fn add(&mut self, layer: Arc<dyn Layer>, origin: Origin) -> Result<()> {
+        self.add_as(layer, origin, false)
+    }
+
+    /// See [`Mounted::is_understudy`].
+    pub fn add_as(
+        &mut self,
+        layer: Arc<dyn Layer>,
+        origin: Origin,
+        is_understudy: bool,
+    ) -> Result<()> {
+        let mut mounted =
+            Mounted { layer, origin, placement: self.placement.clone(), is_understudy };
+        mounted.settle_removals()?;
+        self.layers.push(mounted);
+        Ok(())
+    }
+
+    pub fn add_folder(&mut self, folder: FolderLayer, origin: Origin) -> Result<()> {
+        let layer = match self.options.snapshot {
+            Some(snapshot) => snapshot(folder)?,
+            None => Arc::new(folder),
+        };
+        self.add(layer, origin)
+    }
+
+    pub fn add_archive(&mut self, archive: OpenArchive) -> Result<()> {
+        self.align = self.align.max(archive.align);
+        self.add(Arc::clone(&archive.layer), archive.origin.clone())?;
+        self.archives.push(archive);
+        Ok(())
+    }
+
+    /// Opens the archive at `path` with `open`, unless it is open already and has not changed.
+    pub fn open_archive(
+        &self,
+        path: &Path,
+        open: fn(Medium) -> Result<OpenArchive>,
+    ) -> Result<OpenArchive> {
+        match self.earlier.iter().find(|archive| archive.origin.path() == Some(path)) {
+            Some(earlier) => earlier.medium.reopen()?.map_or_else(|| Ok(earlier.clone()), open),
+            None => open(Medium::open(path)?),
+        }
+    }
+
+    /// Fails if the layer just added lacks the mount's subtree, which is most likely a typo.
+    pub fn require_subtree(&self) -> Result<()> {
+        match self.layers.last() {
+            Some(added) if !added.has_subtree()? => {
+                let (origin, subtree) = (&added.origin, quoted(&added.placement.subtree));
+                let message = format!("{origin} has no folder {subtree} to mount");
+                Err(Error::new(ErrorKind::NotFound, message))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl OpenArchive {
+    pub fn of_pack(medium: Medium) -> Result<Self> {
+        let pack = PakFile::from_medium(medium.clone())?;
+        let (origin, align) = (Origin::on_disk(OriginKind::PakFile, medium.path()), pack.align());
+        Ok(Self { medium, layer: Arc::new(TableLayer::pack(pack)), origin, align })
+    }
+
+    /// A pack or a zip file, as its first bytes say.
+    pub fn of_either_kind(medium: Medium) -> Result<Self> {
+        let mut start = [0; 4];
+        medium.fill_at(&mut start, 0)?;
+        if !matches!(start, [b'P', b'K', 3, 4] | [b'P', b'K', 5, 6]) {
+            return Self::of_pack(medium);
+        }
+        let origin = Origin::on_disk(OriginKind::ZipFile, medium.path());
+        Ok(Self { layer: Arc::new(open_zip(medium.clone())?), medium, origin, align: 1 })
+    }
+}
+
+fn open_zip(medium: Medium) -> Result<TableLayer> {
+    let why = "is a zip file; turn on the `zip` feature of bstpak to read those";
+    Err(Error::about(ErrorKind::Unsupported, medium.path(), why))
+}

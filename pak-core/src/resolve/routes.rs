@@ -1,0 +1,101 @@
+//! Passing over the layers that cannot have a name, so that 200 packs cost about what one does.
+//!
+//! It only saves time: asking every layer gives the same answers.
+
+use pak_base::name;
+
+use crate::layer::{Key, Mounted, Nature, RowKind};
+
+/// With this many slots for each name, one lookup in sixteen starts higher than it need.
+const SLOTS_PER_NAME: usize = 16;
+/// A forged pack can imply billions of folders. A layer that would pass this is always asked.
+const MAX_NAMES: usize = 1 << 20;
+
+pub(super) struct Routes {
+    /// For each slot of hashes, the highest layer with such a name, or else the last that was
+    /// looked at. Its length is a power of two.
+    highest: Vec<u16>,
+    /// The layers whose names it does not go by, in order.
+    always: Vec<usize>,
+    count: usize,
+    ignore_case: bool,
+}
+
+impl Routes {
+    pub fn new(layers: &[Mounted], ignore_case: bool) -> Self {
+        // Nothing lies below the lowest layer, so its names, usually the most, need no slots.
+        let last = layers.len().saturating_sub(1).min(u16::MAX.into());
+        let (mut always, mut hashes) = (Vec::new(), Vec::new());
+        for (position, layer) in layers[..last].iter().enumerate() {
+            match hashes_of(layer, MAX_NAMES - hashes.len()) {
+                Some(own) => hashes.extend(own.into_iter().map(|hash| (hash, position as u16))),
+                None => always.push(position),
+            }
+        }
+        let mut highest = vec![last as u16; (SLOTS_PER_NAME * hashes.len()).next_power_of_two()];
+        let mask = highest.len() - 1;
+        for &(hash, position) in hashes.iter().rev() {
+            highest[hash as usize & mask] = position;
+        }
+        Self { highest, always, count: layers.len(), ignore_case }
+    }
+
+    /// The positions of the layers that may have the name or remove it, in order.
+    #[inline]
+    pub fn worth_asking(&self, key: Key<'_>) -> impl Iterator<Item = usize> {
+        let hash = if self.ignore_case { folded_hash(key.name) } else { key.hash };
+        let slot = self.highest[hash as usize & (self.highest.len() - 1)];
+        // Every layer has the top folder.
+        let first = if key.name.is_empty() { 0 } else { usize::from(slot) };
+        self.always.iter().copied().take_while(move |&at| at < first).chain(first..self.count)
+    }
+}
+
+fn folded_hash(name: &str) -> u64 {
+    Key::new(&name::fold_case(name)).hash
+}
+
+/// The hash of every file and folder. `None` if they can change or are more than `room`, or if the
+/// layer removes names, as a removal also covers names that it does not list.
+fn hashes_of(layer: &Mounted, room: usize) -> Option<Vec<u64>> {
+    if layer.layer.nature() == Nature::Live {
+        return None;
+    }
+    let (rows, mut hashes, mut previous) = (layer.rows().ok()?, Vec::new(), "");
+    for row in &rows {
+        let ends = name::new_folder_ends(previous.as_bytes(), row.name.as_bytes());
+        for name in ends.chain([row.name.len()]).map(|end| &row.name[..end]) {
+            let ignore_case = layer.placement.ignore_case;
+            hashes.push(if ignore_case { folded_hash(name) } else { Key::new(name).hash });
+        }
+        if row.kind == RowKind::Removal || hashes.len() > room {
+            return None;
+        }
+        previous = &row.name;
+    }
+    Some(hashes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Mount, Resolver};
+
+    #[test]
+    fn ten_times_the_layers_are_not_ten_times_the_asking() {
+        for count in [20, 200] {
+            let names = |layer| (0..50).map(move |file| format!("{layer}/{file}"));
+            let mounts = (0..count).map(|layer| Mount::files(names(layer).map(|name| (name, ""))));
+            let resolver = mounts.fold(Resolver::builder(), |all, one| all.mount(one));
+            let stack = resolver.build().unwrap().detached_stack();
+            let routes = Routes::new(&stack.layers, false);
+            let is_asked_first = |layer: usize, name: &String| {
+                routes.worth_asking(Key::new(name)).next() == Some(count - 1 - layer)
+            };
+            let direct: usize = (0..count)
+                .map(|at| names(at).filter(|name| is_asked_first(at, name)).count())
+                .sum();
+            assert!(direct > count * 50 * 19 / 20, "{direct} among {count} layers");
+        }
+    }
+}
