@@ -1,6 +1,6 @@
 //! A loose folder, in which each call sees the disk.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
@@ -114,10 +114,8 @@ impl FolderLayer {
 
     /// Whether one system call shows that `name` is not here, as most names are not.
     fn surely_lacks(&self, name: &str) -> bool {
-        // An ASCII name has no other Unicode form to look for.
-        name.is_ascii()
-            && name::to_path(self.root(), name)
-                .is_ok_and(|path| fs::symlink_metadata(path).is_err_and(|e| sys::is_absent(&e)))
+        let path = self.sole_path(name);
+        path.is_some_and(|path| fs::symlink_metadata(path).is_err_and(|e| sys::is_absent(&e)))
     }
 }
 
@@ -199,6 +197,11 @@ impl Layer for FolderLayer {
         let failure = self.list(&mut problems).err();
         problems.extend(failure);
         problems
+    }
+
+    fn sole_path(&self, name: &str) -> Option<PathBuf> {
+        // An ASCII name has no other Unicode form to look for.
+        name::to_path(self.root(), name).ok().filter(|_| name.is_ascii())
     }
 
     fn nature(&self) -> Nature {

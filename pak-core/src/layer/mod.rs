@@ -9,6 +9,7 @@ mod spelling;
 mod table;
 
 use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use pak_base::error::{Error, Result};
@@ -41,6 +42,11 @@ pub(crate) trait Layer: Send + Sync + UnwindSafe + RefUnwindSafe {
     fn problems(&self) -> Vec<Error>;
 
     fn nature(&self) -> Nature;
+
+    /// A path on disk whose absence alone shows that `name` is not here.
+    fn sole_path(&self, _name: &str) -> Option<PathBuf> {
+        None
+    }
 
     /// A layer with the same names that holds nothing open, for an error to keep.
     fn names_only(self: Arc<Self>) -> Arc<dyn Layer>;

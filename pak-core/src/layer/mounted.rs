@@ -1,6 +1,7 @@
 //! A layer as a resolver sees it: cut down to a folder, moved under a prefix, perhaps in any case,
 //! and with its markers of removal read. Every kind of layer gets all of that from here.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use pak_base::error::{Error, ErrorKind, Result, quoted};
@@ -100,6 +101,17 @@ impl Mounted {
         let (name, origin) = (quoted(name), &self.origin);
         let message = format!("{name} fits {listed} in {origin}; ask for one in its exact case");
         Err(Error::new(ErrorKind::Ambiguous, message))
+    }
+
+    /// Whether `name` is at or below the place where it is mounted. The layer is asked for no other.
+    pub fn spans(&self, name: &str) -> bool {
+        self.placement.strip(name, &self.placement.at).is_some()
+    }
+
+    /// [`Layer::sole_path`] for one of the resolver's names.
+    pub fn sole_path(&self, name: &str) -> Option<PathBuf> {
+        let Placement { removals, ignore_case, .. } = self.placement;
+        self.layer.sole_path(&self.placement.inner(name)?).filter(|_| !removals && !ignore_case)
     }
 
     /// Whether the subtree is a folder of the layer.

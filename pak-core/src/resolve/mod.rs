@@ -6,6 +6,7 @@ mod builder;
 mod listing;
 mod metadata;
 mod miss;
+mod promise;
 mod reader;
 mod refresh;
 mod respell;
@@ -13,6 +14,7 @@ mod routes;
 mod stack;
 
 use std::fmt;
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard};
 
 use pak_base::error::{Error, Result};
@@ -49,6 +51,8 @@ pub struct Resolver(Arc<View>);
 /// A family's layers, as seen from one of its folders.
 struct View {
     stack: RwLock<Arc<Stack>>,
+    /// How often `stack` has been replaced.
+    generation: AtomicUsize,
     folder: String,
     family: Arc<Mutex<Family>>,
 }

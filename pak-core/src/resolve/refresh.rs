@@ -1,5 +1,6 @@
 //! Making a resolver's layers again, and handing them to everything that shares them.
 
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, PoisonError, RwLock, Weak};
 
 use pak_base::error::Result;
@@ -56,6 +57,7 @@ impl Resolver {
         for view in family.views.iter().filter_map(Weak::upgrade) {
             let stack = family.stack_of(&view.folder);
             *view.stack.write().unwrap_or_else(PoisonError::into_inner) = stack;
+            view.generation.fetch_add(1, Ordering::Release);
         }
         Ok(())
     }
@@ -75,7 +77,8 @@ impl Resolver {
     fn view_of(shared: Arc<Mutex<Family>>, folder: String) -> Self {
         let mut family = sys::lock(&shared);
         let stack = RwLock::new(family.stack_of(&folder));
-        let view = Arc::new(View { stack, folder, family: Arc::clone(&shared) });
+        let view =
+            Arc::new(View { stack, generation: 0.into(), folder, family: Arc::clone(&shared) });
         family.views.retain(|view| view.strong_count() > 0);
         family.views.push(Arc::downgrade(&view));
         Self(view)

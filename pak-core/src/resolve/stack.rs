@@ -21,7 +21,7 @@ pub(crate) struct Stack {
     /// Whether finding a name may wait for a disk or for the user's code.
     pub may_wait: bool,
     pub catalogue: Arc<Catalogue>,
-    routes: Routes,
+    pub(super) routes: Routes,
 }
 
 /// Why a name is looked up.
