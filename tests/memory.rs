@@ -103,3 +103,19 @@ fn an_endless_name_is_refused_unread() {
     });
     assert!(allocated < 4096, "{allocated}");
 }
+
+#[cfg(feature = "zstd")]
+#[test]
+fn a_compressed_file_gets_memory_for_what_it_yields() {
+    let home = Tree::empty();
+    for (blocks, size, kind) in [
+        (1, 1 << 40, ErrorKind::TooLarge),
+        (1, 1 << 30, ErrorKind::Damaged),
+        (8_000, 128 << 10, ErrorKind::Damaged),
+    ] {
+        let bytes = forge::compressed(2, &forge::zstd_zeros(blocks), size, 0);
+        let pack = PakFile::open(home.write("x.pak", bytes)).unwrap();
+        let allocated = allocated_by(|| assert_eq!(pack.read("x").unwrap_err().kind(), kind));
+        assert!(allocated < 2 * MIB, "{allocated}");
+    }
+}

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::os::unix::fs::FileExt;
 use std::sync::LazyLock;
 
-use pak_core::{Pak, PakFile};
+use pak_core::{ErrorKind, Pak, PakFile};
 use tempfile::NamedTempFile;
 
 static FILE: LazyLock<NamedTempFile> = LazyLock::new(|| NamedTempFile::new().unwrap());
@@ -23,6 +23,7 @@ fn compare_readers(bytes: &[u8]) {
     FILE.as_file().set_len(bytes.len() as u64).unwrap();
     let (pak, file) = match (Pak::from_bytes(bytes), PakFile::open(FILE.path())) {
         (Ok(pak), Ok(file)) => (pak, file),
+        (Err(a), Ok(file)) if a.kind() == ErrorKind::Unsupported => return read_compressed(file),
         (Err(a), Err(b)) => return assert_eq!(a.kind(), b.kind(), "{a}; {b}"),
         (a, b) => panic!("the readers disagree: {a:?}; {b:?}"),
     };
@@ -46,6 +47,26 @@ fn compare_readers(bytes: &[u8]) {
         if unicode_normalization::is_nfc(entry.name()) {
             let expected = entry.is_intact().then_some(entry.bytes());
             assert_eq!(file.read(entry.name()).ok().as_deref(), expected);
+        }
+    }
+}
+
+/// Reading whole and streaming must agree, and give only what the descriptor promises.
+fn read_compressed(pack: PakFile) {
+    const LIMIT: u64 = 4 << 20;
+    assert!(pack.files().any(|file| file.codec().is_some()));
+    let pack = pack.max_decoded_size(LIMIT);
+    for file in pack.files().filter(|file| unicode_normalization::is_nfc(file.name())) {
+        let whole = pack.read(file.name());
+        if file.size() > LIMIT {
+            assert_eq!(whole.unwrap_err().kind(), ErrorKind::TooLarge);
+            continue;
+        }
+        let mut streamed = Vec::new();
+        let streamed = pack.copy_to(file.name(), &mut streamed).map(|()| streamed);
+        assert_eq!(whole.as_ref().ok(), streamed.as_ref().ok());
+        if let Ok(bytes) = whole {
+            assert_eq!((bytes.len() as u64, crc32fast::hash(&bytes)), (file.size(), file.crc32()));
         }
     }
 }

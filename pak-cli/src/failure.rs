@@ -23,7 +23,7 @@ pub enum Failure {
 /// The library's advice, and the same advice for a user of the command.
 const ADVICE: &[(&str, &str)] = &[
     ("allow overwriting, or", "pass --force to overwrite it or --skip-existing to keep it, or"),
-    ("raise the limit if", "raise it with --max-size if"),
+    ("with `max_size` if", "with --max-size if"),
     ("list `.env` under `exclude`", "pass `--exclude .env`"),
     ("under `keep` to pack it", "`--keep .env` to pack it"),
     ("pick it with `include`", "pick it with --include"),

@@ -7,3 +7,8 @@ pub use pak_base::name::Alphabet;
 pub use crate::embedded::{
     Cache, EmbeddedPak, Parts, Reader, STAND_IN, SourceFolder, embedded, only_checked, require_file,
 };
+
+/// Whether an archive that is embedded with `compress = "deflate"` can be read.
+pub const HAS_DEFLATE: bool = cfg!(feature = "deflate");
+/// The same for `"zstd"`.
+pub const HAS_ZSTD: bool = cfg!(feature = "zstd");

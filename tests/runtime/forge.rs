@@ -62,3 +62,21 @@ pub fn resealed(mut bytes: Vec<u8>) -> Vec<u8> {
     bytes[28..32].copy_from_slice(&crc.to_le_bytes());
     bytes
 }
+
+/// A version 2 archive of one file, `x`, that says it comes to `size` bytes with this `crc`.
+pub fn compressed(codec: u8, stored: &[u8], size: u64, crc: u32) -> Vec<u8> {
+    let row = Row { size, crc, flags: u16::from(codec) << 8, ..file("x", 32, b"") };
+    let mut bytes = archive(stored, &[row]);
+    bytes.extend((stored.len() as u64).to_le_bytes());
+    let table_crc = crc32fast::hash(&bytes[bytes.len() - 48..]);
+    let mut header = header(1, 16, bytes.len() as u64, table_crc);
+    header[10] = 2;
+    bytes[..32].copy_from_slice(&resealed(header));
+    bytes
+}
+
+/// A zstd frame of `blocks` runs of 128 KiB of zeros, which takes four bytes for each.
+pub fn zstd_zeros(blocks: usize) -> Vec<u8> {
+    let (start, run, last) = ([0x28, 0xb5, 0x2f, 0xfd, 0, 7 << 3], [2, 0, 16, 0], [3, 0, 16, 0]);
+    [&start[..], &run.repeat(blocks - 1), &last].concat()
+}

@@ -102,3 +102,19 @@ fn too_much_to_extract() {
     home.write("a.pak", forge::archive(&data, &rows.collect::<Vec<_>>()));
     refuses(&home, "extract a.pak -C out", &["1048576000 bytes", "size limit", "--max-size"]);
 }
+
+#[cfg(feature = "zstd")]
+#[test]
+fn a_compressed_file_gets_no_memory_for_what_it_claims() {
+    // One block, that claims a terabyte; and 12 GiB of blocks, that claim a megabyte.
+    for (blocks, size, cause) in [(1, 1 << 40, "less than"), (100_000, 1 << 20, "more than")] {
+        let home = Tree::empty();
+        home.write("a.pak", forge::compressed(2, &forge::zstd_zeros(blocks), size, 0));
+        for line in ["cat a.pak x", "verify a.pak", "compact a.pak"] {
+            refuses(&home, line, &["`x` in `a.pak`", cause]);
+        }
+        if size == 1 << 40 {
+            refuses(&home, "extract a.pak -C out", &["--max-size"]);
+        }
+    }
+}

@@ -1,6 +1,7 @@
 //! The `pak` command, run as a user runs it.
 
 mod combining;
+mod compression;
 mod crashes;
 mod editing;
 mod executables;

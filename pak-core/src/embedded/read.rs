@@ -10,14 +10,14 @@ use pak_base::name;
 use pak_base::walk::{Filter, Tree};
 
 use super::{EmbeddedPak, Parts, SourceFolder};
-use crate::layer::{FolderLayer, Origin, OriginKind, TableLayer};
+use crate::layer::{FileRef, FolderLayer, Origin, OriginKind, TableLayer};
 use crate::mount::{Input, Mount};
-use crate::read::Pak;
+use crate::read::{Entry, Pak};
 use crate::resolve::{Asset, Resolver, ResolverBuilder, not_a_file};
 
 impl EmbeddedPak {
     /// Reads a file. In a release build that is the embedded bytes, with no copy and no
-    /// allocation. A debug build looks in the source folder first.
+    /// allocation, unless they are compressed. A debug build looks in the source folder first.
     ///
     /// Names are taken as [`Resolver`] takes them. If all of the archive's are ASCII, a release
     /// build measures other names as typed, so one that fits in 1024 bytes only in form NFC is
@@ -25,7 +25,11 @@ impl EmbeddedPak {
     pub fn read(&self, name: &str) -> Result<Asset> {
         match self.0.source {
             Some(source) => (source.reader.read)(self, name),
-            None => self.compiled_in(name).map_err(|absence| self.explain(name, absence)),
+            None => match self.compiled_in(name) {
+                Ok((entry, pak)) if entry.is_compressed() => self.decode(entry, pak),
+                Ok((entry, pak)) => Ok(Asset::embedded(entry, self.0.origin(pak))),
+                Err(absence) => Err(self.explain(name, absence)),
+            },
         }
     }
 
@@ -35,11 +39,16 @@ impl EmbeddedPak {
     /// # Panics
     ///
     /// In a debug build, if a source file exists and cannot be read: a failure never looks like
-    /// absence.
+    /// absence. Likewise if a compressed file does not fit in memory.
     pub fn get(&self, name: &str) -> Option<Asset> {
         match self.0.source {
             Some(source) => (source.reader.get)(self, name),
-            None => self.compiled_in(name).ok(),
+            None => Some(match self.compiled_in(name).ok()? {
+                (entry, pak) if entry.is_compressed() => {
+                    self.decode(entry, pak).unwrap_or_else(|error| panic!("{error}"))
+                }
+                (entry, pak) => Asset::embedded(entry, self.0.origin(pak)),
+            }),
         }
     }
 
@@ -55,7 +64,7 @@ impl EmbeddedPak {
 
     /// With one layer there is no precedence to apply, so this is [`Pak::get`] for a typed name.
     #[inline(always)]
-    fn compiled_in(&self, typed: &str) -> Result<Asset, Absence> {
+    fn compiled_in(&self, typed: &str) -> Result<(Entry<'static>, Pak<'static>), Absence> {
         let pak = self.pak();
         // A stored name is a valid one, so only a miss calls for a look at it.
         let place = match pak.table().locate(typed) {
@@ -64,7 +73,11 @@ impl EmbeddedPak {
             Some(place) => place,
         };
         let Place::File(file) = place else { return Err(Absence::Folder) };
-        Ok(Asset::embedded(pak.entry(file), self.0.origin(pak)))
+        Ok((pak.entry(file), pak))
+    }
+
+    fn decode(&self, entry: Entry<'static>, pak: Pak<'static>) -> Result<Asset> {
+        Asset::load(FileRef::embedded(entry), self.0.origin(pak), self.0.align, u64::MAX)
     }
 
     #[inline(never)]

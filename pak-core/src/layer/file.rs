@@ -6,7 +6,7 @@ use crate::read::{Contents, Entry, Facts, Slice, Version};
 
 /// A file that a layer has found, under its full name as that layer spells it.
 pub(crate) enum FileRef {
-    /// The commonest case, which is spared the allocations of the other.
+    /// The commonest case, which is spared the allocations of the other. It is not compressed.
     Embedded(Entry<'static>),
     Boxed(String, Box<dyn Contents>),
 }
@@ -14,6 +14,16 @@ pub(crate) enum FileRef {
 impl FileRef {
     pub fn new(name: &str, contents: impl Contents + 'static) -> Self {
         Self::Boxed(name.to_owned(), Box::new(contents))
+    }
+
+    #[inline]
+    pub fn embedded(entry: Entry<'static>) -> Self {
+        if entry.is_compressed() { Self::compressed(entry) } else { Self::Embedded(entry) }
+    }
+
+    #[inline(never)]
+    fn compressed(entry: Entry<'static>) -> Self {
+        Self::new(entry.name(), Slice::embedded(entry).decoded().expect("it is compressed"))
     }
 
     pub fn name(&self) -> &str {

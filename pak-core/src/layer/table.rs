@@ -100,7 +100,7 @@ impl Layer for TableLayer {
     fn find(&self, key: Key<'_>) -> Result<Option<Node>> {
         Ok(match &self.backing {
             Backing::Embedded(pak) => match pak.table().locate_hashed(key.name, key.hash) {
-                Some(Place::File(file)) => Some(Node::File(FileRef::Embedded(pak.entry(file)))),
+                Some(Place::File(file)) => Some(Node::File(FileRef::embedded(pak.entry(file)))),
                 other => other.map(|_| Node::Folder),
             },
             Backing::Owned(owned, fetch) => match owned.table().locate(key.name) {

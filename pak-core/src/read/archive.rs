@@ -71,7 +71,13 @@ impl<'a> Archive<'a> {
         sink: &mut dyn FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
         match self {
-            Self::Memory(pak) => Slice::borrowed(pak.entry(file)).stream(scratch, sink),
+            Self::Memory(pak) => {
+                let mut stored = Slice::borrowed(pak.entry(file));
+                match stored.decoded() {
+                    Some(mut decoded) => decoded.stream(scratch, sink),
+                    None => stored.stream(scratch, sink),
+                }
+            }
             Self::File(pack) => pack.contents(file)?.stream(scratch, sink),
         }
     }

@@ -21,11 +21,15 @@ impl AlignedBuffer {
 
     /// Reads all of `reader`, which should hold `size` bytes but may have changed.
     pub fn read_from(reader: &mut impl Read, size: u64, align: usize) -> io::Result<Self> {
-        let mut buffer = Self::with_capacity(size, align)?;
+        Self::with_capacity(size, align)?.read_rest(reader)
+    }
+
+    /// Appends all of `reader`, growing as need be.
+    pub fn read_rest(mut self, reader: &mut impl Read) -> io::Result<Self> {
         // Through `take`, so that a `File` does not ask for its size and position again.
-        reader.take(u64::MAX).read_to_end(&mut buffer.vec)?;
-        let moved = buffer.bytes().as_ptr().addr() % align != 0;
-        Ok(if moved { buffer.clone() } else { buffer })
+        reader.take(u64::MAX).read_to_end(&mut self.vec)?;
+        let moved = self.bytes().as_ptr().addr() % self.align != 0;
+        Ok(if moved { self.clone() } else { self })
     }
 
     /// Appends `count` zeros, within the capacity, for the caller to fill.

@@ -4,6 +4,7 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::Path;
 use std::time::SystemTime;
 
+use pak_base::codec::Codec;
 use pak_base::error::{Error, ErrorKind, Result};
 use pak_base::format::Descriptor;
 use pak_base::sys::{self, Stat};
@@ -20,6 +21,7 @@ pub(crate) struct Facts {
     pub is_executable: bool,
     pub modified: Option<SystemTime>,
     pub crc32: Option<u32>,
+    pub is_compressed: bool,
     /// The size of the archive that holds it, if that did not come with the program.
     pub archive_size: Option<u64>,
 }
@@ -31,8 +33,14 @@ impl Facts {
             is_executable: file.is_executable(),
             modified: file.mtime().and_then(sys::from_unix_seconds),
             crc32: Some(file.crc32()),
+            is_compressed: file.codec().is_some(),
             archive_size: None,
         }
+    }
+
+    /// Those of the file's compressed form, which is `size` bytes long.
+    pub fn when_stored_in(self, size: u64) -> Self {
+        Self { size, crc32: None, is_compressed: false, ..self }
     }
 }
 
@@ -67,6 +75,27 @@ pub(crate) trait Contents: Send + Sync + UnwindSafe + RefUnwindSafe {
     /// Asks the file system again about the file that holds the bytes, if one does.
     fn restat(&mut self) -> Result<Option<Stat>> {
         Ok(None)
+    }
+
+    /// The codec and the stored bytes, if it is compressed.
+    fn stored(&self) -> Option<(Codec, Box<dyn Contents>)>
+    where
+        Self: 'static,
+    {
+        None
+    }
+
+    /// [`load`](Self::load), unless it would decode more than `limit` bytes from outside the program.
+    fn load_within(&mut self, align: usize, limit: u64) -> Result<AlignedBuffer> {
+        let Facts { size, is_compressed, archive_size, .. } = self.facts();
+        if is_compressed && archive_size.is_some() && size > limit {
+            let why = format!(
+                "unpacks to {size} bytes, which is over the limit of {limit} for reading it \
+                 whole; stream it, or raise `max_decoded_size`"
+            );
+            return Err(self.error(ErrorKind::TooLarge, &why));
+        }
+        self.load(align)
     }
 
     /// Reads all of it, and checks its CRC.

@@ -13,13 +13,13 @@ use pak_base::name;
 #[derive(Clone, Copy)]
 pub struct Entry<'a> {
     descriptor: Descriptor<'a>,
-    bytes: &'a [u8],
+    stored: &'a [u8],
 }
 
 impl<'a> Entry<'a> {
     #[inline]
-    pub(super) fn new(descriptor: Descriptor<'a>, bytes: &'a [u8]) -> Self {
-        Self { descriptor, bytes }
+    pub(super) fn new(descriptor: Descriptor<'a>, stored: &'a [u8]) -> Self {
+        Self { descriptor, stored }
     }
 
     #[cfg(feature = "std")]
@@ -32,10 +32,33 @@ impl<'a> Entry<'a> {
         self.descriptor.name()
     }
 
-    /// The contents, where they lie in the archive.
+    /// The contents, where they lie in the archive. A compressed file is decoded by the first call,
+    /// and kept until the program ends; `EmbeddedPak::read` keeps nothing.
+    ///
+    /// # Panics
+    ///
+    /// If a compressed file does not fit in memory, or the executable is damaged.
     #[inline]
     pub fn bytes(&self) -> &'a [u8] {
-        self.bytes
+        #[cfg(any(feature = "deflate", feature = "zstd"))]
+        if self.is_compressed() {
+            return super::kept::original(*self);
+        }
+        self.stored
+    }
+
+    /// The bytes in the archive, which are the contents unless those are compressed.
+    #[cfg(feature = "std")]
+    #[inline]
+    pub(crate) fn stored(&self) -> &'a [u8] {
+        self.stored
+    }
+
+    /// Only an embedded file can be, and the macro sees to it that a codec is then compiled in.
+    #[cfg(feature = "std")]
+    #[inline]
+    pub(crate) fn is_compressed(&self) -> bool {
+        cfg!(any(feature = "deflate", feature = "zstd")) && self.descriptor.codec().is_some()
     }
 
     /// The size in bytes.
@@ -45,7 +68,7 @@ impl<'a> Entry<'a> {
 
     /// The contents as text, byte for byte: a byte-order mark or CRLF stays.
     pub fn as_str(&self) -> Result<&'a str, Utf8Error> {
-        core::str::from_utf8(self.bytes)
+        core::str::from_utf8(self.bytes())
     }
 
     /// Whether the file had an executable bit when it was packed.
@@ -65,7 +88,12 @@ impl<'a> Entry<'a> {
 
     /// Whether the contents still match their CRC-32. This reads all of them.
     pub fn is_intact(&self) -> bool {
-        crc32fast::hash(self.bytes) == self.crc32()
+        #[cfg(any(feature = "deflate", feature = "zstd"))]
+        if let Some(mut contents) = super::Slice::borrowed(*self).decoded() {
+            return super::Contents::stream(&mut contents, &mut Vec::new(), &mut |_| Ok(()))
+                .is_ok();
+        }
+        crc32fast::hash(self.stored) == self.crc32()
     }
 }
 
@@ -73,7 +101,7 @@ impl fmt::Debug for Entry<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("Entry")
             .field("name", &self.name())
-            .field("size", &self.bytes.len())
+            .field("size", &self.size())
             .finish_non_exhaustive()
     }
 }

@@ -3,9 +3,11 @@ use std::sync::Arc;
 use std::{fmt, io};
 
 use pak_base::error::{Context, Error, ErrorKind, Result, quoted};
-use pak_base::format::{Descriptor, FormatError, Header, OwnedTable, Place, Table, TableCheck};
+use pak_base::format::{
+    Descriptor, Extent, FormatError, Header, OwnedTable, Place, Table, TableCheck,
+};
 
-use super::{Archive, CHUNK, Contents, Facts, Medium, Span};
+use super::{Archive, CHUNK, Contents, Decoded, Facts, MAX_DECODED_SIZE, Medium, Span};
 
 /// An archive in a file. Only its table is held in memory.
 ///
@@ -19,6 +21,7 @@ pub struct PakFile {
     start: u64,
     header: Header,
     table: Arc<OwnedTable>,
+    max_decoded_size: u64,
 }
 
 impl PakFile {
@@ -35,7 +38,15 @@ impl PakFile {
     }
 
     pub(super) fn new(medium: Medium, start: u64, header: Header, rows: Vec<u8>) -> Self {
-        Self { medium, start, header, table: Arc::new(OwnedTable::new(rows, header.shape)) }
+        let table = Arc::new(OwnedTable::new(rows, header.shape));
+        Self { medium, start, header, table, max_decoded_size: MAX_DECODED_SIZE }
+    }
+
+    /// Sets the size of the largest compressed file that [`read`](Self::read) will decode. The
+    /// default is 1 GiB. Streaming has no limit.
+    #[must_use]
+    pub fn max_decoded_size(self, bytes: u64) -> Self {
+        Self { max_decoded_size: bytes, ..self }
     }
 
     /// The path that it was opened by.
@@ -79,7 +90,7 @@ impl PakFile {
     /// Reads a whole file, and checks its CRC.
     pub fn read(&self, name: &str) -> Result<Vec<u8>> {
         let file = self.archive().require_file(name)?;
-        Ok(self.contents(file)?.load(1)?.into_vec())
+        Ok(self.contents(file)?.load_within(1, self.max_decoded_size)?.into_vec())
     }
 
     /// Streams a whole file into `out`. Its CRC is checked at the end, so after an error `out` may
@@ -118,9 +129,23 @@ impl PakFile {
 
     /// The contents of one of its files.
     pub(crate) fn contents(&self, file: Descriptor<'_>) -> Result<Box<dyn Contents>> {
-        let facts = Facts { archive_size: Some(self.size()), ..Facts::of(file) };
-        let (name, medium) = (file.name().to_owned(), self.medium.clone());
-        Ok(Box::new(Span { name, medium, start: self.start + file.offset(), facts }))
+        Ok(self.contents_at(file.name(), file.extent(), Facts::of(file)))
+    }
+
+    /// The same, given the parts of a descriptor.
+    pub(crate) fn contents_at(
+        &self,
+        name: &str,
+        extent: Extent,
+        facts: Facts,
+    ) -> Box<dyn Contents> {
+        let (size, crc32, archive_size) = (extent.size, Some(extent.crc), Some(self.size()));
+        let facts = Facts { size, crc32, archive_size, ..facts };
+        let (name, medium) = (name.to_owned(), self.medium.clone());
+        let span = Span { name, medium, start: self.start + extent.offset, facts };
+        let Some(codec) = extent.codec else { return Box::new(span) };
+        let stored = Span { facts: facts.when_stored_in(extent.stored), ..span };
+        Box::new(Decoded::new(stored, codec, facts))
     }
 
     #[cfg(feature = "edit")]

@@ -6,6 +6,8 @@ mod archive;
 mod buffer;
 #[cfg(feature = "std")]
 mod contents;
+#[cfg(feature = "std")]
+mod decoded;
 mod entry;
 #[cfg(feature = "extract")]
 mod extract;
@@ -13,6 +15,8 @@ mod extract;
 mod file;
 #[cfg(feature = "std")]
 mod inspect;
+#[cfg(any(feature = "deflate", feature = "zstd"))]
+mod kept;
 #[cfg(feature = "std")]
 mod medium;
 mod pak;
@@ -35,6 +39,7 @@ pub(crate) use {archive::not_found, file::read_header};
 with_std! {
     pub(crate) use archive::{Archive, extraction_limit};
     pub(crate) use contents::{CHUNK, Contents, Facts};
+    pub(crate) use decoded::{Decoded, MAX_DECODED_SIZE};
     pub(crate) use medium::Medium;
     pub(crate) use span::{Slice, Span};
     pub use version::Version;

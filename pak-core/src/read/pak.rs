@@ -5,7 +5,8 @@ use pak_base::format::index::{EMBEDDED_SEED, Index};
 use pak_base::format::{Descriptor, FormatError, Header, Place, Table, TableCheck};
 use pak_base::name::{self, Glob, PatternError};
 
-/// An archive in memory, or a view of one of its folders. Nothing here copies a file's bytes.
+/// An archive in memory, or a view of one of its folders. Nothing here copies a file's bytes,
+/// unless it was embedded with `compress`; see [`Entry::bytes`].
 #[derive(Clone, Copy)]
 pub struct Pak<'a> {
     bytes: &'a [u8],
@@ -18,6 +19,8 @@ impl<'a> Pak<'a> {
     /// This checks the header and every descriptor, in linear time, but reads no file's bytes;
     /// `verify` does. Lookups are binary searches, since an index would need an allocator. Files
     /// are aligned relative to the start of `bytes`.
+    ///
+    /// An archive with a compressed file is refused. `Mount::archive` reads one from memory.
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self, FormatError> {
         let header = Header::parse(bytes, bytes.len() as u64)?;
         let bytes = &bytes[..header.length as usize];
@@ -111,8 +114,8 @@ impl<'a> Pak<'a> {
 
     #[inline]
     pub(crate) fn entry(&self, descriptor: Descriptor<'a>) -> Entry<'a> {
-        let bytes = &self.bytes[descriptor.offset() as usize..][..descriptor.size() as usize];
-        Entry::new(descriptor, bytes)
+        let (offset, size) = (descriptor.offset() as usize, descriptor.stored_size() as usize);
+        Entry::new(descriptor, &self.bytes[offset..][..size])
     }
 }
 

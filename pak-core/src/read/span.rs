@@ -5,9 +5,10 @@ use pak_base::format::Descriptor;
 use pak_base::sys::Stat;
 
 use super::medium::copy_from;
-use super::{Address, Contents, Entry, Facts, Medium};
+use super::{Address, Contents, Decoded, Entry, Facts, Medium};
 
 /// The `facts.size` bytes of a medium from `start` on.
+#[derive(Clone)]
 pub(crate) struct Span {
     /// What errors call the file.
     pub name: String,
@@ -46,7 +47,8 @@ impl Contents for Span {
     }
 }
 
-/// A file of a [`Pak`](super::Pak).
+/// The stored bytes of a file of a [`Pak`](super::Pak).
+#[derive(Clone, Copy)]
 pub(crate) struct Slice<'a> {
     descriptor: Descriptor<'a>,
     bytes: &'a [u8],
@@ -55,19 +57,25 @@ pub(crate) struct Slice<'a> {
 
 impl<'a> Slice<'a> {
     pub fn borrowed(entry: Entry<'a>) -> Self {
-        Self { descriptor: entry.descriptor(), bytes: entry.bytes(), resident: None }
+        Self { descriptor: entry.descriptor(), bytes: entry.stored(), resident: None }
+    }
+
+    /// The original, if these are its compressed form.
+    pub fn decoded(self) -> Option<Decoded<Self>> {
+        Some(Decoded::new(self, self.descriptor.codec()?, Facts::of(self.descriptor)))
     }
 }
 
 impl Slice<'static> {
     pub fn embedded(entry: Entry<'static>) -> Self {
-        Self { resident: Some(entry.bytes()), ..Self::borrowed(entry) }
+        Self { resident: Some(entry.stored()), ..Self::borrowed(entry) }
     }
 }
 
 impl Contents for Slice<'_> {
     fn facts(&self) -> Facts {
-        Facts::of(self.descriptor)
+        let facts = Facts::of(self.descriptor);
+        if facts.is_compressed { facts.when_stored_in(self.bytes.len() as u64) } else { facts }
     }
 
     fn address(&self) -> Address {

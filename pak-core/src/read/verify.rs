@@ -52,7 +52,7 @@ fn survey(archive: Archive<'_>, mut meter: Meter<'_>) -> Result<Vec<Error>> {
     let mut contents: Vec<&[Descriptor<'_>]> = Vec::new();
     for sharers in files.chunk_by(|a, b| a.extent() == b.extent()) {
         match contents.last().map(|earlier| earlier[0]) {
-            Some(earlier) if sharers[0].offset() < earlier.offset() + earlier.size() => {
+            Some(earlier) if sharers[0].offset() < earlier.offset() + earlier.stored_size() => {
                 let why = format!("is damaged: it overlaps {}", quoted(earlier.name()));
                 damage.extend(sharers.iter().map(|file| damaged(file.name(), &why)));
             }
@@ -60,13 +60,14 @@ fn survey(archive: Archive<'_>, mut meter: Meter<'_>) -> Result<Vec<Error>> {
         }
     }
 
-    meter.start(contents.iter().map(|sharers| sharers[0].size()).sum());
+    meter.start(contents.iter().map(|sharers| sharers[0].size()).fold(0, u64::saturating_add));
     let mut scratch = Vec::new();
     for sharers in contents {
         let mut count = |chunk: &[u8]| meter.advance(sharers[0].name(), chunk.len() as u64);
         match archive.stream(sharers[0], &mut scratch, &mut count) {
             Err(error) if error.kind() == ErrorKind::Damaged => {
-                let names = sharers.iter().map(Descriptor::name);
+                damage.push((sharers[0].name(), error));
+                let names = sharers[1..].iter().map(Descriptor::name);
                 damage.extend(names.map(|name| (name, archive.crc_mismatch(name))));
             }
             other => other?,

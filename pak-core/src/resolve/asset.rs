@@ -35,20 +35,21 @@ enum Bytes {
 }
 
 impl Asset {
+    /// `entry` is not compressed.
     #[inline]
     pub(crate) fn embedded(entry: Entry<'static>, origin: Origin) -> Self {
         Self(Data::Embedded(entry, ManuallyDrop::new(origin)))
     }
 
     #[inline]
-    pub(super) fn load(file: FileRef, origin: Origin, align: usize) -> Result<Self> {
+    pub(crate) fn load(file: FileRef, origin: Origin, align: usize, limit: u64) -> Result<Self> {
         let (name, mut contents) = match file {
             FileRef::Embedded(entry) => return Ok(Self::embedded(entry, origin)),
             FileRef::Boxed(name, contents) => (name, contents),
         };
         let bytes = match contents.resident() {
             Some(bytes) => Bytes::Lent(bytes),
-            None => Bytes::Owned(contents.load(align)?),
+            None => Bytes::Owned(contents.load_within(align, limit)?),
         };
         Ok(Self(Data::Loaded(Box::new(Loaded { name, bytes, origin }))))
     }
@@ -88,10 +89,10 @@ impl Asset {
         })
     }
 
-    /// The contents, borrowed if they are embedded. Owned ones may lose their alignment.
+    /// The contents, borrowed if they are embedded uncompressed. Owned ones may lose their alignment.
     pub fn into_bytes(self) -> Cow<'static, [u8]> {
         match self.0 {
-            Data::Embedded(entry, _) => Cow::Borrowed(entry.bytes()),
+            Data::Embedded(entry, _) => Cow::Borrowed(entry.stored()),
             Data::Loaded(loaded) => match loaded.bytes {
                 Bytes::Lent(bytes) => Cow::Borrowed(bytes),
                 Bytes::Owned(buffer) => Cow::Owned(buffer.into_vec()),
@@ -106,7 +107,7 @@ impl Deref for Asset {
     #[inline]
     fn deref(&self) -> &[u8] {
         match &self.0 {
-            Data::Embedded(entry, _) => entry.bytes(),
+            Data::Embedded(entry, _) => entry.stored(),
             Data::Loaded(loaded) => match &loaded.bytes {
                 Bytes::Lent(bytes) => bytes,
                 Bytes::Owned(buffer) => buffer.bytes(),

@@ -20,6 +20,7 @@ pub struct ResolverBuilder {
     packs: Vec<Mount>,
     embedded: Vec<Mount>,
     options: Options,
+    max_decoded_size: Option<u64>,
 }
 
 impl ResolverBuilder {
@@ -84,6 +85,13 @@ impl ResolverBuilder {
         self
     }
 
+    /// Sets the size of the largest compressed file in a pack or zip file that is read whole. The
+    /// default is 1 GiB. Streaming has no limit, and nor has an embedded archive.
+    pub fn max_decoded_size(mut self, bytes: u64) -> Self {
+        self.max_decoded_size = Some(bytes);
+        self
+    }
+
     /// Opens the archives and takes any snapshots.
     pub fn build(self) -> Result<Resolver> {
         Resolver::new(self)
@@ -107,6 +115,8 @@ impl ResolverBuilder {
         }
         let Assembly { mut layers, align, problems, archives, .. } = assembly;
         layers.reverse();
-        Ok((Stack::new(layers, self.options.ignore_case, align, problems), archives))
+        let mut stack = Stack::new(layers, self.options.ignore_case, align, problems);
+        stack.max_decoded_size = self.max_decoded_size.unwrap_or(stack.max_decoded_size);
+        Ok((stack, archives))
     }
 }

@@ -67,11 +67,11 @@ impl Resolver {
     /// CRC checked.
     pub fn read(&self, name: &str) -> Result<Asset> {
         let name = name::normalize(name)?;
-        let (file, origin, align) = self.briefly(|stack| {
+        let (file, origin, align, limit) = self.briefly(|stack| {
             let Found { file, origin } = stack.require_file(&name, Purpose::Read)?;
-            Ok((file, origin.clone(), stack.align))
+            Ok((file, origin.clone(), stack.align, stack.max_decoded_size))
         })?;
-        Asset::load(file, origin, align)
+        Asset::load(file, origin, align, limit)
     }
 
     /// Reads every layer's copy of a file, the one that [`read`](Self::read) gives first, for data

@@ -2,6 +2,7 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::time::SystemTime;
 use std::{fmt, fs};
 
+use pak_base::codec::Codec;
 use pak_base::error::{ErrorKind, Result};
 use pak_base::sys::Stat;
 
@@ -15,7 +16,8 @@ const BUFFER_SIZE: u64 = 8 << 10;
 /// An open file of any layer, with a position of its own. Small reads are buffered.
 ///
 /// A file in a pack that is read in order, from its start to its end, has its CRC checked before
-/// its last byte is handed out.
+/// its last byte is handed out. A compressed one is decoded as it is read, so seeking in it takes as
+/// long as reading up to there: from the start, if that is backwards.
 pub struct AssetReader {
     input: BufReader<Cursor>,
     metadata: Metadata,
@@ -27,7 +29,7 @@ struct Cursor {
     contents: Box<dyn Contents>,
     size: u64,
     position: u64,
-    /// The CRC of the first so many bytes, if there is one to check.
+    /// The CRC of the first so many bytes, if there is one to check. A decoder checks its own.
     checked: Option<(crc32fast::Hasher, u64)>,
 }
 
@@ -35,13 +37,18 @@ impl AssetReader {
     pub(crate) fn new(mut contents: Box<dyn Contents>, origin: Origin) -> Result<Self> {
         // First, as an editor may have replaced a loose file since it was found.
         let holder = contents.restat()?;
+        Ok(Self::held_by(holder, contents, origin))
+    }
+
+    fn held_by(holder: Option<Stat>, contents: Box<dyn Contents>, origin: Origin) -> Self {
         let (facts, is_resident) = (contents.facts(), contents.resident().is_some());
-        let checked = (facts.crc32.is_some() && !is_resident).then(Default::default);
+        let checked =
+            (facts.crc32.is_some() && !is_resident && !facts.is_compressed).then(Default::default);
         let capacity = if is_resident { 0 } else { facts.size.min(BUFFER_SIZE) as usize };
         let cursor = Cursor { contents, size: facts.size, position: 0, checked };
         let (input, metadata) =
             (BufReader::with_capacity(capacity, cursor), Metadata::new(Some(facts), origin));
-        Ok(Self { input, metadata, holder })
+        Self { input, metadata, holder }
     }
 
     /// The file as it was when opened, and the layer that answered.
@@ -49,9 +56,19 @@ impl AssetReader {
         &self.metadata
     }
 
-    /// The whole contents if they are embedded, in which case there is no need to read them.
+    /// The whole contents if they are embedded uncompressed, in which case there is no need to read them.
     pub fn resident(&self) -> Option<&'static [u8]> {
         self.contents().resident()
+    }
+
+    /// If the file is compressed: the codec, and a new reader of the bytes as they are stored. This
+    /// takes no feature, and those bytes have no CRC of their own to check.
+    ///
+    /// A deflate stream becomes a gzip file with a header before it, and the original's CRC-32 and
+    /// size after it.
+    pub fn stored(&self) -> Option<(Codec, Self)> {
+        let (codec, contents) = self.contents().stored()?;
+        Some((codec, Self::held_by(self.holder, contents, self.metadata.origin().clone())))
     }
 
     /// A key for remembering something about the contents. `None` while the file on disk that
@@ -86,7 +103,7 @@ impl AssetReader {
         Ok(())
     }
 
-    fn contents(&self) -> &dyn Contents {
+    fn contents(&self) -> &(dyn Contents + 'static) {
         self.input.get_ref().contents.as_ref()
     }
 }

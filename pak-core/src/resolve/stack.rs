@@ -10,6 +10,7 @@ use super::Asset;
 use super::miss::Catalogue;
 use super::routes::Routes;
 use crate::layer::{FileRef, Key, Mounted, Nature, Node, Origin};
+use crate::read::MAX_DECODED_SIZE;
 
 /// A resolver's layers at one moment. Every name passed in is in its stored form.
 pub(crate) struct Stack {
@@ -18,6 +19,7 @@ pub(crate) struct Stack {
     pub ignore_case: bool,
     /// The strictest alignment that any layer promises, which an override must keep too.
     pub align: usize,
+    pub max_decoded_size: u64,
     /// Whether finding a name may wait for a disk or for the user's code.
     pub may_wait: bool,
     pub catalogue: Arc<Catalogue>,
@@ -49,13 +51,23 @@ impl Stack {
         let may_wait = layers.iter().any(|mounted| mounted.layer.nature() != Nature::Indexed);
         let catalogue = Arc::new(Catalogue::new(&layers, problems));
         let routes = Routes::new(&layers, ignore_case);
-        Self { layers, ignore_case, align, may_wait, catalogue, routes }
+        Self {
+            layers,
+            ignore_case,
+            align,
+            max_decoded_size: MAX_DECODED_SIZE,
+            may_wait,
+            catalogue,
+            routes,
+        }
     }
 
     /// The same layers, cut down to `folder`.
     pub fn within(&self, folder: &str) -> Self {
         let layers = self.layers.iter().filter_map(|layer| layer.within(folder)).collect();
-        Self::new(layers, self.ignore_case, self.align, self.catalogue.left_out.clone())
+        let stack =
+            Self::new(layers, self.ignore_case, self.align, self.catalogue.left_out.clone());
+        Self { max_decoded_size: self.max_decoded_size, ..stack }
     }
 
     /// The rule of precedence: the first layer from position `start` on that has `name` answers,
@@ -150,7 +162,7 @@ impl Stack {
     }
 
     pub fn load(&self, Found { file, origin }: Found<'_>) -> Result<Asset> {
-        Asset::load(file, origin.clone(), self.align)
+        Asset::load(file, origin.clone(), self.align, self.max_decoded_size)
     }
 
     /// `name` in the form in which it equals every name that this resolver takes for the same.

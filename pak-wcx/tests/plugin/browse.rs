@@ -198,3 +198,15 @@ fn a_name_that_windows_would_misread_is_not_extracted() {
     assert_eq!(extract(&pack, out.path()), [E_ECREATE; 3]);
     assert!(out.contents().is_empty());
 }
+
+#[test]
+fn a_compressed_file_shows_both_sizes_and_comes_out_whole() {
+    let (files, out) = (Tree::new(&[("a", &"x".repeat(LARGE)), ("b", "short")]), Tree::empty());
+    let (_home, pack) = packed(&files);
+    Packer::new(files.path()).compress(pak_core::Codec::Deflate).level(1).write_to(&pack).unwrap();
+    let stored = PakFile::open(&pack).unwrap().get("a").unwrap().stored_size();
+    let sizes = Vec::from_iter(list(&pack).iter().map(|header| (header.size, header.packed_size)));
+    assert!(sizes == [(LARGE as u64, stored), (5, 5)] && stored < 100_000);
+    assert_eq!(extract(&pack, out.path()), [0, 0]);
+    assert!(out.contents() == files.contents());
+}

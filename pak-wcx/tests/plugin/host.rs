@@ -163,6 +163,7 @@ pub fn delete_files(pack: &Path, list: &[&str]) -> i32 {
 pub struct Header {
     pub name: String,
     pub size: u64,
+    pub packed_size: u64,
     pub crc: u32,
     pub time: u32,
     pub attributes: u32,
@@ -205,11 +206,11 @@ impl Archive {
         assert!(record[4140..].iter().all(|&byte| byte == 0), "not cleared after FileAttr");
         let int = |at: usize| u32::from_ne_bytes(record[at..at + 4].try_into().unwrap());
         let long = |at: usize| u64::from(int(at)) | (u64::from(int(at + 4)) << 32);
-        assert_eq!(long(4100), long(4108), "the packed size is the size");
         let name = record[2048..4096].chunks(2).map(|unit| u16::from_ne_bytes([unit[0], unit[1]]));
         Ok(Header {
             name: from_wide(name),
             size: long(4108),
+            packed_size: long(4100),
             crc: int(4120),
             time: int(4124),
             attributes: int(4136),

@@ -132,7 +132,7 @@ impl<'a> Extractor<'a> {
         if total > self.max_size {
             let message = format!(
                 "extracting to {} would write {total} bytes from an archive of {}, which is over \
-                 the size limit of {}; raise the limit if you trust the archive",
+                 the size limit of {}; raise it with `max_size` if you trust the archive",
                 quoted_path(folder),
                 self.archive.size(),
                 self.max_size,
