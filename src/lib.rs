@@ -40,7 +40,7 @@
 #![cfg_attr(docsrs, feature(doc_cfg))]
 #![forbid(unsafe_code)]
 
-#[cfg(all(doctest, feature = "edit", feature = "extract", feature = "watch"))]
+#[cfg(all(doctest, feature = "deflate", feature = "edit", feature = "extract", feature = "watch"))]
 mod manual;
 
 #[doc(inline)]
@@ -49,9 +49,7 @@ pub use pak_core::*;
 #[doc(hidden)]
 pub mod __private {
     pub use pak_core::__private::*;
-    pub use pak_macros::{
-        __asset, __include_embedded, __include_loose, __include_pak, __test_each,
-    };
+    pub use pak_macros::{__asset, __include_debug, __include_pak, __include_release, __test_each};
 }
 
 /// Embeds a folder, as an [`EmbeddedPak`].
@@ -75,6 +73,9 @@ pub mod __private {
 /// | `align = N` | Aligns every file's address to a power of two up to 4096. The default is 16. |
 /// | `optional = true` | A missing folder gives an empty archive, until it appears. |
 /// | `mtime = true` | Records modification times, clamped to `SOURCE_DATE_EPOCH` if it is set. |
+/// | `compress = "deflate"` | Or `"zstd"`. Compresses each file, with the feature of that name. |
+/// | `level = N` | One of that codec's [levels](Codec::levels). |
+/// | `store = [..]` | Leaves what these patterns cover uncompressed. |
 /// | `debug = "overlay"` | The default. A debug build embeds, and reads the source folder first. |
 /// | `debug = "loose"` | A debug build embeds nothing, so an asset edit rebuilds nothing. |
 /// | `debug = "embedded"` | The source folder is never read. |

@@ -9,6 +9,7 @@ macro_rules! pages {
 
 pages! {
     readme: "README.md",
+    compression: "docs/compression.md",
     embedding: "docs/embedding.md",
     games: "docs/games.md",
     migrating: "docs/migrating.md",

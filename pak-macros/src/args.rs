@@ -6,6 +6,8 @@ use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, Ident, LitBool, LitInt, LitStr, Result, Token, bracketed, token};
 
+use crate::compress;
+
 const OPTIONS: &[&str] = &[
     "include",
     "exclude",
@@ -13,6 +15,9 @@ const OPTIONS: &[&str] = &[
     "align",
     "optional",
     "mtime",
+    "compress",
+    "level",
+    "store",
     "debug",
     "track",
     "allow_loose_release",
@@ -26,6 +31,7 @@ pub(crate) struct Args {
     pub optional: bool,
     pub debug: DebugMode,
     pub mtime: bool,
+    pub compression: compress::Options,
     /// Whether `track = "files"` says that an added file may go unnoticed.
     pub files_suffice: bool,
     pub allow_loose_release: bool,
@@ -43,6 +49,12 @@ pub(crate) enum DebugMode {
 }
 
 impl Args {
+    /// Whether a debug build packs otherwise than a release build.
+    pub fn depends_on_profile(&self) -> bool {
+        self.debug == DebugMode::Loose
+            || (self.debug == DebugMode::Overlay && self.compression.is_on())
+    }
+
     pub fn settings(&self) -> Settings {
         let values = |patterns: &[LitStr]| patterns.iter().map(LitStr::value).collect();
         Settings {
@@ -52,7 +64,7 @@ impl Args {
             align: self.align,
             mtime: self.mtime,
             optional: self.optional,
-            ..Settings::default()
+            ..self.compression.settings()
         }
     }
 
@@ -65,6 +77,7 @@ impl Args {
             "align" => self.align = Some(alignment(input)?),
             "optional" => self.optional = flag(input)?,
             "mtime" => self.mtime = flag(input)?,
+            "compress" | "level" | "store" => self.compression.parse(name, input)?,
             "track" => self.files_suffice = files_suffice(input)?,
             "allow_loose_release" => self.allow_loose_release = flag(input)?,
             _ => self.debug = debug_mode(input)?,
@@ -85,6 +98,7 @@ impl Args {
             debug: DebugMode::Overlay,
             align: None,
             mtime: false,
+            compression: compress::Options::default(),
             files_suffice: false,
             allow_loose_release: false,
         };
@@ -103,7 +117,7 @@ impl Args {
             args.parse_option(&name, input)?;
             seen.push(name);
         }
-        Ok(args)
+        args.compression.check().map(|()| args)
     }
 }
 
@@ -140,7 +154,7 @@ fn option_name(input: ParseStream<'_>, known: &[&str]) -> Result<Ident> {
     Err(Error::new(name.span(), format!("unknown option `{name}`{hint}")))
 }
 
-fn patterns(input: ParseStream<'_>) -> Result<Vec<LitStr>> {
+pub(crate) fn patterns(input: ParseStream<'_>) -> Result<Vec<LitStr>> {
     if !input.peek(token::Bracket) {
         return Err(input.error("expected a list of patterns, such as [\"*.png\"]"));
     }

@@ -21,19 +21,27 @@ const LOOSE_RELEASE: &str = "this optimised build embeds nothing, because it has
     `debug = \"loose\"`, so it will not work on another machine; turn `debug-assertions` off, or add \
     `allow_loose_release = true` if that is meant";
 
-/// Which expansion is wanted. A macro cannot see `debug_assertions`, so `debug = "loose"` expands
-/// to two further calls, and `cfg` drops one before it does any work.
+/// Which expansion is wanted. A macro cannot see `debug_assertions`, so where that matters it
+/// expands to two further calls, and `cfg` drops one before it does any work.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Form {
     AsAsked,
-    Embedded,
-    Loose,
+    Release,
+    Debug,
 }
 
 pub(crate) fn include_pak(runtime: &Runtime, form: Form, input: TokenStream) -> TokenStream {
-    let expansion = syn::parse2(input.clone()).and_then(|args: Args| match (form, args.debug) {
-        (Form::AsAsked, DebugMode::Loose) => Ok(choose_by_profile(runtime, &input)),
-        _ => archive(runtime, &args, &Folder::open(&args)?, form != Form::Loose),
+    let expansion = syn::parse2(input.clone()).and_then(|mut args: Args| match form {
+        Form::AsAsked if args.depends_on_profile() => Ok(choose_by_profile(runtime, &input)),
+        _ => {
+            let requirement = args.compression.require_decoder(runtime);
+            if form == Form::Debug {
+                args.compression = Default::default();
+            }
+            let embed = form != Form::Debug || args.debug != DebugMode::Loose;
+            let pak = archive(runtime, &args, &Folder::open(&args)?, embed)?;
+            Ok(quote!({ #requirement #pak }))
+        }
     });
     expansion.unwrap_or_else(|error| {
         // With a stand-in of the right type, so that no second error follows.
@@ -51,9 +59,9 @@ fn choose_by_profile(runtime: &Runtime, input: &TokenStream) -> TokenStream {
     let (Runtime { core, macros }, reads_sources) = (runtime, reads_sources());
     quote!({
         #[cfg(#reads_sources)]
-        const PAK: #core::EmbeddedPak = #macros::__include_loose!(#runtime #input);
+        const PAK: #core::EmbeddedPak = #macros::__include_debug!(#runtime #input);
         #[cfg(not(#reads_sources))]
-        const PAK: #core::EmbeddedPak = #macros::__include_embedded!(#runtime #input);
+        const PAK: #core::EmbeddedPak = #macros::__include_release!(#runtime #input);
         PAK
     })
 }

@@ -4,6 +4,7 @@
 mod args;
 mod asset;
 mod compiler;
+mod compress;
 mod digest;
 mod embed;
 mod expand;
@@ -39,14 +40,14 @@ pub fn __include_pak(input: TokenStream) -> TokenStream {
 
 #[doc(hidden)]
 #[proc_macro]
-pub fn __include_embedded(input: TokenStream) -> TokenStream {
-    Runtime::forward(input, |runtime, args| expand::include_pak(runtime, Form::Embedded, args))
+pub fn __include_release(input: TokenStream) -> TokenStream {
+    Runtime::forward(input, |runtime, args| expand::include_pak(runtime, Form::Release, args))
 }
 
 #[doc(hidden)]
 #[proc_macro]
-pub fn __include_loose(input: TokenStream) -> TokenStream {
-    Runtime::forward(input, |runtime, args| expand::include_pak(runtime, Form::Loose, args))
+pub fn __include_debug(input: TokenStream) -> TokenStream {
+    Runtime::forward(input, |runtime, args| expand::include_pak(runtime, Form::Debug, args))
 }
 
 #[doc(hidden)]

@@ -1,5 +1,6 @@
 //! The macros under real Cargo, on scratch crates outside the checkout.
 
+mod compression;
 mod errors;
 mod limits;
 mod linking;

@@ -4,6 +4,7 @@ use std::process::Command;
 
 use test_support::assert_mentions;
 
+use crate::compression::with_deflate;
 use crate::project::{CHECKOUT, DEBUG, Project, RELEASE, package, stdout, succeed, workspace};
 
 #[test]
@@ -128,18 +129,24 @@ fn an_installed_program_needs_no_sources() {
     assert_eq!(stdout(&mut Command::new(project.join("installed/bin/app"))), "a=1 b=2");
 }
 
-fn survives_sccache(variables: &[(&str, &str)]) {
+fn survives_sccache(variables: &[(&str, &str)], compress: bool) {
     // sccache caches libraries only. Cargo lists this one's folder after its dependencies'.
     let mut project = Project::new("");
     project.write("Cargo.toml", workspace("app", "sprites.path = 'sprites'"));
-    project.write("sprites/Cargo.toml", package("sprites", "1.0.0", ""));
+    let (mut manifest, mut option) = (package("sprites", "1.0.0", ""), "");
+    if compress {
+        (manifest, option) = (with_deflate(manifest), r#"compress = "deflate""#);
+    }
+    project.write("sprites/Cargo.toml", manifest);
     project.write(
         "sprites/src/lib.rs",
-        r#"pub static A: bstpak::EmbeddedPak = bstpak::include_pak!("../assets");"#,
+        format!(
+            r#"pub static A: bstpak::EmbeddedPak = bstpak::include_pak!("../assets", {option});"#
+        ),
     );
     project.write(
         "src/main.rs",
-        r#"fn main() { for f in sprites::A.pak().files() { print!("{}", f.as_str().unwrap()); } }"#,
+        r#"fn main() { for f in sprites::A.pak().files() { print!("{}", &f.as_str().unwrap()[99..]); } }"#,
     );
     let port = std::net::TcpListener::bind("127.0.0.1:0")
         .unwrap()
@@ -158,7 +165,7 @@ fn survives_sccache(variables: &[(&str, &str)]) {
     for (name, contents, expected) in
         [("a", "1", "1"), ("a", "2", "2"), ("a", "1", "1"), ("b", "3", "13")]
     {
-        project.write(&format!("assets/{name}"), contents);
+        project.write(&format!("assets/{name}"), contents.repeat(100));
         assert_eq!(project.run(RELEASE), expected);
         project.assert_fresh(RELEASE);
     }
@@ -171,8 +178,12 @@ fn survives_sccache(variables: &[(&str, &str)]) {
 #[ignore = "needs sccache; .ci/run installs it and runs this"]
 fn sccache_serves_nothing_stale() {
     for portable in ["0", "1"] {
-        survives_sccache(&[("BSTPAK_PORTABLE", portable)]);
+        survives_sccache(&[("BSTPAK_PORTABLE", portable)], false);
     }
+    survives_sccache(&[], true);
     // In this layout each crate has an output folder of its own.
-    survives_sccache(&[("RUSTC_BOOTSTRAP", "1"), ("CARGO_UNSTABLE_BUILD_DIR_NEW_LAYOUT", "true")]);
+    survives_sccache(
+        &[("RUSTC_BOOTSTRAP", "1"), ("CARGO_UNSTABLE_BUILD_DIR_NEW_LAYOUT", "true")],
+        false,
+    );
 }

@@ -1,9 +1,12 @@
 //! What the library does at run time. These tests need no compiler, so they run on every target.
 
+#[cfg(all(feature = "deflate", feature = "zstd"))]
+mod compression;
 mod conformance;
 mod damage;
 mod embedded;
 mod extract;
+#[cfg_attr(not(all(feature = "deflate", feature = "zstd")), allow(dead_code))]
 mod forge;
 mod format;
 mod layers;

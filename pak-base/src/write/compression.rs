@@ -65,11 +65,7 @@ impl Compression {
             return invalid(format!("`{option}` means nothing without `compress`; choose a codec"));
         };
         if !codec.is_available() {
-            let message = format!(
-                "compressing with {codec} takes bstpak's `{codec}` feature; add \
-                 `features = [\"{codec}\"]` to the dependency in Cargo.toml"
-            );
-            return Err(Error::new(ErrorKind::Unsupported, message));
+            return Err(Error::new(ErrorKind::Unsupported, Self::missing_feature(codec)));
         }
         let level = settings.level.unwrap_or(codec.default_level());
         if !codec.levels().contains(&level) {
@@ -81,6 +77,14 @@ impl Compression {
             store.push(Pattern::new(pattern)?);
         }
         Ok(Some(Self { codec, level, store }))
+    }
+
+    /// What to tell someone who asks for `codec` without its feature.
+    pub fn missing_feature(codec: Codec) -> String {
+        format!(
+            "compressing with {codec} takes bstpak's `{codec}` feature, which needs `std`; add \
+             `features = [\"{codec}\"]` to the dependency in Cargo.toml"
+        )
     }
 
     /// Whether the file `name`, of `size` bytes, is worth trying.

@@ -100,7 +100,7 @@ impl Ledger {
     }
 }
 
-fn read(path: &Path, chunk: &mut Chunk) -> Result<Digest> {
+pub(super) fn read(path: &Path, chunk: &mut Chunk) -> Result<Digest> {
     File::open(path)
         .and_then(|mut file| Digest::START.with_reader(&mut file, chunk))
         .context("read", path)

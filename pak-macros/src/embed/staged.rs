@@ -10,14 +10,15 @@ use pak_base::sys::{self, Stat, TempFile};
 use pak_base::walk::Suspects;
 use pak_base::write::Plan;
 
-use super::ledger::Ledger;
-use crate::digest::Digest;
+use super::ledger::{self, Ledger};
+use crate::compress;
+use crate::digest::{Chunk, Digest};
 use crate::folder::Folder;
 use crate::staging::{self, Staging, long_ago};
 
 const ARCHIVE_PREFIX: &str = "archive-";
 const LEDGER: &str = "ledger";
-/// The digest and size of the staged archive, written once that is whole.
+/// The digest, size and [`seal`] of the staged archive, written once that is whole.
 const RECEIPT: &str = "receipt";
 
 pub(crate) struct StagedArchive {
@@ -45,7 +46,7 @@ impl StagedArchive {
             staging.write(LEDGER, &ledger.to_bytes()).context("write to", staging.folder())?;
         }
         let mut digest = inputs_digest(folder, stats, &ledger);
-        if let Some(staged) = Self::recall(staging, digest) {
+        if let Some(staged) = Self::recall(plan, staging, digest) {
             return Ok(staged);
         }
 
@@ -58,16 +59,17 @@ impl StagedArchive {
         let staged = Self::named(staging, digest, size);
         staging.prune(ARCHIVE_PREFIX);
         out.rename_to(Path::new(&staged.path))?;
-        let receipt = format!("{digest} {size}");
+        let receipt = format!("{digest} {size} {}", seal(plan, Path::new(&staged.path))?);
         staging.write(RECEIPT, receipt.as_bytes()).context("write to", staging.folder())?;
         Ok(staged)
     }
 
-    fn recall(staging: &Staging, digest: Digest) -> Option<Self> {
+    fn recall(plan: &Plan, staging: &Staging, digest: Digest) -> Option<Self> {
         let receipt = fs::read_to_string(staging.path(RECEIPT)).ok()?;
-        let size = receipt.strip_prefix(&format!("{digest} "))?.parse().ok()?;
-        let staged = Self::named(staging, digest, size);
-        (fs::metadata(&staged.path).ok()?.len() == size as u64).then_some(staged)
+        let (size, sealed) = receipt.strip_prefix(&format!("{digest} "))?.split_once(' ')?;
+        let staged = Self::named(staging, digest, size.parse().ok()?);
+        let is_whole = fs::metadata(&staged.path).ok()?.len() == staged.size as u64;
+        (is_whole && seal(plan, Path::new(&staged.path)).ok()? == sealed).then_some(staged)
     }
 
     fn named(staging: &Staging, digest: Digest, size: usize) -> Self {
@@ -83,10 +85,28 @@ fn write(plan: &Plan, stats: &[Stat], staging: &Staging) -> Result<(TempFile, us
     // A killed build may have left one.
     staging::remove(&partial).context("remove", &partial)?;
     let out = TempFile::at(partial.clone(), false)?;
-    plan.write_file(stats, earlier.as_deref(), None, out.file(), &partial, &mut Meter::default())?;
+    compress::with_cache(plan, staging, &|memo| {
+        plan.write_file(
+            stats,
+            earlier.as_deref(),
+            memo,
+            out.file(),
+            &partial,
+            &mut Meter::default(),
+        )
+    })?;
     out.file().set_modified(long_ago()).context("write", &partial)?;
     let size = out.file().metadata().context("write", &partial)?.len();
     Ok((out, usize::try_from(size).unwrap_or(usize::MAX)))
+}
+
+/// Text that damage to the archive at `path` would alter. A compressed one is read, since one wrong
+/// bit spoils a whole file. For any other that would double a rebuild, so its date has to do.
+fn seal(plan: &Plan, path: &Path) -> Result<String> {
+    match plan.compression {
+        Some(_) => Ok(ledger::read(path, &mut Chunk::new())?.to_string()),
+        None => Ok(format!("{:?}", fs::metadata(path).context("read", path)?.modified().ok())),
+    }
 }
 
 fn inputs_digest(folder: &Folder, stats: &[Stat], ledger: &Ledger) -> Digest {

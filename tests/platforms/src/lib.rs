@@ -36,5 +36,13 @@ pub fn checked_archive() -> &'static [u8] {
         assert_eq!(&*ASSETS.with_overrides("mods").read(name).unwrap(), bytes);
         assert_eq!(ASSETS.read("missing").unwrap_err().kind(), bstpak::ErrorKind::NotFound);
     }
+
+    #[cfg(feature = "deflate")]
+    {
+        static SOURCE: EmbeddedPak = include_pak!("src", compress = "deflate", debug = "embedded");
+        assert!(SOURCE.pak().descriptors().all(|file| file.codec().is_some()));
+        assert_eq!(&*SOURCE.read("lib.rs").unwrap(), include_bytes!("lib.rs"));
+        assert_eq!(SOURCE.pak().get("lib.rs").unwrap().bytes(), include_bytes!("lib.rs"));
+    }
     embedded.as_bytes()
 }
