@@ -15,6 +15,7 @@ fn public_types_keep_their_auto_traits() {
     plain::<(EmbeddedPak, Pak<'_>, PakFile, Descriptor<'_>, Entry<'_>, Files<'_>)>(None);
     plain::<(Child<'_>, Children<'_>, Progress<'_>, Change, Clash, DirEntry)>(None);
     plain::<(Resolver, ResolverBuilder, Asset, AssetReader, Metadata, Origin)>(None);
+    plain::<(Mount, Pattern, Version)>(None);
     plain::<(Error, FormatError, PatternError)>(None);
     plain(None::<Pak<'_>>.map(|pak| (pak.descriptors(), pak.glob("*"))));
     plain(None::<&PakFile>.map(|pack| (pack.descriptors(), pack.files())));

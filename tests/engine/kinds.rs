@@ -94,3 +94,22 @@ fn extensions_and_folders_can_be_changed() {
     assert!(resources.dirs(Music).eq(["audio/bgm"]));
     assert!(resources.extensions(Material).eq(["xml", "material", "mtl"]));
 }
+
+#[test]
+fn a_game_may_name_kinds_of_its_own() {
+    let game =
+        Game::new(&["fonts/mono.ttf", "old/mono.ttf", "levels/one.xml", "materials/one.xml"]);
+    let manager = game.manager().with_extensions("font", ["ttf"]).with_dirs("font", ["fonts"]);
+    let manager = manager.with_extensions("level", ["xml"]).with_dirs("level", ["levels"]);
+    assert_eq!(manager.find("font", "mono").unwrap(), "fonts/mono.ttf");
+    assert_eq!(manager.find("level", "one").unwrap(), "levels/one.xml");
+    assert_eq!(manager.list(bstpak::ResourceKind::Material).unwrap(), ["materials/one.xml"]);
+    test_support::assert_mentions(
+        manager.find("font", "sans").unwrap_err(),
+        &["as a font file (ttf)"],
+    );
+    test_support::assert_mentions(
+        manager.find("fonts", "mono").unwrap_err(),
+        &["did you mean `font`?"],
+    );
+}

@@ -201,3 +201,17 @@ fn a_source_folder_does_not_show_what_is_excluded() {
     let is_in_place = !resources.request_dir("meshes").unwrap().path().starts_with(temp.path());
     assert_eq!(is_in_place, cfg!(debug_assertions));
 }
+
+#[test]
+fn a_folder_is_written_in_the_games_own_spelling() {
+    let game = Game::new(&["textures/wall.tga"]);
+    game.home.write("mods/Textures/Wall.TGA", "modded");
+    let resolver = game.builder().ignore_case(true).build().unwrap();
+    let manager = bstpak::ResourceManager::new_in(resolver, game.temp.path());
+    for (asked, inside) in [("TEXTURES", ""), ("", "textures")] {
+        let folder = manager.request_dir(asked).unwrap();
+        let file = std::fs::read_dir(folder.path().join(inside)).unwrap().next().unwrap().unwrap();
+        assert!(file.path().ends_with("textures/wall.tga"), "{file:?}");
+        assert_eq!(std::fs::read(file.path()).unwrap(), b"modded");
+    }
+}

@@ -238,3 +238,43 @@ fn a_folder_stays_watched_when_a_link_to_it_goes() {
     watched.game.home.write("mods/real/x", "333");
     watched.expect(&["Changed real/x"]);
 }
+
+#[test]
+fn mods_that_are_dropped_in_are_seen_under_their_mounted_names() {
+    let each = |game: &Game| bstpak::Mount::each_in(game.home.join("mods")).at("ui").removals(true);
+    let mut watched = Watched::new(Game::new(&["ui/x", "ui/y"]), |game| {
+        Resolver::builder().paks_in(game.home.path()).mount(each(game))
+    });
+    watched.game.home.write("mods/a/x", "mod");
+    watched.expect(&["Changed ui/x"]);
+    watched.game.pack("mods/b.pak", &[(".wh.y", ""), ("z", "")]);
+    watched.expect(&["Added ui/z", "Removed ui/y"]);
+}
+
+#[test]
+fn a_refresh_tells_of_a_source_and_a_watcher_that_has_died_says_so() {
+    use std::sync::{Arc, Mutex};
+
+    struct Shared(Arc<Mutex<Option<&'static str>>>);
+    impl bstpak::Source for Shared {
+        fn names(&self) -> std::io::Result<Vec<String>> {
+            Ok(vec!["x".into()])
+        }
+        fn read(&self, _: &str) -> std::io::Result<Vec<u8>> {
+            let text = *self.0.lock().unwrap();
+            Ok(text.expect("this panic is part of the test").into())
+        }
+    }
+    let text = Arc::new(Mutex::new(Some("old")));
+    let mount = bstpak::Mount::source(Shared(text.clone()));
+    let mut watched = Watched::new(Game::new(&[]), |_| Resolver::builder().mount(mount));
+    watched.expect(&[]);
+    *text.lock().unwrap() = Some("new");
+    watched.assets.refresh().unwrap();
+    watched.expect(&["Changed x"]);
+
+    *text.lock().unwrap() = None;
+    watched.assets.refresh().unwrap();
+    test_support::assert_mentions(watched.watcher.wait(PATIENCE).unwrap_err(), &["panicked"]);
+    assert!(watched.watcher.poll().is_err());
+}

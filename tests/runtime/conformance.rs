@@ -1,11 +1,17 @@
 //! One suite that every kind of layer must pass, each holding the same tree.
 
+use std::collections::BTreeMap;
+use std::fs;
 use std::io::{Read, Seek, SeekFrom};
+use std::path::PathBuf;
 
-use bstpak::{EmbeddedPak, ErrorKind, OriginKind, Resolver, ResolverBuilder, include_pak};
+use bstpak::{
+    EmbeddedPak, ErrorKind, Mount, OriginKind, Resolver, ResolverBuilder, ResourceManager,
+    include_pak,
+};
 use test_support::{Tree, assert_mentions};
 
-use crate::{FIXTURE, failure, listing, text};
+use crate::{FIXTURE, Shelf, failure, listing, text};
 
 static OVERLAID: EmbeddedPak = include_pak!("tests/fixtures/tree");
 
@@ -28,54 +34,98 @@ struct Subject {
     builder: ResolverBuilder,
     resolver: Resolver,
     kind: OriginKind,
-    _disk: Tree,
+    disk: Tree,
 }
 
 impl Subject {
-    fn new(kind: OriginKind, snapshot: bool) -> Self {
+    fn new(kind: OriginKind, add: fn(ResolverBuilder, &Tree) -> ResolverBuilder) -> Self {
         let disk = Tree::empty();
-        let builder = Resolver::builder().snapshot(snapshot);
-        let builder = match kind {
-            OriginKind::Dir => {
-                FIXTURE.pak().extract_to(disk.path()).unwrap();
-                // As older macOS file systems store it.
-                disk.rename("docs/café menu.txt", "docs/cafe\u{301} menu.txt");
-                builder.dir(disk.path())
-            }
-            OriginKind::PakFile => builder.pak_file(disk.write("x.pak", FIXTURE.pak().as_bytes())),
-            OriginKind::SourceDir => builder.embedded(&OVERLAID),
-            _ => builder.embedded(&FIXTURE),
-        };
-        Self { resolver: builder.clone().build().unwrap(), builder, kind, _disk: disk }
+        let builder = add(Resolver::builder(), &disk);
+        Self { resolver: builder.clone().build().unwrap(), builder, kind, disk }
     }
 }
 
+fn unpacked(disk: &Tree, folder: &str) -> PathBuf {
+    FIXTURE.pak().extract_to(disk.join(folder)).unwrap();
+    // As older macOS file systems store it.
+    disk.rename(
+        &format!("{folder}/docs/café menu.txt"),
+        &format!("{folder}/docs/cafe\u{301} menu.txt"),
+    );
+    disk.join(folder)
+}
+
+fn packed(disk: &Tree) -> PathBuf {
+    disk.write("x.pak", FIXTURE.pak().as_bytes())
+}
+
+fn named_bytes(prefix: &str) -> BTreeMap<String, Vec<u8>> {
+    FIXTURE
+        .pak()
+        .files()
+        .map(|file| ([prefix, file.name()].concat(), file.bytes().into()))
+        .collect()
+}
+
 macro_rules! suite {
-    ($($layer:ident: $kind:ident, snapshot: $snapshot:literal;)*) => {$(
+    ($($layer:ident: $kind:ident, $add:expr;)*) => {$(
         mod $layer {
-            suite!(@checks $kind $snapshot
+            use super::*;
+
+            fn subject() -> Subject {
+                Subject::new(OriginKind::$kind, $add)
+            }
+
+            suite!(@checks
                 lists_in_name_order reads_exact_bytes takes_names_as_typed refuses_bad_names
-                tells_files_from_folders minds_case can_ignore_case explains_a_miss streams_and_seeks);
+                tells_files_from_folders minds_case can_ignore_case explains_a_miss streams_and_seeks
+                finds_bare_names gives_real_paths);
         }
     )*};
-    (@checks $kind:ident $snapshot:literal $($check:ident)*) => {$(
+    (@checks $($check:ident)*) => {$(
         #[test]
         fn $check() {
-            super::$check(&super::Subject::new(super::OriginKind::$kind, $snapshot));
+            super::$check(&subject());
         }
     )*};
 }
 
 suite! {
-    embedded: Embedded, snapshot: false;
-    pack_file: PakFile, snapshot: false;
-    live_folder: Dir, snapshot: false;
-    snapshot_folder: Dir, snapshot: true;
+    embedded: Embedded, |all, _| all.embedded(&FIXTURE);
+    pack_file: PakFile, |all, disk| all.pak_file(packed(disk));
+    live_folder: Dir, |all, disk| all.dir(unpacked(disk, "x"));
+    snapshot_folder: Dir, |all, disk| all.dir(unpacked(disk, "x")).snapshot(true);
+    mounted_pack: PakFile, |all, disk| all.mount(Mount::path(packed(disk)).removals(true));
+    pack_in_memory: Memory, |all, _| all.mount(Mount::archive(FIXTURE.pak().as_bytes()));
+    files_in_memory: Memory, |all, _| all.mount(Mount::files(named_bytes("")));
+    source: Custom, |all, _| all.mount(Mount::source(Shelf(named_bytes(""))));
+    subtree: Memory, |all, _| all.mount(Mount::files(named_bytes("a/b/")).subtree("a/b"));
+    subtree_of_a_mod: Dir, |all, disk| {
+        unpacked(disk, "mods/x/data");
+        all.mount(Mount::each_in(disk.join("mods")).subtree("data").removals(true))
+    };
 }
 
 #[cfg(debug_assertions)]
 suite! {
-    source_folder: SourceDir, snapshot: false;
+    source_folder: SourceDir, |all, _| all.embedded(&OVERLAID);
+}
+
+fn finds_bare_names(Subject { resolver, .. }: &Subject) {
+    assert_eq!(resolver.find_bare("twin.tga").unwrap(), "textures/stone/twin.tga");
+    assert_eq!(*resolver.read_bare("b.txt").unwrap(), *b"inside a");
+    assert!(resolver.clashes().unwrap().is_empty());
+    let textures = resolver.subtree("textures").unwrap();
+    assert_eq!(textures.find_bare("twin.tga").unwrap(), "stone/twin.tga");
+    assert_eq!(failure(textures.find_bare("b.txt")), ErrorKind::NotFound);
+}
+
+fn gives_real_paths(Subject { resolver, disk, .. }: &Subject) {
+    let manager = ResourceManager::new_in(resolver.clone(), disk.join("temp"));
+    assert_eq!(fs::read(manager.request_file("b.txt").unwrap()).unwrap(), b"inside a");
+    let stone = manager.request_dir_with("textures/stone", ["a"]).unwrap();
+    assert!(stone.path().join("twin.tga").is_file());
+    assert_eq!(fs::read(stone.path().join("../../a/b.txt")).unwrap(), b"inside a");
 }
 
 fn lists_in_name_order(Subject { resolver, .. }: &Subject) {

@@ -67,6 +67,15 @@ fn a_loose_archive_reads_its_folder_and_does_not_look_empty() {
 }
 
 #[test]
+fn get_takes_names_as_read_does_in_a_source_folder_too() {
+    static OVERLAID: EmbeddedPak = include_pak!("tests/fixtures/tree");
+    assert_eq!(*OVERLAID.get(".\\a/b.txt").unwrap(), *b"inside a");
+    for name in ["absent", "a", "", "../a.txt"] {
+        assert!(OVERLAID.get(name).is_none(), "{name}");
+    }
+}
+
+#[test]
 fn read_answers_as_a_resolver_does_in_either_alphabet() {
     static ASCII: EmbeddedPak =
         include_pak!("tests/fixtures/tree", exclude = ["docs"], debug = "embedded");
@@ -79,6 +88,8 @@ fn read_answers_as_a_resolver_does_in_either_alphabet() {
     for pak in [FIXTURE, ASCII] {
         for name in files.into_iter().chain(others) {
             assert_eq!(outcome(pak.read(name)), outcome(pak.resolver().read(name)), "{name}");
+            let name_of = |asset: bstpak::Asset| asset.name().to_owned();
+            assert_eq!(pak.get(name).map(name_of), pak.read(name).ok().map(name_of), "{name}");
         }
     }
     assert_eq!(*FIXTURE.read("docs/cafe\u{301} menu.txt").unwrap(), *b"coffee");

@@ -12,16 +12,33 @@ mod format;
 mod layers;
 #[cfg(unix)]
 mod links;
+mod model;
+mod mounts;
 mod properties;
 mod views;
 mod walk;
 
+use std::collections::BTreeMap;
+use std::io;
 use std::path::PathBuf;
 
 use bstpak::{EmbeddedPak, ErrorKind, Packer, Pak, Resolver, include_pak};
 use test_support::Tree;
 
 static FIXTURE: EmbeddedPak = include_pak!("tests/fixtures/tree", debug = "embedded");
+
+/// A layer of the user's own.
+struct Shelf(BTreeMap<String, Vec<u8>>);
+
+impl bstpak::Source for Shelf {
+    fn names(&self) -> io::Result<Vec<String>> {
+        Ok(self.0.keys().rev().cloned().collect())
+    }
+
+    fn read(&self, name: &str) -> io::Result<Vec<u8>> {
+        Ok(self.0[name].clone())
+    }
+}
 
 /// The bytes of an archive that holds `files`.
 fn archive(files: &[(&str, &str)]) -> Vec<u8> {

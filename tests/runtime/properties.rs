@@ -12,11 +12,11 @@ use crate::listing;
 const SEGMENTS: [&str; 9] =
     ["a", "a.b", "a b", "a-", "a0", "é", "壁", ".x", "a-name-of-some-length"];
 
-fn random_name(rng: &mut Rng) -> String {
+pub fn random_name(rng: &mut Rng) -> String {
     (0..rng.usize(1..=3)).map(|_| rng.choice(SEGMENTS).unwrap()).collect::<Vec<_>>().join("/")
 }
 
-fn random_tree(rng: &mut Rng) -> Tree {
+pub fn random_tree(rng: &mut Rng) -> Tree {
     let tree = Tree::empty();
     for _ in 0..rng.usize(..25) {
         let name = random_name(rng);
@@ -30,7 +30,7 @@ fn random_tree(rng: &mut Rng) -> Tree {
     tree
 }
 
-fn for_each_seed(check: impl Fn(&mut Rng)) {
+pub fn for_each_seed(check: impl Fn(&mut Rng)) {
     // Under Wine, thirty take minutes.
     let seeds = if cfg!(windows) { 6 } else { 30 };
     for seed in 0..seeds {

@@ -1,0 +1,295 @@
+//! Load orders, mods folders, and what is left out of them.
+
+use std::error::Error as _;
+use std::io::{self, Read};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use bstpak::{EmbeddedPak, ErrorKind, Mount, OriginKind, Resolver, Source, include_pak, join_name};
+use test_support::{Tree, assert_mentions};
+
+use crate::{FIXTURE, archive, failure, pack_in, text};
+
+fn resolver(mounts: impl IntoIterator<Item = Mount>) -> bstpak::Result<Resolver> {
+    mounts.into_iter().fold(Resolver::builder(), |all, mount| all.mount(mount)).build()
+}
+
+fn texts(resolver: &Resolver, name: &str) -> Vec<String> {
+    resolver.read_all(name).unwrap().iter().map(|it| it.as_str().unwrap().to_owned()).collect()
+}
+
+fn problems(resolver: &Resolver) -> String {
+    resolver.problems().iter().map(|problem| format!("{problem}\n")).collect()
+}
+
+#[test]
+fn mounts_stand_between_folders_and_packs_and_the_later_wins() {
+    static OVERLAID: EmbeddedPak = include_pak!("tests/fixtures/tree");
+    let home = Tree::new(&[("dir/a.txt", "dir"), ("early/a.txt", "early")]);
+    let assets = Resolver::builder()
+        .dir(home.join("dir"))
+        .mount(Mount::path(home.join("early")))
+        .mount(Mount::archive(archive(&[("a.txt", "late")])))
+        .pak_file(pack_in(&home, "x.pak", &[("a.txt", "pack")]))
+        .embedded(&OVERLAID)
+        .build()
+        .unwrap();
+    assert_eq!(texts(&assets, "a.txt"), ["dir", "late", "early", "pack", "beside a"]);
+    assert_eq!(texts(&assets, "absent"), [""; 0]);
+    assert_eq!(failure(assets.read_all("a")), ErrorKind::IsADirectory);
+}
+
+#[test]
+fn each_in_takes_mods_as_players_leave_them() {
+    let home = Tree::new(&[
+        ("10-folder/x", "folder"),
+        ("README.txt", "Drop mods here"),
+        ("cool.rar", "Rar!"),
+        (".git/x", "clutter"),
+        ("__MACOSX/x", "clutter"),
+    ]);
+    pack_in(&home, "05-early.pak", &[("x", "early")]);
+    let assets = resolver([Mount::each_in(home.path()), Mount::each_in(home.join("no"))]).unwrap();
+    assert_eq!(texts(&assets, "x"), ["folder", "early"]);
+    assert_eq!(assets.problems().len(), 1);
+    assert_mentions(problems(&assets), &["cool.rar"]);
+
+    pack_in(&home, "20-late.dat", &[("x", "late")]);
+    home.remove("10-folder");
+    assets.refresh().unwrap();
+    assert_eq!(texts(&assets, "x"), ["late", "early"]);
+}
+
+#[test]
+fn a_broken_mod_is_an_error_unless_it_is_skipped() {
+    let home = Tree::new(&[("mods/a/x", "sound")]);
+    home.write("mods/b.pak", &archive(&[("y", "mended")])[..40]);
+    let builder = Resolver::builder().mount(Mount::each_in(home.join("mods")));
+    assert_mentions(builder.clone().build().unwrap_err(), &["b.pak", "truncated"]);
+
+    let assets = builder.mount(Mount::path(home.join("typo"))).skip_broken(true).build().unwrap();
+    assert_eq!(text(&assets, "x"), "sound");
+    assert_mentions(problems(&assets), &["b.pak", "typo"]);
+    assert_mentions(assets.read("anything").unwrap_err(), &["b.pak", "truncated"]);
+    pack_in(&home, "mods/b.pak", &[("y", "mended")]);
+    assets.refresh().unwrap();
+    assert_eq!((text(&assets, "y"), assets.problems().len()), ("mended".into(), 1));
+}
+
+#[test]
+fn each_mistake_in_a_mount_is_named() {
+    let home = Tree::new(&[("notes.txt", "text")]);
+    for (mount, words) in [
+        (Mount::path(home.join("absent")), "cannot mount"),
+        (Mount::path(home.join("notes.txt")), "notes.txt` is not a BSTPAK archive"),
+        (Mount::each_in(home.join("notes.txt")), "`Mount::path`"),
+        (Mount::archive(vec![]), "it is empty"),
+        (Mount::embedded(&FIXTURE).subtree("texturez"), "has no folder `texturez`"),
+        (Mount::embedded(&FIXTURE).subtree("a.txt"), "has no folder `a.txt`"),
+        (Mount::embedded(&FIXTURE).at("../up"), "holds `..`"),
+        (Mount::files([("/", "")]), "is the top folder"),
+        (Mount::files([("a", ""), ("a.b", ""), ("a/b", "")]), "`a/b` lies inside it"),
+    ] {
+        assert_mentions(resolver([mount]).unwrap_err(), &[words]);
+    }
+
+    let assets = FIXTURE.with_overrides(home.join("notes.txt"));
+    assert_mentions(problems(&assets), &["notes.txt", "`Mount::path`"]);
+    assert_mentions(assets.read("anything").unwrap_err(), &["`Mount::path`"]);
+}
+
+#[test]
+fn a_removal_needs_asking_for_and_an_empty_marker_and_is_explained() {
+    let patch = Mount::archive(archive(&[(".wh.a.txt", ""), (".wh.a-b.txt", "not empty")]));
+    let plain = resolver([Mount::embedded(&FIXTURE), patch.clone()]).unwrap();
+    assert!(plain.exists("a.txt").unwrap() && plain.exists(".wh.a.txt").unwrap());
+
+    let patched = resolver([Mount::embedded(&FIXTURE), patch.removals(true)]).unwrap();
+    assert_mentions(patched.read("a.txt").unwrap_err(), &["an archive in memory removes it"]);
+    assert_eq!(failure(patched.find_bare("a.txt")), ErrorKind::NotFound);
+    assert!(patched.exists("a-b.txt").unwrap() && patched.exists(".wh.a-b.txt").unwrap());
+}
+
+#[test]
+fn a_prefix_copies_no_embedded_bytes() {
+    let assets = resolver([Mount::embedded(&FIXTURE).at("ui\\skin/")]).unwrap();
+    let asset = assets.read("ui/skin/a.txt").unwrap();
+    assert_eq!(
+        (asset.name(), asset.as_ptr()),
+        ("ui/skin/a.txt", FIXTURE.read("a.txt").unwrap().as_ptr())
+    );
+}
+
+#[test]
+fn a_subtree_shares_every_refresh() {
+    let home = Tree::new(&[("a/ui/x", "old")]);
+    let assets = resolver([Mount::each_in(home.path())]).unwrap();
+    let ui = assets.subtree("ui").unwrap();
+    home.write("b/ui/x", "newer");
+    assets.refresh().unwrap();
+    assert_eq!(text(&ui, "x"), "newer");
+    home.write("c/ui/x", "newest");
+    ui.refresh().unwrap();
+    assert_eq!(text(&assets, "ui/x"), "newest");
+    assert_eq!(failure(assets.subtree("ui/x")), ErrorKind::NotADirectory);
+    assert_eq!(failure(assets.subtree("uj")), ErrorKind::NotFound);
+}
+
+#[test]
+fn a_source_says_why_it_failed() {
+    struct Flaky;
+    impl Source for Flaky {
+        fn names(&self) -> io::Result<Vec<String>> {
+            Ok(["a.txt", "a-b.txt", "../out"].map(String::from).into())
+        }
+        fn read(&self, name: &str) -> io::Result<Vec<u8>> {
+            Err(if name == "a.txt" {
+                io::ErrorKind::NotFound.into()
+            } else {
+                io::Error::other("locked")
+            })
+        }
+    }
+    let assets = resolver([Mount::embedded(&FIXTURE), Mount::source(Flaky)]).unwrap();
+    assert_eq!(assets.layers()[0].kind(), OriginKind::Custom);
+    assert_eq!(text(&assets, "a.txt"), "beside a");
+    let error = assets.read("a-b.txt").unwrap_err();
+    assert_mentions(&error, &["`a-b.txt`", "Flaky", "locked"]);
+    assert_eq!(error.source().unwrap().to_string(), "locked");
+    assert_mentions(problems(&assets), &["Flaky", "`../out`"]);
+}
+
+#[test]
+fn references_are_resolved_against_the_file_that_holds_them() {
+    for (from, reference, expected) in [
+        ("maps/town.tmx", "../tiles/a.png", "tiles/a.png"),
+        ("maps\\town.tmx", ".\\sub//..\\a.png", "maps/a.png"),
+        ("maps/town.tmx", "/a.png", "a.png"),
+        ("town.tmx", "cafe\u{301}", "caf\u{e9}"),
+    ] {
+        assert_eq!(join_name(from, reference).unwrap(), expected);
+    }
+    assert_mentions(
+        join_name("maps/t", "../../a").unwrap_err(),
+        &["`../../a` in `maps/t`", "above"],
+    );
+}
+
+// Windows refuses to open a file whose deletion is pending, which is not the same as its absence.
+#[cfg(unix)]
+#[test]
+fn an_override_that_comes_and_goes_gives_the_old_or_the_new() {
+    let (mods, is_done) = (Tree::new(&[("textures/wall.tga", "mod")]), AtomicBool::new(false));
+    let builder = Resolver::builder().dir(mods.path()).embedded(&FIXTURE);
+    let resolvers = [builder.clone(), builder.clone().snapshot(true), builder.ignore_case(true)];
+    let resolvers = resolvers.map(|builder| builder.build().unwrap());
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            for _ in 0..2000 {
+                mods.remove("textures");
+                mods.write("textures/wall.tga", "mod");
+            }
+            is_done.store(true, Ordering::Relaxed);
+        });
+        for assets in resolvers.iter().cycle().take_while(|_| !is_done.load(Ordering::Relaxed)) {
+            assets.read("textures/wall.tga").unwrap();
+            assets.open("textures/wall.tga").unwrap();
+            assets.read_bare("wall.tga").unwrap();
+            assert!(assets.files().unwrap().contains(&"textures/wall.tga".to_owned()));
+            assert_eq!(assets.read_dir("textures").unwrap().len(), 3);
+        }
+    });
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn stray_items_are_problems_and_fail_nothing() {
+    use std::os::unix::ffi::OsStrExt;
+
+    let mods =
+        Tree::new(&[("good", ""), ("back\\slash", ""), ("caf\u{e9}", ""), ("cafe\u{301}", "")]);
+    std::fs::write(mods.path().join(std::ffi::OsStr::from_bytes(b"latin\xe9")), "").unwrap();
+    for (name, target) in [("dangling", "nowhere"), ("itself", "itself"), ("..data", ".")] {
+        mods.link(name, target);
+    }
+    for snapshot in [false, true] {
+        let assets = Resolver::builder().dir(mods.path()).snapshot(snapshot).build().unwrap();
+        assert_eq!(assets.files().unwrap(), ["caf\u{e9}", "good"]);
+        assert_eq!(crate::listing(&assets, ""), ["caf\u{e9}", "good"]);
+        assert_eq!(assets.find_bare("good").unwrap(), "good");
+        assert_mentions(
+            problems(&assets),
+            &["slash", "latin", "dangling", "itself", "..data", "Unicode"],
+        );
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn neither_a_refresh_nor_an_error_takes_more_handles() {
+    let home = Tree::empty();
+    let handles = || {
+        let open = std::fs::read_dir("/proc/self/fd").unwrap().flatten();
+        let targets =
+            open.filter_map(|handle| Some((handle.path().read_link().ok()?, handle.path())));
+        targets.filter(|(target, _)| target.starts_with(home.path())).collect::<Vec<_>>()
+    };
+    for number in 0..10 {
+        pack_in(&home, &format!("{number}.pak"), &[("wall", "old")]);
+    }
+    let assets = Resolver::builder().paks_in(home.path()).build().unwrap();
+    let before = handles();
+    pack_in(&home, "9.pak", &[("wall", "overwritten")]);
+    assets.refresh().unwrap();
+    assert_eq!((text(&assets, "wall"), before.len()), ("overwritten".into(), 10));
+    assert_eq!(handles(), before);
+
+    let error = assets.read("wal").unwrap_err();
+    drop(assets);
+    assert_eq!(handles(), []);
+    assert_mentions(error, &["9.pak", "did you mean `wall`?"]);
+}
+
+#[test]
+fn an_error_keeps_the_systems_own() {
+    let home = Tree::empty();
+    let error = bstpak::PakFile::open(home.join("absent")).unwrap_err();
+    let code = std::fs::metadata(home.join("absent")).unwrap_err().raw_os_error();
+    assert!(code.is_some() && error.raw_os_error() == code);
+    assert_eq!(error.source().unwrap().downcast_ref::<io::Error>().unwrap().raw_os_error(), code);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn small_reads_share_a_system_call() {
+    let calls = || -> Option<u64> {
+        let counts = std::fs::read_to_string("/proc/thread-self/io").ok()?;
+        counts.lines().find_map(|line| line.strip_prefix("syscr: "))?.parse().ok()
+    };
+    let home = Tree::new(&[("loose/a", &"x".repeat(80_000))]);
+    let pack = pack_in(&home, "x.pak", &[("b", &"x".repeat(80_000))]);
+    let assets = resolver([Mount::path(home.join("loose")), Mount::path(pack)]).unwrap();
+    for name in ["a", "b"] {
+        let (mut file, before) = (assets.open(name).unwrap(), calls());
+        assert_eq!((0..).take_while(|_| file.read_exact(&mut [0; 4]).is_ok()).count(), 20_000);
+        // Not every kernel keeps count.
+        assert!(calls().zip(before).is_none_or(|(after, before)| after - before < 30));
+    }
+}
+
+#[test]
+fn a_reader_tells_an_overwrite_from_a_replacement() {
+    let home = Tree::new(&[("loose/a", "old"), ("loose/b", "old"), ("new", "newer")]);
+    let pack = pack_in(&home, "x.pak", &[("c", "old")]);
+    let assets = resolver([Mount::path(home.join("loose")), Mount::path(pack)]).unwrap();
+    let [mut a, mut b, mut c] = ["a", "b", "c"].map(|name| assets.open(name).unwrap());
+    assert!(a.check_unchanged().is_ok() && c.check_unchanged().is_ok());
+    home.write("loose/a", "newer");
+    pack_in(&home, "x.pak", &[("c", "a good deal newer")]);
+    assert_mentions(a.check_unchanged().unwrap_err(), &["changed while it was being read"]);
+    assert_eq!(failure(c.check_unchanged()), ErrorKind::Damaged);
+    // Wine cannot replace a file that is open.
+    if cfg!(unix) {
+        home.rename("new", "loose/b");
+        b.check_unchanged().unwrap();
+    }
+}
