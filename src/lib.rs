@@ -70,6 +70,7 @@ pub mod __private {
 /// | `include = [..]` | Packs only what these patterns cover. One that covers nothing is an error. |
 /// | `exclude = [..]` | Leaves out what these patterns cover. |
 /// | `keep = [..]` | Packs what would be skipped as clutter, or refused as `.env` is. |
+/// | `prefix = "a/b"` | Puts every name in that folder. Patterns go by the names without it. |
 /// | `align = N` | Aligns every file's address to a power of two up to 4096. The default is 16. |
 /// | `optional = true` | A missing folder gives an empty archive, until it appears. |
 /// | `mtime = true` | Records modification times, clamped to `SOURCE_DATE_EPOCH` if it is set. |

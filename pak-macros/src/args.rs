@@ -1,6 +1,6 @@
 //! The arguments of `include_pak!`.
 
-use pak_base::name::{Pattern, suggestion};
+use pak_base::name::{Pattern, normalize, suggestion};
 use pak_base::write::{Settings, check_align};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
@@ -12,6 +12,7 @@ const OPTIONS: &[&str] = &[
     "include",
     "exclude",
     "keep",
+    "prefix",
     "align",
     "optional",
     "mtime",
@@ -28,6 +29,8 @@ pub(crate) struct Args {
     pub include: Vec<LitStr>,
     pub exclude: Vec<LitStr>,
     pub keep: Vec<LitStr>,
+    /// In its stored form.
+    pub prefix: String,
     pub optional: bool,
     pub debug: DebugMode,
     pub mtime: bool,
@@ -61,6 +64,7 @@ impl Args {
             include: values(&self.include),
             exclude: values(&self.exclude),
             keep: values(&self.keep),
+            prefix: self.prefix.clone(),
             align: self.align,
             mtime: self.mtime,
             optional: self.optional,
@@ -74,6 +78,7 @@ impl Args {
             "cases" => self.cases = some_patterns(name, input)?,
             "exclude" => self.exclude = patterns(input)?,
             "keep" => self.keep = patterns(input)?,
+            "prefix" => self.prefix = folder_name(input)?,
             "align" => self.align = Some(alignment(input)?),
             "optional" => self.optional = flag(input)?,
             "mtime" => self.mtime = flag(input)?,
@@ -94,6 +99,7 @@ impl Args {
             exclude: Vec::new(),
             keep: Vec::new(),
             cases: Vec::new(),
+            prefix: String::new(),
             optional: false,
             debug: DebugMode::Overlay,
             align: None,
@@ -174,6 +180,11 @@ fn some_patterns(option: &Ident, input: ParseStream<'_>) -> Result<Vec<LitStr>> 
     let empty =
         input.error(format!("an empty `{option}` matches nothing; remove it to take every file"));
     Some(patterns(input)?).filter(|patterns| !patterns.is_empty()).ok_or(empty)
+}
+
+fn folder_name(input: ParseStream<'_>) -> Result<String> {
+    let literal: LitStr = expect(input, "a folder's name as a string literal, such as \"static\"")?;
+    Ok(normalize(&literal.value()).map_err(|error| Error::new(literal.span(), error))?.into_owned())
 }
 
 fn alignment(input: ParseStream<'_>) -> Result<usize> {

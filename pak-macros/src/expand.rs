@@ -120,7 +120,8 @@ pub(crate) fn archive(
         None => quote!(::core::option::Option::None),
     };
     let index = Literal::byte_string(&folder.plan.index());
-    let is_ascii = folder.plan.sources.iter().all(|source| source.name.is_ascii());
+    let is_ascii =
+        args.prefix.is_ascii() && folder.plan.sources.iter().all(|source| source.name.is_ascii());
     let alphabet = if is_ascii { quote!(ASCII) } else { quote!(UNICODE) };
     let source = source_folder(runtime, args, folder);
     let (core, label) = (&runtime.core, &folder.label);
@@ -147,7 +148,7 @@ fn source_folder(runtime: &Runtime, args: &Args, folder: &Folder) -> TokenStream
     let Some(path) = folder.path.as_ref().filter(|_| args.debug != DebugMode::Embedded) else {
         return quote!(::core::option::Option::None);
     };
-    let Args { include, exclude, keep, mtime, .. } = args;
+    let Args { include, exclude, keep, prefix, mtime, .. } = args;
     let (core, path, reads_sources) = (&runtime.core, path.to_string_lossy(), reads_sources());
     quote!({
         #[cfg(#reads_sources)]
@@ -156,6 +157,7 @@ fn source_folder(runtime: &Runtime, args: &Args, folder: &Folder) -> TokenStream
             include: &[#(#include),*],
             exclude: &[#(#exclude),*],
             keep: &[#(#keep),*],
+            prefix: #prefix,
             mtime: #mtime,
             reader: #core::Reader::LAYERED,
         });

@@ -36,6 +36,7 @@ const MISTAKES: &[(&str, &str)] = &[
     (r#"include_pak!("assets", align = ^99999999999999999999999)"#, "4096"),
     (r#"include_pak!("assets", debug = ^"lose")"#, r#""overlay", "loose" or "embedded""#),
     (r#"include_pak!("assets", track = ^"all")"#, r#""folder" or "files""#),
+    (r#"include_pak!("assets", prefix = ^"../a")"#, "holds `..`"),
     (r#"include_pak!("assets", exclude = ^"*.map")"#, "a list of patterns"),
     (r#"include_pak!("assets", exclude = ["a", ^7])"#, "a pattern as a string literal"),
     (r#"include_pak!("assets", exclude = [^"*.{a,b}"])"#, "write two patterns"),

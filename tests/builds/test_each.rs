@@ -19,9 +19,9 @@ mod tests {
         Ok(())
     }
 
-    test_each!(is_named, "assets");
+    test_each!(is_named, "assets", prefix = "all");
     fn is_named(case: Entry<'static>, _: Pak<'static>) {
-        assert!(!case.name().is_empty());
+        assert!(case.name().starts_with("all/"));
     }
 
     test_each!(never, "missing", optional = true);

@@ -1,12 +1,14 @@
 //! The macros' options, as far as one compilation shows them.
 
+use std::path::Path;
+
 use bstpak::{EmbeddedPak, ErrorKind, asset, include_pak};
 
 use crate::{FIXTURE, failure, listing, names};
 
 #[test]
 fn a_unit_test_can_loop_over_fixtures() {
-    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/tree");
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/tree");
     let mut count = 0;
     for fixture in FIXTURE.pak().glob("*.txt").unwrap() {
         assert_eq!(fixture.bytes(), std::fs::read(folder.join(fixture.name())).unwrap());
@@ -93,4 +95,21 @@ fn read_answers_as_a_resolver_does_in_either_alphabet() {
         }
     }
     assert_eq!(*FIXTURE.read("docs/cafe\u{301} menu.txt").unwrap(), *b"coffee");
+}
+
+#[test]
+fn paths_presence_and_owned_text_are_the_same_with_a_source_folder() {
+    static OVERLAID: EmbeddedPak = include_pak!("tests/fixtures/tree");
+    for pak in [FIXTURE, OVERLAID] {
+        let path = Path::new("docs").join("cafe\u{301} menu.txt");
+        assert_eq!(pak.read_path(&path).unwrap().into_string().unwrap(), "coffee");
+        assert_eq!(*pak.resolver().read_path(path).unwrap(), *b"coffee");
+        assert_eq!(failure(pak.read_path("../tree/a.txt")), ErrorKind::InvalidName);
+        assert_eq!(failure(pak.read("bytes.bin").unwrap().into_string()), ErrorKind::NotUtf8);
+
+        for (name, is_there) in [("", true), ("a", true), ("a/b.txt", true), ("a/b", false)] {
+            assert_eq!([pak.contains(name), pak.pak().contains(name)], [is_there; 2], "{name}");
+        }
+        assert!(pak.contains("./a\\b.txt") && !pak.contains("../a"));
+    }
 }

@@ -14,6 +14,7 @@ mod layers;
 mod links;
 mod model;
 mod mounts;
+mod prefix;
 mod properties;
 mod views;
 mod walk;

@@ -12,7 +12,7 @@ use crate::sys::Stat;
 /// A file or an empty folder on disk that gets a descriptor.
 #[derive(Clone, Debug)]
 pub struct Source {
-    /// The name that it is stored under.
+    /// Its name within the folder that is packed.
     pub name: String,
     /// Where it is.
     pub path: PathBuf,

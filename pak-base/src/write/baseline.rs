@@ -11,7 +11,6 @@ use super::writer::Writer;
 use crate::error::{Context, Result};
 use crate::format::{Extent, Header, Place, Table, TableCheck};
 use crate::sys::{self, Stat};
-use crate::walk::Source;
 
 const CHUNK: usize = 128 << 10;
 /// Below this mean size of a file, checking the earlier table costs more than it saves.
@@ -43,14 +42,15 @@ impl<'a> Baseline<'a> {
         Some(Self { path, archive, header, rows, old: vec![0; CHUNK], new: vec![0; CHUNK] })
     }
 
-    /// Adds the earlier copy of `source`, if that has the very same bytes.
+    /// Adds the earlier copy of `name`, if that has the very same bytes as the file at `path`.
     pub fn add_if_unchanged(
         &mut self,
         writer: &mut Writer<'_>,
-        source: &Source,
+        name: &str,
+        path: &Path,
         size: u64,
     ) -> Result<Option<Extent>> {
-        let Some(old) = self.same_bytes(source, size) else { return Ok(None) };
+        let Some(old) = self.same_bytes(name, path, size) else { return Ok(None) };
         let mut done = 0;
         let mut copy = |buffer: &mut [u8]| {
             let count = (old.size - done).min(buffer.len() as u64) as usize;
@@ -65,11 +65,11 @@ impl<'a> Baseline<'a> {
     }
 
     /// A failure counts as a difference: the ordinary way then meets it, and reports it.
-    fn same_bytes(&mut self, source: &Source, size: u64) -> Option<Extent> {
+    fn same_bytes(&mut self, name: &str, path: &Path, size: u64) -> Option<Extent> {
         let table = Table::new(&self.rows, self.header.shape, None);
-        let Place::File(old) = table.locate(&source.name)? else { return None };
+        let Place::File(old) = table.locate(name)? else { return None };
         let extent = Some(old.extent()).filter(|old| old.size == size && old.codec.is_none())?;
-        let file = File::open(&source.path).ok()?;
+        let file = File::open(path).ok()?;
         for done in (0..=size).step_by(CHUNK) {
             let old = &mut self.old[..(size - done).min(CHUNK as u64) as usize];
             (&self.archive).read_exact_at(old, extent.offset + done).ok()?;

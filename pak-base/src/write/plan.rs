@@ -1,5 +1,6 @@
 //! Packing a folder in steps, so that the macro can stop at the names or reuse an earlier archive.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -10,6 +11,7 @@ use super::{Compression, Compressor, Input, Job, Memo, Store, Writer};
 use crate::codec::Codec;
 use crate::error::{Context, Error, ErrorKind, Result, quoted};
 use crate::format::{DEFAULT_ALIGN, Extent, Header, MAX_ALIGN, Record, index};
+use crate::name;
 use crate::progress::Meter;
 use crate::sys::{self, Stat};
 use crate::walk::{Filter, Source, Tree};
@@ -23,6 +25,8 @@ pub struct Settings {
     pub exclude: Vec<String>,
     /// What these patterns cover is not clutter.
     pub keep: Vec<String>,
+    /// The folder to store everything under, as a stored name. No pattern sees it.
+    pub prefix: String,
     /// The alignment of files, if not the default.
     pub align: Option<usize>,
     /// Whether to record modification times.
@@ -59,6 +63,7 @@ pub struct Plan {
     pub sources: Vec<Source>,
     /// The folders inside that were left out whole.
     pub skipped: Vec<PathBuf>,
+    prefix: String,
     align: usize,
     /// The latest time to record, or `None` to record none.
     latest_mtime: Option<i64>,
@@ -86,9 +91,15 @@ impl Plan {
     pub fn empty(settings: &Settings) -> Result<Self> {
         let align = check_align(settings.align.unwrap_or(DEFAULT_ALIGN))?;
         let latest_mtime = settings.mtime.then(source_date_epoch).transpose()?;
+        let mut sources = Vec::new();
+        if !settings.prefix.is_empty() {
+            // The prefix is a folder even with nothing in it, as it is over a source folder.
+            sources.push(Source { name: String::new(), path: PathBuf::new(), is_dir: true });
+        }
         Ok(Self {
-            sources: Vec::new(),
+            sources,
             skipped: Vec::new(),
+            prefix: settings.prefix.clone(),
             align,
             latest_mtime,
             compression: Compression::new(settings)?,
@@ -107,12 +118,32 @@ impl Plan {
         }
         let tree = Tree { root: folder, filter, confined: false };
         let (sources, skipped) = tree.list_with_skipped(&mut Err)?;
+        if !plan.prefix.is_empty() {
+            // It may make a name too long.
+            for source in &sources {
+                name::normalize(&plan.stored_name(source))?;
+            }
+        }
         match tree.check_includes(&sources) {
             Err((position, error)) if !(settings.optional && tree.is_vacant()) => {
                 Err(PlanError { error, include: Some(position) })
             }
+            _ if sources.is_empty() => Ok(Self { skipped, ..plan }),
             _ => Ok(Self { sources, skipped, ..plan }),
         }
+    }
+
+    /// What `source` is called in the archive.
+    pub fn stored_name<'a>(&self, source: &'a Source) -> Cow<'a, str> {
+        if self.prefix.is_empty() {
+            Cow::Borrowed(&source.name)
+        } else {
+            Cow::Owned(name::join(&self.prefix, &source.name))
+        }
+    }
+
+    fn stored_names(&self) -> Vec<Cow<'_, str>> {
+        self.sources.iter().map(|source| self.stored_name(source)).collect()
     }
 
     /// The alignment of files.
@@ -127,9 +158,10 @@ impl Plan {
 
     /// The hash index that goes with the archive when it is embedded.
     pub fn index(&self) -> Vec<u8> {
+        let names = self.stored_names();
         let mut builder = index::Builder::new(index::EMBEDDED_SEED);
-        for source in &self.sources {
-            builder.push(source.name.as_bytes(), source.is_dir);
+        for (name, source) in names.iter().zip(&self.sources) {
+            builder.push(name.as_bytes(), source.is_dir);
         }
         builder.finish()
     }
@@ -202,12 +234,15 @@ impl Plan {
         let mut compressor = self.compression.as_ref().map(|compression| {
             Compressor::new(compression, rows.iter().map(Row::job).collect(), memo)
         });
+        let names = self.stored_names();
         let mut records: Vec<Record<'_>> = Vec::with_capacity(self.sources.len());
         for (row, (source, stat)) in self.sources.iter().zip(stats).enumerate() {
             let known = match (&rows[row], &mut baseline) {
                 (Row::Folder, _) => Some(Extent::default()),
                 (Row::LinkTo(first), _) => Some(records[*first].extent),
-                (Row::Plain, Some(old)) => old.add_if_unchanged(&mut writer, source, stat.size)?,
+                (Row::Plain, Some(old)) => {
+                    old.add_if_unchanged(&mut writer, &names[row], &source.path, stat.size)?
+                }
                 _ => None,
             };
             let compressed = match &mut compressor {
@@ -220,7 +255,7 @@ impl Plan {
                 _ => add_file(&mut writer, &source.name, &source.path, stat.size, meter)?,
             };
             records.push(Record {
-                name: &source.name,
+                name: &names[row],
                 extent,
                 mtime: self.recorded_mtime(stat),
                 is_executable: stat.is_executable,

@@ -53,6 +53,8 @@ pub struct SourceFolder {
     pub exclude: &'static [&'static str],
     /// The `keep` patterns.
     pub keep: &'static [&'static str],
+    /// The folder that its names are shown in, or nothing.
+    pub prefix: &'static str,
     /// Whether the archive records modification times.
     pub mtime: bool,
     /// Always [`Reader::LAYERED`].
@@ -69,6 +71,8 @@ pub struct Reader {
     pub(crate) read: fn(&EmbeddedPak, &str) -> crate::Result<crate::Asset>,
     #[cfg(feature = "std")]
     pub(crate) get: fn(&EmbeddedPak, &str) -> Option<crate::Asset>,
+    #[cfg(feature = "std")]
+    pub(crate) contains: fn(&EmbeddedPak, &str) -> bool,
 }
 
 impl Reader {
@@ -78,6 +82,8 @@ impl Reader {
         read: EmbeddedPak::read_layered,
         #[cfg(feature = "std")]
         get: EmbeddedPak::get_layered,
+        #[cfg(feature = "std")]
+        contains: EmbeddedPak::contains_layered,
     };
 }
 

@@ -52,6 +52,23 @@ impl EmbeddedPak {
         }
     }
 
+    /// [`read`](Self::read), for a name that is held as a relative path.
+    pub fn read_path(&self, name: impl AsRef<Path>) -> Result<Asset> {
+        self.read(&name::from_path(name.as_ref())?)
+    }
+
+    /// Whether the name is a file or a folder, without reading it. One that is not valid is neither.
+    ///
+    /// # Panics
+    ///
+    /// In a debug build, if the source folder cannot be searched.
+    pub fn contains(&self, name: &str) -> bool {
+        match self.0.source {
+            Some(source) => (source.reader.contains)(self, name),
+            None => matches!(self.compiled_in(name), Ok(_) | Err(Absence::Folder)),
+        }
+    }
+
     /// The resolver behind [`read`](Self::read), for streaming, metadata and listings.
     pub fn resolver(&self) -> Resolver {
         self.cached_resolver().clone()
@@ -115,6 +132,11 @@ impl EmbeddedPak {
         }
     }
 
+    pub(super) fn contains_layered(&self, name: &str) -> bool {
+        let Ok(name) = name::normalize(name) else { return false };
+        self.cached_resolver().exists(&name).unwrap_or_else(|error| panic!("{error}"))
+    }
+
     fn cached_resolver(&self) -> &'static Resolver {
         let cache = (self.0.cache)();
         cache.resolver.get_or_init(|| build_infallibly(Resolver::builder().embedded(self)))
@@ -143,6 +165,7 @@ impl Mount {
             }
             if let (Some(source), Some(tree)) = (parts.source, &tree) {
                 let origin = Origin::on_disk(OriginKind::SourceDir, &tree.root);
+                assembly.prefix(source.prefix, &origin)?;
                 assembly.add_folder(FolderLayer::source(tree.clone(), source.mtime), origin)?;
             }
             assembly.require_subtree()

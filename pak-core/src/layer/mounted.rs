@@ -48,6 +48,22 @@ impl Placement {
         })
     }
 
+    /// The part inside `folder`, with names relative to that. `None` if no part can be.
+    fn within(&self, folder: &str) -> Option<Self> {
+        let (subtree, at) = match self.inner(folder) {
+            Some(inner) => (inner, String::new()),
+            None => (self.subtree.clone(), self.strip(&self.at, folder)?.to_owned()),
+        };
+        Some(Self { subtree, at, ..*self })
+    }
+
+    /// The same for a layer whose names must first be put in `prefix`. `None` if none is then seen.
+    pub fn after_prefix(&self, prefix: &str) -> Option<Self> {
+        let prefixed = Self { subtree: String::new(), at: prefix.to_owned(), ..*self };
+        let seen = prefixed.within(&self.subtree)?;
+        Some(Self { at: name::join(&self.at, &seen.at), ..seen })
+    }
+
     fn inner(&self, outer: &str) -> Option<String> {
         Some(name::join(&self.subtree, self.strip(outer, &self.at)?))
     }
@@ -208,12 +224,7 @@ impl Mounted {
 
     /// The part of it inside `folder`, with names relative to that. `None` if no part can be.
     pub fn within(&self, folder: &str) -> Option<Self> {
-        let Placement { subtree, at, .. } = &self.placement;
-        let (subtree, at) = match self.placement.inner(folder) {
-            Some(inner) => (inner, String::new()),
-            None => (subtree.clone(), self.placement.strip(at, folder)?.to_owned()),
-        };
-        Some(Self { placement: Placement { subtree, at, ..self.placement }, ..self.clone() })
+        Some(Self { placement: self.placement.within(folder)?, ..self.clone() })
     }
 
     /// Stops looking for markers if its names are fixed and none is a marker's.

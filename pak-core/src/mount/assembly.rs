@@ -117,13 +117,21 @@ impl<'a> Assembly<'a> {
     /// Fails if the layer just added lacks the mount's subtree, which is most likely a typo.
     pub fn require_subtree(&self) -> Result<()> {
         match self.layers.last() {
-            Some(added) if !added.has_subtree()? => {
-                let (origin, subtree) = (&added.origin, quoted(&added.placement.subtree));
-                let message = format!("{origin} has no folder {subtree} to mount");
-                Err(Error::new(ErrorKind::NotFound, message))
-            }
+            Some(added) if !added.has_subtree()? => Err(self.lacks_subtree(&added.origin)),
             _ => Ok(()),
         }
+    }
+
+    /// Puts the names of what this mount adds next, which comes from `origin`, in `prefix`.
+    pub fn prefix(&mut self, prefix: &str, origin: &Origin) -> Result<()> {
+        let placement = self.placement.after_prefix(prefix);
+        self.placement = placement.ok_or_else(|| self.lacks_subtree(origin))?;
+        Ok(())
+    }
+
+    fn lacks_subtree(&self, origin: &Origin) -> Error {
+        let subtree = quoted(&self.placement.subtree);
+        Error::new(ErrorKind::NotFound, format!("{origin} has no folder {subtree} to mount"))
     }
 }
 

@@ -61,6 +61,11 @@ impl<'a> Pak<'a> {
         }
     }
 
+    /// Whether a file or a folder has exactly this stored name. `""` is the top.
+    pub fn contains(&self, name: &str) -> bool {
+        name.is_empty() || self.table.locate(name).is_some()
+    }
+
     /// Every file, at any depth, in bytewise order of name.
     pub fn files(&self) -> Files<'a> {
         Files::new(*self)

@@ -89,6 +89,12 @@ impl Asset {
         })
     }
 
+    /// [`as_str`](Self::as_str), as a `String`. Only embedded text is copied.
+    pub fn into_string(self) -> Result<String> {
+        self.as_str()?;
+        Ok(String::from_utf8(self.into_bytes().into_owned()).expect("it has just been checked"))
+    }
+
     /// The contents, borrowed if they are embedded uncompressed. Owned ones may lose their alignment.
     pub fn into_bytes(self) -> Cow<'static, [u8]> {
         match self.0 {

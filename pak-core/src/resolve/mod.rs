@@ -14,6 +14,7 @@ mod routes;
 mod stack;
 
 use std::fmt;
+use std::path::Path;
 use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard};
 
@@ -72,6 +73,12 @@ impl Resolver {
             Ok((file, origin.clone(), stack.align, stack.max_decoded_size))
         })?;
         Asset::load(file, origin, align, limit)
+    }
+
+    /// [`read`](Self::read), for a name that is held as a relative path. For any other call,
+    /// [`name::from_path`](crate::name::from_path) gives the name.
+    pub fn read_path(&self, name: impl AsRef<Path>) -> Result<Asset> {
+        self.read(&name::from_path(name.as_ref())?)
     }
 
     /// Reads every layer's copy of a file, the one that [`read`](Self::read) gives first, for data

@@ -4,6 +4,7 @@ mod names;
 
 use pak_base::error::quoted;
 use pak_base::name::Pattern;
+use pak_base::walk::Source;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::parse::{ParseStream, Parser};
@@ -23,8 +24,10 @@ fn module(runtime: &Runtime, input: TokenStream) -> Result<TokenStream> {
     let cases = cases(&args, &folder)?;
     let archive = crate::expand::archive(runtime, &args, &folder, true)?;
 
+    let files: Vec<_> = cases.iter().map(|case| case.name.as_str()).collect();
     let mut tests = TokenStream::new();
-    for (case, test) in cases.iter().zip(names::for_cases(&cases)) {
+    for (case, test) in cases.iter().zip(names::for_cases(&files)) {
+        let case = folder.plan.stored_name(case);
         let test = Ident::new(&test, Span::call_site());
         tests.extend(quote! {
             #[::core::prelude::v1::test]
@@ -62,8 +65,8 @@ fn parse(input: ParseStream<'_>) -> Result<(Ident, Args)> {
     Ok((function, args))
 }
 
-/// The names of the files that get a test. Having none would pass for success, so it is an error.
-fn cases<'a>(args: &Args, folder: &'a Folder) -> Result<Vec<&'a str>> {
+/// The files that get a test. Having none would pass for success, so it is an error.
+fn cases<'a>(args: &Args, folder: &'a Folder) -> Result<Vec<&'a Source>> {
     let sources = &folder.plan.sources;
     let mut is_case = vec![args.cases.is_empty(); sources.len()];
     for literal in &args.cases {
@@ -86,7 +89,7 @@ fn cases<'a>(args: &Args, folder: &'a Folder) -> Result<Vec<&'a str>> {
     let mut cases = Vec::new();
     for (source, is_case) in sources.iter().zip(is_case) {
         if is_case && !source.is_dir {
-            cases.push(source.name.as_str());
+            cases.push(source);
         }
     }
     if folder.exists && cases.is_empty() {
