@@ -20,7 +20,7 @@ use crate::pool;
 pub(crate) const BLOCK: u64 = 128 * 1024;
 
 /// A long hash gives up its turn this often, so that other files get theirs.
-const BLOCKS_PER_TURN: usize = 16;
+const BLOCKS_PER_TURN: u64 = 16;
 
 const MAX_REMEMBERED: usize = 50_000;
 
@@ -128,14 +128,27 @@ impl Scan {
     }
 
     async fn take_turn(mut self) -> io::Result<Self> {
-        pool::run(move || {
-            if self.hashes.blocks.is_empty() {
-                self.form.file.rewind()?;
+        pool::run(move || self.advance().map(|()| self)).await
+    }
+
+    fn advance(&mut self) -> io::Result<()> {
+        let Form { file, unchecked_original, .. } = &mut self.form;
+        if let Some(original) = unchecked_original {
+            let share = BLOCK * BLOCKS_PER_TURN;
+            if io::copy(&mut original.take(share), &mut io::sink())? == share {
+                return Ok(());
             }
-            self.is_done = self.hashes.take_in(&mut self.form.file)?;
-            Ok(self)
-        })
-        .await
+            *unchecked_original = None;
+        }
+        if self.hashes.blocks.is_empty() {
+            file.rewind()?;
+        }
+        self.is_done = self.hashes.take_in(file)?;
+        if self.is_done {
+            // Or the blocks might be a mixture of two versions.
+            file.check_unchanged()?;
+        }
+        Ok(())
     }
 
     fn finish(self) -> (Form, Arc<Fingerprint>) {

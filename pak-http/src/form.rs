@@ -3,11 +3,14 @@
 use std::ops::Range;
 
 use bytes::Bytes;
-use pak_core::AssetReader;
+use pak_core::{AssetReader, Codec};
 
 use crate::accept::Coding;
 use crate::body::Piece;
 use crate::slash;
+
+/// Deflate, with no name, no time and an unknown system (RFC 1952).
+const GZIP_HEAD: &[u8] = &[0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff];
 
 /// The bytes of a whole response: those of `file`, between a head and a tail.
 pub(crate) struct Form {
@@ -15,6 +18,8 @@ pub(crate) struct Form {
     pub coding: Coding,
     /// Ends the tag, to keep apart the forms of one URL.
     pub mark: &'static str,
+    /// What `file` decodes to, until it has been read through. Only that has a CRC to check.
+    pub unchecked_original: Option<Box<AssetReader>>,
     head: Bytes,
     tail: Bytes,
 }
@@ -23,7 +28,33 @@ impl Form {
     /// A file that is in `coding` already: the one asked for, or its sibling.
     pub fn new(file: AssetReader, coding: Coding) -> Self {
         let mark = coding.extension().unwrap_or_default();
-        Self { file, coding, mark, head: Bytes::new(), tail: Bytes::new() }
+        Self {
+            file,
+            coding,
+            mark,
+            unchecked_original: None,
+            head: Bytes::new(),
+            tail: Bytes::new(),
+        }
+    }
+
+    /// The stored bytes of `original`, if they are in `coding` or lack only its wrapping.
+    pub fn as_stored(original: AssetReader, coding: Coding) -> Result<Self, AssetReader> {
+        let (size, crc) = (original.metadata().size(), original.metadata().crc32());
+        let form = match (original.stored(), coding, crc) {
+            (Some((Codec::Zstd, file)), Coding::Zstd, _) => {
+                Self { mark: ".zstd", ..Self::new(file, coding) }
+            }
+            (Some((Codec::Deflate, file)), Coding::Gzip, Some(crc)) => {
+                // gzip records the size modulo 2^32.
+                let tail = [crc, size as u32].map(u32::to_le_bytes).concat().into();
+                Self { mark: ".gzip", head: GZIP_HEAD.into(), tail, ..Self::new(file, coding) }
+            }
+            _ => return Err(original),
+        };
+        // Embedded bytes are trusted as the program's code is.
+        let unchecked_original = form.file.resident().is_none().then(|| Box::new(original));
+        Ok(Self { unchecked_original, ..form })
     }
 
     /// A page followed by [`slash::SCRIPT`].

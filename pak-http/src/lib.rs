@@ -16,9 +16,11 @@
 #![forbid(unsafe_code)]
 #![allow(
     clippy::large_enum_variant,
+    clippy::result_large_err,
     reason = "the large variants are the usual ones, and short-lived"
 )]
 
+mod absence;
 mod accept;
 mod body;
 mod conditional;

@@ -1,5 +1,6 @@
-//! Ready-made answers to plain requests for embedded files, which cannot change.
+//! Ready-made answers to plain requests for embedded files.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -8,15 +9,23 @@ use http::request::Parts;
 use http::{HeaderMap, StatusCode};
 use quick_cache::sync::Cache;
 
-use crate::ResponseBody;
 use crate::reply::Reply;
 use crate::site::BY_CODING;
+use crate::{ResponseBody, absence};
 
 const MAX_REMEMBERED: usize = 4096;
 const MAX_KEY_LEN: usize = 512;
 
-/// Headers and embedded bytes, by [`key`].
-pub(crate) struct Repeats(Cache<Vec<u8>, Arc<(HeaderMap, Box<[Bytes]>)>>);
+/// Answers by their [`key`].
+pub(crate) struct Repeats(Cache<Vec<u8>, Arc<Repeat>>);
+
+struct Repeat {
+    headers: HeaderMap,
+    body: Box<[Bytes]>,
+    /// It stays right for this generation of the resolver, while nothing is at these paths.
+    generation: u64,
+    absent: Vec<PathBuf>,
+}
 
 impl Default for Repeats {
     fn default() -> Self {
@@ -25,21 +34,34 @@ impl Default for Repeats {
 }
 
 impl Repeats {
-    /// The earlier reply to a request like this one, or else that of `answer`.
-    pub fn reply(&self, request: &Parts, answer: impl FnOnce() -> Option<Reply>) -> Option<Reply> {
-        let Some(key) = key(request) else { return answer() };
-        if let Some(earlier) = self.0.get(&key) {
-            let mut reply = Reply::new(ResponseBody::of_bytes(earlier.1.iter().cloned()));
-            *reply.headers_mut() = earlier.0.clone();
+    /// The earlier reply to a request like this one, or else that of `answer`, which also gives
+    /// the paths that it found absent.
+    pub fn reply(
+        &self,
+        request: &Parts,
+        generation: u64,
+        answer: impl FnOnce() -> Option<(Reply, Vec<PathBuf>)>,
+    ) -> Option<Reply> {
+        let Some(key) = key(request) else { return Some(answer()?.0) };
+        if let Some(earlier) = self.0.get(&key).filter(|earlier| earlier.holds(generation)) {
+            let mut reply = Reply::new(ResponseBody::of_bytes(earlier.body.iter().cloned()));
+            *reply.headers_mut() = earlier.headers.clone();
             return Some(reply);
         }
-        let reply = answer()?;
+        let (reply, absent) = answer()?;
         let follows_from_key = reply.status() == StatusCode::OK
             && reply.headers().get(header::VARY).is_some_and(|vary| vary == BY_CODING);
-        if let Some(bytes) = reply.body().to_bytes().filter(|_| follows_from_key) {
-            self.0.insert(key, Arc::new((reply.headers().clone(), bytes)));
+        if let Some(body) = reply.body().to_bytes().filter(|_| follows_from_key) {
+            let headers = reply.headers().clone();
+            self.0.insert(key, Arc::new(Repeat { headers, body, generation, absent }));
         }
         Some(reply)
+    }
+}
+
+impl Repeat {
+    fn holds(&self, generation: u64) -> bool {
+        self.generation == generation && self.absent.iter().all(|path| absence::is_known(path))
     }
 }
 

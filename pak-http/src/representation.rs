@@ -94,6 +94,8 @@ fn select(form: &Form, validators: &Validators, request: &Parts) -> Selection {
     match range::select(&request.headers, form.len()) {
         // `Content-Encoding` would claim that the multipart wrapping is compressed too.
         Selection::Several(_) if form.coding != Coding::Identity => Selection::Whole,
+        // Each step backwards would decode from the start again.
+        Selection::Several(_) if form.file.stored().is_some() => Selection::Whole,
         selection if validators.allow_range(&request.headers) => selection,
         _ => Selection::Whole,
     }

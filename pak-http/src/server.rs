@@ -1,19 +1,20 @@
 //! The choice of thread for each step of an answer.
 
 use std::io;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use http::Method;
 use http::request::Parts;
-use pak_core::OriginKind;
+use pak_core::AssetReader;
 
 use crate::fingerprint::{Fingerprint, Fingerprints};
 use crate::form::Form;
-use crate::pool;
 use crate::repeats::Repeats;
 use crate::reply::{self, Reply};
 use crate::representation::Representation;
-use crate::site::{Choice, Site, servable};
+use crate::site::{Choice, Site};
+use crate::{absence, pool};
 
 /// A site, and what has been worked out about it.
 #[derive(Clone)]
@@ -45,19 +46,30 @@ impl Server {
         if !matches!(request.method, Method::GET | Method::HEAD) {
             return Some(reply::method_not_allowed());
         }
-        let resolver = &self.site.resolver;
-        // Asked each time, because a refresh can find new packs.
-        if resolver.layers().iter().any(|layer| layer.kind() != OriginKind::Embedded) {
-            return None;
-        }
-        let open = &mut |name: &str| servable(resolver.open(name).map(Some));
-        self.repeats.reply(request, || match self.site.choose(request, open).ok()? {
-            Choice::Answered(reply) => Some(reply),
-            Choice::Send(form, representation) => {
-                let fingerprint = self.fingerprints.recall(&form)?;
-                Some(representation.into_reply(form, fingerprint, request))
-            }
+        self.repeats.reply(request, self.site.resolver.generation(), || {
+            let mut absent = Vec::new();
+            let open = &mut |name: &str| self.open_without_waiting(name, &mut absent);
+            let reply = match self.site.choose(request, open).ok()? {
+                Choice::Answered(reply) => reply,
+                Choice::Send(form, representation) => {
+                    let fingerprint = self.fingerprints.recall(&form)?;
+                    representation.into_reply(form, fingerprint, request)
+                }
+            };
+            Some((reply, absent))
         })
+    }
+
+    /// Adds to `absent` the paths at which a file would have changed the outcome.
+    fn open_without_waiting(
+        &self,
+        name: &str,
+        absent: &mut Vec<PathBuf>,
+    ) -> io::Result<Option<AssetReader>> {
+        let paths = self.site.resolver.override_paths(name);
+        let paths = paths.filter(|paths| paths.iter().all(|path| absence::is_known(path)));
+        absent.extend(paths.ok_or(io::ErrorKind::WouldBlock)?);
+        self.site.open(name)
     }
 
     /// The reply to a GET or HEAD, by way of the pool.
@@ -74,8 +86,7 @@ impl Server {
     }
 
     fn begin(&self, request: Parts) -> io::Result<Progress> {
-        let open = &mut |name: &str| servable(self.site.resolver.open(name).map(Some));
-        Ok(match self.site.choose(&request, open)? {
+        Ok(match self.site.choose(&request, &mut |name| self.site.open(name))? {
             Choice::Answered(reply) => Progress::Answered(reply),
             Choice::Send(form, representation) => match self.fingerprints.recall(&form) {
                 Some(known) => Progress::Answered(finish(form, representation, known, &request)?),

@@ -16,17 +16,46 @@ use crate::reply::{self, Reply};
 use crate::server::Server;
 use crate::site::Site;
 
-/// Serves every file that a [`Resolver`] can read.
+/// Serves every file that a [`Resolver`] can read, to GET and HEAD.
 ///
-/// - It answers GET and HEAD, with conditional requests and byte ranges as in RFC 9110.
-/// - The `ETag` is a hash of the contents, worked out once for each version of a file.
-/// - `app.js.br`, `.zst` or `.gz` is sent for `app.js` if the client takes it and one layer holds
-///   both.
-/// - A folder is answered by its `index.html`, after a redirect to the trailing slash.
-/// - Embedded bytes are not copied. Other files are streamed from Tokio's blocking pool.
+/// It never fails as a service. An error's body is only the name of its status, and the cause of a
+/// 500, or of a 404 for a refused link, is logged through `tracing`. Clones are cheap, and share
+/// what has been hashed.
 ///
-/// It never fails as a service. A file that cannot be read is a bare 500, and the cause is logged
-/// through `tracing`. Clones are cheap, and share what has been hashed.
+/// # Paths
+///
+/// A path is percent-decoded once. One with a `..` segment, a backslash, an encoded slash or a
+/// control character names no file. Doubled slashes and `.` segments are ignored.
+///
+/// A folder is answered by its `index.html`, after a redirect to the trailing slash. The `Location`
+/// is relative, so it keeps any prefix that a router or proxy took off, and cannot name a host.
+///
+/// # Headers
+///
+/// - `Content-Type` is [by extension](crate::content_type), with `X-Content-Type-Options: nosniff`.
+/// - `Content-Encoding` is that of a sibling in the file's own layer (`.br`, `.zst` or `.gz`), or
+///   of the file as it is stored. In one coding the sibling wins. Each file has
+///   `Vary: Accept-Encoding`.
+/// - `Last-Modified` is sent for loose files, and for archives that record times.
+/// - The [`ETag`](crate::etag) is worked out once for each
+///   [version](pak_core::AssetReader::version) of a file, and about 50,000 are remembered. A file
+///   that changed in the last 0.1 s, or 2 s where times are whole seconds, is hashed each time.
+///   On Windows, an edit that keeps the size and the time is noticed only when the changed part
+///   is next to be sent, and that one response fails.
+///
+/// # Ranges
+///
+/// Several ranges are sent as `multipart/byteranges`. The whole file is sent instead if the header
+/// is malformed, has over 100 ranges or more than one overlap, or asks for several ranges of a
+/// file that is sent or stored compressed. `If-Range` must hold the `ETag`: a date cannot tell
+/// apart two versions from the same second, so it gets the whole file.
+///
+/// # Threads
+///
+/// Once an embedded file has been hashed, requests for it stay on the runtime's threads, and up to
+/// 4,096 answers are kept ready. On Linux that holds under override folders too, while the kernel
+/// remembers that they lack the name. Every other lookup and read runs on Tokio's blocking pool, at
+/// most 32 at a time, in blocks of 128 KiB.
 ///
 /// # Panics
 ///
@@ -42,6 +71,10 @@ impl ServePak {
 
     /// Whether a page navigation that finds nothing gets the top `index.html`, as a single-page
     /// app needs. Off by default. A missing script, image or `fetch` is a 404 either way.
+    ///
+    /// A navigation has `Sec-Fetch-Mode: navigate` or, failing that header, an `Accept` that names
+    /// `text/html`. Relative URLs in the page resolve against the route, so an app with nested
+    /// routes needs `<base href="/ui/">`, or its bundler's base set to `/ui/`.
     #[must_use]
     pub fn spa(mut self, spa: bool) -> Self {
         self.settings().spa = spa;
@@ -101,7 +134,8 @@ impl ServePak {
     }
 
     /// Lets clients keep the files that these patterns cover for a year without asking again.
-    /// It suits files with a hash in their name.
+    /// It suits files with a hash in their name. Errors, redirects and the single-page fallback are
+    /// never immutable.
     ///
     /// Patterns are gitignore-style, as in [`Resolver::glob`], and add to those of earlier calls.
     /// One that is not valid is an error.
@@ -120,6 +154,9 @@ impl ServePak {
     /// A router that mounts the service at `/ui` passes on both `/ui` and `/ui/` as `/`, yet a
     /// page's relative URLs work only from the second. With this, `/ui` gets an HTTP redirect.
     /// Without it, a browser gets the top page with one line of script added, which redirects.
+    /// That page is not compressed, and the script is no help if it is in UTF-16 or its Content
+    /// Security Policy forbids inline scripts. A request with no extensions, as from plain hyper,
+    /// has passed through no router and gets no script.
     ///
     /// ```
     /// # let resolver = bstpak::Resolver::builder().build()?;

@@ -31,7 +31,7 @@ pub(crate) struct Site {
     pub original_uri: fn(&Extensions) -> Option<&Uri>,
 }
 
-/// [`Resolver::open`] or a stand-in for it, after [`servable`].
+/// [`Site::open`], or a stand-in for it.
 type Open<'a> = &'a mut dyn FnMut(&str) -> io::Result<Option<AssetReader>>;
 
 /// How far a request can be taken before the contents of a file are needed.
@@ -108,7 +108,7 @@ impl Site {
     }
 
     /// The most wanted of the forms that the layer that holds `file` has it in.
-    fn form(&self, request: &Parts, name: &str, file: AssetReader) -> io::Result<Option<Form>> {
+    fn form(&self, request: &Parts, name: &str, mut file: AssetReader) -> io::Result<Option<Form>> {
         for coding in accept::codings(&request.headers) {
             let Some(extension) = coding.extension() else {
                 return Ok(Some(Form::new(file, coding)));
@@ -120,6 +120,10 @@ impl Site {
             if let Some(opened) = opened.filter(is_visible) {
                 return Ok(Some(Form::new(opened, coding)));
             }
+            file = match Form::as_stored(file, coding) {
+                Ok(stored) => return Ok(Some(stored)),
+                Err(file) => file,
+            };
         }
         Ok(None)
     }
@@ -136,6 +140,10 @@ impl Site {
             return Ok(Some(Form::with_script(page)));
         }
         self.form(request, name, page)
+    }
+
+    pub fn open(&self, name: &str) -> io::Result<Option<AssetReader>> {
+        servable(self.resolver.open(name).map(Some))
     }
 
     fn open_visible(&self, name: &str, open: Open<'_>) -> io::Result<Option<AssetReader>> {
@@ -161,9 +169,7 @@ fn refuse(status: StatusCode, vary: HeaderValue) -> Choice {
 }
 
 /// Takes what a client may not have for absent, so that it cannot tell the two apart.
-pub(crate) fn servable(
-    opened: pak_core::Result<Option<AssetReader>>,
-) -> io::Result<Option<AssetReader>> {
+fn servable(opened: pak_core::Result<Option<AssetReader>>) -> io::Result<Option<AssetReader>> {
     opened.or_else(|error| match error.kind() {
         ErrorKind::NotFound | ErrorKind::IsADirectory | ErrorKind::InvalidName => Ok(None),
         ErrorKind::Escape | ErrorKind::Ambiguous | ErrorKind::InvalidInput => {

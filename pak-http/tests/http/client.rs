@@ -2,6 +2,7 @@
 
 use std::io::{Read, Write};
 use std::net::{Ipv4Addr, SocketAddr, TcpStream};
+use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
 
@@ -32,6 +33,10 @@ pub fn on_every_layer(mut check: impl FnMut(ServePak)) {
         println!("with {resolver:?}");
         check(ServePak::new(resolver));
     }
+}
+
+pub fn packed(path: impl AsRef<Path>) -> Resolver {
+    Resolver::builder().pak_file(path).build().unwrap()
 }
 
 pub fn loose(tree: &Tree) -> ServePak {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use bstpak::{Packer, Resolver};
+use bstpak::{Mount, Packer, Resolver};
 use pak_http::ServePak;
 use test_support::Tree;
 
@@ -31,6 +31,41 @@ fn overrides_and_packs_take_effect_while_it_runs() {
     assert_eq!(script().gist(), (200, "loose"));
     tree.remove("mods");
     assert_eq!(script().gist(), (200, "packed"));
+}
+
+/// Each answer is asked for until it would have been kept ready.
+#[test]
+fn a_ready_answer_gives_way_to_a_new_file_wherever_it_is_mounted() {
+    let tree = Tree::new(&[("theme/", "")]);
+    let layers = Resolver::builder()
+        .mount(Mount::embedded(&SITE))
+        .mount(Mount::path(tree.join("theme")).at("assets"))
+        .mount(Mount::each_in(tree.join("mods")).removals(true))
+        .mount(Mount::files([("config.js", "settings")]));
+    let resolver = layers.build().unwrap();
+    let server = Server::new(ServePak::new(resolver.clone()).clean_urls(true));
+    let assert_gives = |target, expected| {
+        for _ in 0..3 {
+            assert_eq!(server.get(target, &["Accept-Encoding: gzip"]).gist(), expected);
+        }
+    };
+    assert_gives("/ui/config.js", (200, "settings"));
+
+    assert_gives("/ui/assets/main-1a2b.css", (200, "gzip css"));
+    tree.write("theme/main-1a2b.css", "themed");
+    assert_gives("/ui/assets/main-1a2b.css", (200, "themed"));
+
+    assert_gives("/ui/app.js", (200, "gzip js"));
+    tree.write("mods/", "");
+    pack(&tree.join("mods/a.pak"), ".wh.app.js", b"");
+    resolver.refresh().unwrap();
+    assert_gives("/ui/app.js", (404, "Not Found"));
+
+    tree.write("mods/b/", "");
+    resolver.refresh().unwrap();
+    assert_gives("/ui/digits.txt", (200, "0123456789"));
+    tree.write("mods/b/.wh.digits.txt", "");
+    assert_gives("/ui/digits.txt", (404, "Not Found"));
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod options;
 mod overwrites;
 mod paths;
 mod ranges;
+mod stored;
 mod streaming;
 
 use pak_http::{ResponseBody, ResponseFuture, ServePak};

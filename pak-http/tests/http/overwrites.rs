@@ -3,25 +3,20 @@
 use std::fs::File;
 use std::io::{Seek, SeekFrom, Write};
 
-use bstpak::Resolver;
 use http_body_util::BodyExt;
 use pak_http::ServePak;
 use test_support::{Tree, assert_mentions};
 
-use crate::client::{Server, loose};
+use crate::client::{Server, loose, packed};
 use crate::layers::pack;
 use crate::streaming::{body, get, noise};
-
-fn packed(tree: &Tree) -> Resolver {
-    Resolver::builder().pak_file(tree.join("site.pak")).build().unwrap()
-}
 
 #[test]
 fn a_pack_that_was_copied_over_fails_until_a_refresh() {
     let tree = Tree::empty();
     pack(&tree.join("site.pak"), "a.txt", b"the old text");
     pack(&tree.join("next.pak"), "b.txt", b"another file");
-    let resolver = packed(&tree);
+    let resolver = packed(tree.join("site.pak"));
     let server = Server::new(ServePak::new(resolver.clone()));
     let if_range = format!("If-Range: {}", server.get("/ui/a.txt", &[]).tag());
     let part = |target| server.get(target, &["Range: bytes=4-6", &if_range]);
@@ -41,7 +36,7 @@ async fn a_response_is_cut_off_before_the_first_new_byte() {
     tree.write("big.bin", &noise);
     pack(&tree.join("site.pak"), "big.bin", &noise);
     for (mut service, holder) in
-        [(loose(&tree), "big.bin"), (ServePak::new(packed(&tree)), "site.pak")]
+        [(loose(&tree), "big.bin"), (ServePak::new(packed(tree.join("site.pak"))), "site.pak")]
     {
         let mut request = get("/big.bin");
         request.headers_mut().insert("range", "bytes=5-900000".parse().unwrap());

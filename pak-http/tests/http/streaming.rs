@@ -119,3 +119,24 @@ fn a_rush_for_an_unhashed_file_does_not_hold_up_another() {
         }
     });
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_override_folder_that_is_known_to_lack_a_name_costs_no_trip_to_the_pool() {
+    use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
+
+    let runtime = tokio::runtime::Builder::new_current_thread().max_blocking_threads(1).build();
+    runtime.unwrap().block_on(async {
+        let mut service = ServePak::new(SITE.with_overrides("tests"));
+        body(&mut service, get("/app.js")).await;
+        // Old kernels, sandboxes and some file systems cannot tell.
+        let probe = openat2(CWD, "tests/app.js", OFlags::PATH, Mode::empty(), ResolveFlags::CACHED);
+        let is_known = probe.unwrap_err() == rustix::io::Errno::NOENT;
+
+        let (_release, held) = mpsc::channel::<()>();
+        tokio::task::spawn_blocking(move || held.recv());
+        for _ in 0..2 {
+            assert_eq!(finishes(service.call(get("/app.js"))).await, is_known);
+        }
+    });
+}
