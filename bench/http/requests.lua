@@ -1,11 +1,11 @@
--- For wrk: asks in turn for each path listed in a file, and ends with one line of totals.
+-- For wrk: asks in turn for each path listed in a file, accepting the codings named next, and
+-- ends with one line of totals.
 
 local requests, turn = {}, 0
 
 function init(args)
   for path in io.lines(args[1]) do
-    -- As a browser does, so that looking for compressed siblings is part of the cost.
-    table.insert(requests, wrk.format("GET", path, { ["Accept-Encoding"] = "gzip, deflate, br, zstd" }))
+    table.insert(requests, wrk.format("GET", path, { ["Accept-Encoding"] = args[2] }))
   end
 end
 

@@ -16,7 +16,10 @@ use tower_http::services::ServeDir;
 
 const FOLDER: &str = env!("BENCH_ASSETS");
 
+#[cfg(not(feature = "compressed"))]
 static ASSETS: EmbeddedPak = include_pak!("$BENCH_ASSETS");
+#[cfg(feature = "compressed")]
+static ASSETS: EmbeddedPak = include_pak!("$BENCH_ASSETS", compress = "deflate");
 
 #[derive(rust_embed::Embed)]
 #[folder = "$BENCH_ASSETS"]
@@ -30,12 +33,37 @@ async fn rust_embed_handler(uri: Uri) -> Response {
     ([(header::CONTENT_TYPE, media_type.as_ref())], file.data).into_response()
 }
 
+/// Its build script would make the same list, after minutes of Brotli. With no compression it sends
+/// the same bytes as the others.
+fn memory_serve() -> Router {
+    let assets = RustEmbed::iter().map(|name| {
+        let file = RustEmbed::get(&name).expect("it was listed");
+        let digest = file.metadata.sha256_hash().map(|byte| format!("{byte:02x}"));
+        memory_serve::Asset {
+            route: format!("/{name}").leak(),
+            path: "",
+            etag: digest.concat().leak(),
+            content_type: mime_guess::from_path(&*name).first_or_octet_stream().to_string().leak(),
+            bytes: Some(Box::leak(Box::new(file.data))),
+            is_compressed: false,
+            should_compress: false,
+        }
+    });
+    memory_serve::MemoryServe::new(Vec::from_iter(assets).leak()).into_router()
+}
+
 fn app(server: &str, scratch: &Path) -> Result<Router, Box<dyn Error>> {
     let resolver = match server {
         "rust-embed" => return Ok(Router::new().fallback(rust_embed_handler)),
+        "memory-serve" => return Ok(memory_serve()),
         "serve-dir" => return Ok(Router::new().fallback_service(ServeDir::new(FOLDER))),
         "embedded" => ASSETS.resolver(),
-        "overrides" => ASSETS.with_overrides(scratch.join("overrides")),
+        "overrides" => {
+            let overrides = scratch.join("overrides");
+            std::fs::create_dir_all(&overrides)?;
+            std::fs::write(overrides.join("theme.css"), "")?;
+            ASSETS.with_overrides(overrides)
+        }
         "loose" => Resolver::builder().dir(FOLDER).build()?,
         "pack" => {
             let pack = scratch.join("assets.pak");
