@@ -87,6 +87,7 @@ fn run(options: &Options) -> Result {
     }
     if wanted("packs") {
         packs::read_everything(&trees, &work, options.runs)?;
+        packs::read_zips(&trees, &work, options.runs)?;
     }
     if wanted("compress") {
         compress::compare(&trees, &work, options.runs)?;

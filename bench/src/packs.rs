@@ -1,4 +1,5 @@
-//! Opening a pack file and reading every file, beside a stored zip and loose files.
+//! Opening a pack file and reading every file, beside a stored zip and loose files; and the same
+//! for a mounted zip, beside the `zip` crate.
 
 use std::fs::{self, File};
 use std::io::{BufReader, BufWriter, Read, Write};
@@ -18,25 +19,53 @@ pub fn read_everything(trees: &[Tree], work: &Path, runs: usize) -> Result {
     let (pak, zip) = (work.join("tree.pak"), work.join("tree.zip"));
     for tree in trees {
         bstpak::Packer::new(&tree.root).write_to(&pak)?;
-        write_zip(tree, &zip)?;
+        write_zip(tree, &zip, CompressionMethod::Stored)?;
         settle();
         for (measure, threads) in [("one thread, ms", 1), ("two threads, ms", 2)] {
-            // These runs are short, so more are affordable.
-            let costs = medians::<3>(5 * runs, |contestant| {
-                let start = Instant::now();
-                let bytes = match contestant {
-                    0 => read_pak(tree, &pak, threads)?,
-                    1 => in_threads(tree, threads, &|names| read_zip(&zip, names)),
-                    _ => in_threads(tree, threads, &|names| read_loose(&tree.root, names)),
-                };
-                assert_eq!(bytes, tree.bytes);
-                Ok(Cost { seconds: start.elapsed().as_secs_f64(), peak_mib: 0.0 })
+            let costs = timed::<3>(tree, runs, |contestant| match contestant {
+                0 => read_mounted(tree, &pak, threads),
+                1 => Ok(in_threads(tree, threads, &|names| read_zip(&zip, names))),
+                _ => Ok(in_threads(tree, threads, &|names| read_loose(&tree.root, names))),
             })?;
-            table.push(measure, &tree.name, costs.map(|cost| cost.seconds * 1e3));
+            table.push(measure, &tree.name, costs);
         }
     }
     table.print("Reading every file", "better other ÷ bstpak");
     Ok(())
+}
+
+pub fn read_zips(trees: &[Tree], work: &Path, runs: usize) -> Result {
+    let (mut table, zip) = (Table::new(["bstpak", "zip"]), work.join("tree.zip"));
+    let methods =
+        [("stored, ms", CompressionMethod::Stored), ("deflated, ms", CompressionMethod::Deflated)];
+    for tree in trees {
+        for (measure, method) in methods {
+            write_zip(tree, &zip, method)?;
+            settle();
+            let costs = timed::<2>(tree, runs, |contestant| match contestant {
+                0 => read_mounted(tree, &zip, 1),
+                _ => Ok(in_threads(tree, 1, &|names| read_zip(&zip, names))),
+            })?;
+            table.push(measure, &tree.name, costs);
+        }
+    }
+    table.print("Reading every file of a zip, on one thread", "zip ÷ bstpak");
+    Ok(())
+}
+
+/// Each contestant's median in milliseconds. `read` returns how many bytes it has read.
+fn timed<const N: usize>(
+    tree: &Tree,
+    runs: usize,
+    read: impl Fn(usize) -> Result<u64>,
+) -> Result<[f64; N]> {
+    // These runs are short, so more are affordable.
+    let costs = medians::<N>(5 * runs, |contestant| {
+        let start = Instant::now();
+        assert_eq!(read(contestant)?, tree.bytes);
+        Ok(Cost { seconds: start.elapsed().as_secs_f64(), peak_mib: 0.0 })
+    })?;
+    Ok(costs.map(|cost| cost.seconds * 1e3))
 }
 
 /// Shares the files out, and returns how many bytes were read.
@@ -48,8 +77,8 @@ fn in_threads(tree: &Tree, threads: usize, read: &(dyn Fn(&[String]) -> u64 + Sy
     })
 }
 
-fn read_pak(tree: &Tree, path: &Path, threads: usize) -> Result<u64> {
-    let resolver = bstpak::Resolver::builder().pak_file(path).build()?;
+fn read_mounted(tree: &Tree, path: &Path, threads: usize) -> Result<u64> {
+    let resolver = bstpak::Resolver::builder().mount(bstpak::Mount::path(path)).build()?;
     Ok(in_threads(tree, threads, &|names| {
         names.iter().map(|name| resolver.read(name).unwrap().len() as u64).sum()
     }))
@@ -70,15 +99,12 @@ fn read_loose(root: &Path, names: &[String]) -> u64 {
     names.iter().map(|name| fs::read(root.join(name)).unwrap().len() as u64).sum()
 }
 
-fn write_zip(tree: &Tree, path: &Path) -> Result {
+fn write_zip(tree: &Tree, path: &Path, method: CompressionMethod) -> Result {
     let mut zip = ZipWriter::new(BufWriter::new(File::create(path)?));
     let mut names = tree.files.clone();
     names.sort();
     for name in names {
-        zip.start_file(
-            &name,
-            SimpleFileOptions::default().compression_method(CompressionMethod::Stored),
-        )?;
+        zip.start_file(&name, SimpleFileOptions::default().compression_method(method))?;
         zip.write_all(&fs::read(tree.root.join(&name))?)?;
     }
     Ok(zip.finish()?.flush()?)

@@ -7,6 +7,7 @@ use crate::container::{self, Container, Numbered, Shape};
 use crate::failure::{Failure, Result};
 use crate::leaf::{Leaf, Leaves};
 use crate::options::Filters;
+use crate::zip::Zip;
 
 /// How folders and executables are read.
 #[derive(Debug, clap::Args)]
@@ -22,6 +23,7 @@ pub struct Reading {
 pub enum Bundle {
     Folder(Vec<(String, PathBuf)>),
     Archives(Vec<Numbered>),
+    Zip(Zip),
 }
 
 impl Reading {
@@ -29,6 +31,7 @@ impl Reading {
     pub fn open(&self, path: &Path, pack: &Path) -> Result<Bundle> {
         let archive = match Shape::of(path) {
             Shape::Folder => return Ok(Bundle::Folder(self.filters.packer(path).list(pack)?)),
+            Shape::Zip => return Zip::open(path).map(Bundle::Zip),
             Shape::Program => self.archive,
             Shape::Other => None,
         };
@@ -54,6 +57,9 @@ impl Bundle {
         match self {
             Self::Folder(listed) => {
                 listed.iter().map(|(name, path)| Ok((name.clone(), Leaf::loose(path)?))).collect()
+            }
+            Self::Zip(zip) => {
+                Ok(zip.leaves().map(|(name, leaf)| (name.to_owned(), leaf)).collect())
             }
             Self::Archives(archives) => Ok(container::unite(archives, |_| true)?
                 .into_iter()

@@ -13,6 +13,7 @@ use crate::compare::Comparer;
 use crate::failure::{Failure, Result};
 use crate::leaf::Leaf;
 use crate::output::{counted, quoted};
+use crate::zip::Zip;
 
 /// What a path looks like from its first bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +21,7 @@ pub enum Shape {
     Folder,
     /// An ELF, PE, Mach-O or WebAssembly file.
     Program,
+    Zip,
     /// To be opened as a pack, whose error will say what is wrong with it.
     Other,
 }
@@ -34,6 +36,7 @@ impl Shape {
         match &magic {
             b"\x7fELF" | [b'M', b'Z', ..] | b"\0asm" => Self::Program,
             [0xce | 0xcf, 0xfa, 0xed, 0xfe] | [0xca, 0xfe, 0xba, 0xbe] => Self::Program,
+            b"PK\x03\x04" | b"PK\x05\x06" => Self::Zip,
             _ if path.is_dir() => Self::Folder,
             _ => Self::Other,
         }
@@ -58,6 +61,15 @@ pub struct Numbered<T = PakFile> {
 }
 
 impl Container {
+    /// The zip file, if that is what it is. It counts as one archive.
+    pub fn zip(&self) -> Result<Option<Zip>> {
+        if Shape::of(&self.path) != Shape::Zip {
+            return Ok(None);
+        }
+        self.check_choice(1)?;
+        Zip::open(&self.path).map(Some)
+    }
+
     /// The chosen archives, all of which must open.
     pub fn open(&self) -> Result<Vec<Numbered>> {
         let opened = |found: Numbered<pak_core::Result<_>>| {
@@ -72,21 +84,23 @@ impl Container {
             Shape::Program => PakFile::find_in(&self.path)?,
             _ => vec![Ok(PakFile::open(&self.path)?)],
         };
+        self.check_choice(all.len())?;
+        let is_chosen = |number| self.archive.is_none_or(|chosen| chosen.get() == number);
+        let numbered = (1..).zip(all).map(|(number, pack)| Numbered { number, pack });
+        Ok(numbered.filter(|archive| is_chosen(archive.number)).collect())
+    }
+
+    fn check_choice(&self, archives: usize) -> Result {
         let refuse = |why: &str| Err(Failure::Error(format!("{} {why}", quoted(&self.path))));
         match self.archive {
-            _ if all.is_empty() => refuse(
+            _ if archives == 0 => refuse(
                 "is an executable with no BSTPAK archive in it; a debug build may embed nothing, \
                  and the linker drops an archive that is never used",
             ),
-            Some(number) if number.get() > all.len() => refuse(&format!(
-                "has no archive {number}: it has {}",
-                counted(all.len(), "archive")
-            )),
-            chosen => Ok((1..)
-                .zip(all)
-                .filter(|&(number, _)| chosen.is_none_or(|chosen| chosen.get() == number))
-                .map(|(number, pack)| Numbered { number, pack })
-                .collect()),
+            Some(number) if number.get() > archives => {
+                refuse(&format!("has no archive {number}: it has {}", counted(archives, "archive")))
+            }
+            _ => Ok(()),
         }
     }
 

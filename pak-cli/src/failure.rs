@@ -50,11 +50,11 @@ impl Failure {
         }
     }
 
-    pub fn unreadable(path: &Path, cause: &io::Error) -> Self {
-        match cause.get_ref() {
+    pub fn unreadable(path: &Path, cause: io::Error) -> Self {
+        match cause.downcast::<pak_core::Error>() {
             // The library's readers have named the file already.
-            Some(error) if error.is::<pak_core::Error>() => Self::Error(error.to_string()),
-            _ => Self::Error(format!("cannot read {}: {cause}", quoted(path))),
+            Ok(error) => error.into(),
+            Err(cause) => Self::Error(format!("cannot read {}: {cause}", quoted(path))),
         }
     }
 
@@ -87,9 +87,10 @@ impl From<pak_core::Error> for Failure {
 /// Only writing to standard output gives a bare `io::Error`: everything else names its file.
 impl From<io::Error> for Failure {
     fn from(cause: io::Error) -> Self {
-        match cause.kind() {
-            io::ErrorKind::BrokenPipe => Self::ClosedPipe,
-            _ => Self::Error(format!("cannot write the output: {cause}")),
+        match cause.downcast::<pak_core::Error>() {
+            Ok(error) => error.into(),
+            Err(cause) if cause.kind() == io::ErrorKind::BrokenPipe => Self::ClosedPipe,
+            Err(cause) => Self::Error(format!("cannot write the output: {cause}")),
         }
     }
 }

@@ -5,10 +5,12 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
-use pak_core::{Descriptor, Editor, PakFile};
+use pak_core::{Descriptor, Editor, Metadata, PakFile};
 
 use crate::failure::{Failure, Result};
 use crate::names;
+use crate::output::quoted;
+use crate::zip::Zip;
 
 /// A whole tree, by stored name.
 pub type Leaves<'a> = BTreeMap<String, Leaf<'a>>;
@@ -20,6 +22,7 @@ type Fill<'a> = Box<dyn FnMut(&mut [u8]) -> Result + 'a>;
 pub enum Leaf<'a> {
     EmptyFolder,
     Packed(&'a PakFile, Descriptor<'a>),
+    Zipped { zip: &'a Zip, name: &'a str, metadata: &'a Metadata },
     Loose { path: &'a Path, size: u64, is_executable: Option<bool> },
 }
 
@@ -29,7 +32,7 @@ impl<'a> Leaf<'a> {
     }
 
     pub fn loose(path: &'a Path) -> Result<Self> {
-        let metadata = fs::metadata(path).map_err(|cause| Failure::unreadable(path, &cause))?;
+        let metadata = fs::metadata(path).map_err(|cause| Failure::unreadable(path, cause))?;
         if metadata.is_dir() {
             return Ok(Self::EmptyFolder);
         }
@@ -49,6 +52,7 @@ impl<'a> Leaf<'a> {
         match self {
             Self::EmptyFolder => None,
             Self::Packed(_, row) => Some(row.is_executable()),
+            Self::Zipped { metadata, .. } => Some(metadata.is_executable()),
             Self::Loose { is_executable, .. } => *is_executable,
         }
     }
@@ -57,6 +61,7 @@ impl<'a> Leaf<'a> {
         match self {
             Self::EmptyFolder => 0,
             Self::Packed(_, row) => row.size(),
+            Self::Zipped { metadata, .. } => metadata.size(),
             Self::Loose { size, .. } => *size,
         }
     }
@@ -71,14 +76,15 @@ impl<'a> Leaf<'a> {
     pub fn open(&self) -> Result<Fill<'a>> {
         fn fill<'a>(mut file: impl Read + 'a, path: &'a Path) -> Fill<'a> {
             Box::new(move |buffer| {
-                file.read_exact(buffer).map_err(|cause| Failure::unreadable(path, &cause))
+                file.read_exact(buffer).map_err(|cause| Failure::unreadable(path, cause))
             })
         }
         Ok(match *self {
             Self::EmptyFolder => fill(io::empty(), Path::new("")),
             Self::Packed(pack, row) => fill(pack.open_file(row.name())?, pack.path()),
+            Self::Zipped { zip, name, .. } => fill(zip.resolver.open(name)?, &zip.path),
             Self::Loose { path, .. } => {
-                fill(File::open(path).map_err(|cause| Failure::unreadable(path, &cause))?, path)
+                fill(File::open(path).map_err(|cause| Failure::unreadable(path, cause))?, path)
             }
         })
     }
@@ -88,6 +94,11 @@ impl<'a> Leaf<'a> {
         Ok(match self {
             Self::EmptyFolder => editor.add_empty_dir(name),
             Self::Packed(pack, _) => editor.add_packed(name, pack),
+            Self::Zipped { zip, .. } => {
+                let why =
+                    "is a zip file, which cannot be copied from; unpack it, and give the folder";
+                return Err(Failure::Error(format!("{} {why}", quoted(&zip.path))));
+            }
             Self::Loose { path, .. } => editor.add_path(name, path),
         }?)
     }

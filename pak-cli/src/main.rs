@@ -11,6 +11,7 @@ mod options;
 mod output;
 mod progress;
 mod verb;
+mod zip;
 
 use std::process::ExitCode;
 
@@ -32,6 +33,7 @@ Examples:
   pak info target/release/game
 
 The commands that only read also take an executable, and find the archives embedded in it.
+list, cat, verify and diff take a zip file too, and show it as a game would mount it.
 The exit status is 0 on success, 1 on failure and 2 on wrong usage."
 )]
 struct Cli {

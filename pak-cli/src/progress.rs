@@ -23,17 +23,25 @@ const REDRAW: Duration = Duration::from_millis(50);
 /// The signal that asked the work to stop, or 0. Set up when there is first work to stop.
 static SIGNAL: OnceLock<Arc<AtomicUsize>> = OnceLock::new();
 
-/// A progress callback. It draws a bar if standard error is a terminal, and cancels on Ctrl-C so
-/// that no half-written file stays behind.
+/// A [`ticker`] as the library's progress callback.
 pub fn bar(action: &'static str) -> impl FnMut(Progress<'_>) -> ControlFlow<()> + Send {
+    let mut tick = ticker(action);
+    move |progress| tick(progress.name(), progress.done(), progress.total())
+}
+
+/// Takes the file being worked on, and the bytes done and in all.
+///
+/// It draws a bar if standard error is a terminal, and cancels on Ctrl-C so that no half-written
+/// file stays behind.
+pub fn ticker(action: &'static str) -> impl FnMut(&str, u64, u64) -> ControlFlow<()> + Send {
     let mut next_draw = io::stderr().is_terminal().then(|| Instant::now() + PATIENCE);
     let mut bar = None;
-    move |progress| {
+    move |name, done, total| {
         if next_draw.is_some_and(|due| Instant::now() >= due) {
             next_draw = Some(Instant::now() + REDRAW);
-            let bar = bar.get_or_insert_with(|| new_bar(action, progress));
-            bar.set_position(progress.done());
-            bar.set_message(Printable(progress.name()).to_string());
+            let bar = bar.get_or_insert_with(|| new_bar(action, total));
+            bar.set_position(done);
+            bar.set_message(Printable(name).to_string());
         }
         match SIGNAL.get_or_init(catch_signals).load(Ordering::Relaxed) {
             0 => ControlFlow::Continue(()),
@@ -42,11 +50,11 @@ pub fn bar(action: &'static str) -> impl FnMut(Progress<'_>) -> ControlFlow<()> 
     }
 }
 
-fn new_bar(action: &'static str, progress: Progress<'_>) -> ProgressBar {
+fn new_bar(action: &'static str, total: u64) -> ProgressBar {
     let style =
         ProgressStyle::with_template("{prefix} [{bar:24}] {bytes}/{total_bytes} {wide_msg}")
             .expect("the template is valid");
-    ProgressBar::new(progress.total())
+    ProgressBar::new(total)
         .with_style(style.progress_chars("=> "))
         .with_prefix(action)
         .with_finish(ProgressFinish::AndClear)

@@ -21,6 +21,10 @@ pub struct Cat {
 
 impl Cat {
     pub fn run(self) -> Result {
+        if let Some(zip) = self.container.zip()? {
+            let (mut file, mut out) = (zip.resolver.open(&self.name)?, io::stdout().lock());
+            return Ok(io::copy(&mut file, &mut out).and_then(|_| out.flush())?);
+        }
         let archives = self.container.open()?;
         let name = normalize(&self.name)?;
         let holder = match container::unite(&archives, |stored| stored == name)?.pop_first() {

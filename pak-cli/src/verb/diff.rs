@@ -11,7 +11,7 @@ use crate::failure::{Failure, Result};
 use crate::leaf::Leaf;
 use crate::output::{self, BAD, CHANGED, GOOD};
 
-/// Compare two packs, executables or folders
+/// Compare two packs, zip files, executables or folders
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Each line is A (added in B), D (deleted from A) or M (modified), and a name. A folder is read as \

@@ -22,11 +22,11 @@ Examples:
   pak patch v1.pak v2.pak -o patch.pak
   pak patch target/release/game assets -o patch.pak")]
 pub struct Patch {
-    /// What users have: a pack, an executable or a folder
+    /// What users have: a pack, a zip file, an executable or a folder
     #[arg(value_hint = ValueHint::AnyPath)]
     old: PathBuf,
 
-    /// What they should see
+    /// What they should see: a pack, an executable or a folder
     #[arg(value_hint = ValueHint::AnyPath)]
     new: PathBuf,
 

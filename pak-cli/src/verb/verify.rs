@@ -1,6 +1,6 @@
 use crate::container::{Container, Numbered};
 use crate::failure::{Failure, Result};
-use crate::output::{self, GOOD, counted};
+use crate::output::{self, GOOD, counted, quoted};
 use crate::progress;
 
 /// Check every file against its checksum, and name each damaged one
@@ -8,6 +8,7 @@ use crate::progress;
 #[command(after_help = "\
 Examples:
   pak verify game.pak
+  pak verify mods/winter.zip
   pak verify target/release/game")]
 pub struct Verify {
     #[command(flatten)]
@@ -16,6 +17,10 @@ pub struct Verify {
 
 impl Verify {
     pub fn run(self) -> Result {
+        if let Some(zip) = self.container.zip()? {
+            let files = zip.leaves().filter(|(_, leaf)| !leaf.is_folder()).count();
+            return conclude(&quoted(&zip.path), files, &zip.find_damage()?);
+        }
         let mut outcome = Ok(());
         for Numbered { number, pack } in self.container.survey()? {
             match pack.map_err(Failure::from).and_then(|pack| self.check(number, &pack)) {
@@ -31,15 +36,17 @@ impl Verify {
     }
 
     fn check(&self, number: usize, pack: &pak_core::PakFile) -> Result {
-        let label = self.container.label(number, pack);
-        let files = counted(pack.files().count(), "file");
         let damage = pack.find_damage(progress::bar("Verifying"))?;
-        if damage.is_empty() {
-            output::print(|out| writeln!(out, "{label} is {GOOD}sound{GOOD:#}: {files}"))?;
-            return Ok(());
-        }
-        let summary = format!("{label} has damage in {} of {files}", damage.len());
-        damage.into_iter().for_each(|error| Failure::from(error).report());
-        Err(Failure::Error(summary))
+        let damage = Vec::from_iter(damage.into_iter().map(Failure::from));
+        conclude(&self.container.label(number, pack), pack.files().count(), &damage)
     }
+}
+
+fn conclude(label: &str, files: usize, damage: &[Failure]) -> Result {
+    let files = counted(files, "file");
+    if damage.is_empty() {
+        return Ok(output::print(|out| writeln!(out, "{label} is {GOOD}sound{GOOD:#}: {files}"))?);
+    }
+    damage.iter().for_each(Failure::report);
+    Err(Failure::Error(format!("{label} has damage in {} of {files}", damage.len())))
 }

@@ -1,6 +1,6 @@
 //! `patch` and `merge`.
 
-use pak_core::PakFile;
+use pak_core::{Mount, PakFile, Resolver};
 use test_support::Tree;
 
 use crate::{Shell, game, packed};
@@ -17,6 +17,19 @@ fn random_tree(home: &Tree, folder: &str, rng: &mut fastrand::Rng, depth: u32) {
     }
 }
 
+/// Every folder, and every file with its bytes.
+fn everything(assets: &Resolver, folder: &str) -> Vec<(String, Option<Vec<u8>>)> {
+    let mut all = Vec::new();
+    for entry in assets.read_dir(folder).unwrap() {
+        let name = entry.name();
+        all.push((name.to_owned(), assets.read(name).ok().map(|file| file.to_vec())));
+        if entry.is_dir() {
+            all.extend(everything(assets, name));
+        }
+    }
+    all
+}
+
 #[test]
 fn a_patch_over_the_old_is_the_new() {
     let mut rng = fastrand::Rng::with_seed(1);
@@ -29,6 +42,17 @@ fn a_patch_over_the_old_is_the_new() {
         home.ok("patch old.pak new.pak -o patch.pak");
         home.ok("patch old new -o loose.pak");
         assert_eq!(home.read("loose.pak"), home.read("patch.pak"), "round {round}");
+
+        let mount = |name| Mount::path(home.join(name));
+        let patched = Resolver::builder().mount(mount("old.pak"));
+        let patched = patched.mount(mount("patch.pak").removals(true)).build().unwrap();
+        let new = Resolver::builder().mount(mount("new.pak")).build().unwrap();
+        assert_eq!(everything(&patched, ""), everything(&new, ""), "round {round}");
+        assert_eq!(patched.files().unwrap(), new.files().unwrap(), "round {round}");
+        for row in PakFile::open(home.join("old.pak")).unwrap().descriptors() {
+            assert_eq!(patched.exists(row.name()).unwrap(), new.exists(row.name()).unwrap());
+        }
+
         home.ok("merge old.pak patch.pak --removals -o merged.pak");
         assert_eq!(home.read("merged.pak"), home.read("new.pak"), "round {round}");
     }

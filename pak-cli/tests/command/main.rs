@@ -11,6 +11,7 @@ mod manners;
 mod reading;
 #[cfg(target_os = "linux")]
 mod terminal;
+mod zips;
 
 use std::process::Command;
 

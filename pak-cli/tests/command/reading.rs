@@ -105,7 +105,7 @@ fn other_formats_are_told_apart_from_damage() {
     ] {
         home.write("b.pak", &bytes);
         for line in ["list b.pak", "info b.pak", "verify b.pak", "add b.pak in", "compact b.pak"] {
-            home.fails(line, 1, &["`b.pak`", why]);
+            home.fails(line, 1, &["b.pak`", why]);
         }
         assert_eq!(home.read("b.pak"), bytes);
     }

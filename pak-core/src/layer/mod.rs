@@ -7,6 +7,8 @@ mod mounted;
 mod origin;
 mod spelling;
 mod table;
+#[cfg(feature = "zip")]
+mod zip;
 
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::PathBuf;
@@ -20,6 +22,8 @@ pub(crate) use self::folder::FolderLayer;
 pub(crate) use self::mounted::{Mounted, Placement};
 pub use self::origin::{Origin, OriginKind};
 pub(crate) use self::table::TableLayer;
+#[cfg(feature = "zip")]
+pub(crate) use self::zip::open_zip;
 
 /// A tree of names. Every name passed in is valid and in its stored form.
 pub(crate) trait Layer: Send + Sync + UnwindSafe + RefUnwindSafe {

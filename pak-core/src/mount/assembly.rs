@@ -6,6 +6,8 @@ use std::sync::Arc;
 use pak_base::error::{Error, ErrorKind, Result, quoted};
 use pak_base::format::DEFAULT_ALIGN;
 
+#[cfg(feature = "zip")]
+use crate::layer::open_zip;
 use crate::layer::{FolderLayer, Layer, Mounted, Origin, OriginKind, Placement, TableLayer};
 use crate::read::{Medium, PakFile};
 
@@ -154,6 +156,7 @@ impl OpenArchive {
     }
 }
 
+#[cfg(not(feature = "zip"))]
 fn open_zip(medium: Medium) -> Result<TableLayer> {
     let why = "is a zip file; turn on the `zip` feature of bstpak to read those";
     Err(Error::about(ErrorKind::Unsupported, medium.path(), why))

@@ -1,0 +1,54 @@
+//! The verbs that read zip files.
+
+use serde_json::{Value, json};
+use test_support::{Tree, ZipEntry, zip};
+
+use crate::{Shell, game};
+
+/// The game, and the same files in `a.zip` once `change` has had them.
+fn zipped(change: impl FnOnce(&mut Vec<ZipEntry>)) -> Tree {
+    let mut entries = vec![
+        ZipEntry::deflated("old\\wall.tga", "stones"),
+        ZipEntry::stored("art/wall.tga", "bricks"),
+        ZipEntry::stored("map[1].txt", "x"),
+        ZipEntry::stored("saves/", ""),
+        ZipEntry::stored("__MACOSX/._art", "clutter"),
+    ];
+    change(&mut entries);
+    let home = game();
+    home.write("a.zip", zip(&entries));
+    home
+}
+
+#[test]
+fn a_zip_reads_as_the_pack_of_the_same_files() {
+    let home = zipped(|_| {});
+    for line in ["list {}", "list -l {} *.tga", "list {} saves", "cat {} old/wall.tga"] {
+        assert_eq!(home.ok(&line.replace("{}", "a.zip")), home.ok(&line.replace("{}", "a.pak")));
+    }
+    let listed: Value = serde_json::from_str(&home.ok("list --json a.zip art")).unwrap();
+    let expected = json!([{
+        "archive": 1, "crc32": crc32fast::hash(b"bricks"), "executable": false, "mtime": null,
+        "name": "art/wall.tga", "size": 6,
+    }]);
+    assert_eq!(listed, expected);
+    assert_eq!(home.ok("verify a.zip"), "`a.zip` is sound: 3 files\n");
+    assert_eq!(home.ok("diff a.zip a.pak"), "");
+    home.write("in/old/wall.tga", "STONES");
+    assert_eq!(home.run("diff a.zip in").1, "M old/wall.tga\n");
+    home.ok("patch a.zip in -o patch.pak");
+    assert_eq!(home.ok("list patch.pak"), "old/wall.tga\n");
+    home.fails("merge a.zip -o b.pak", 1, &["`a.zip`", "unpack it"]);
+    home.fails("list a.zip --archive 2", 1, &["has no archive 2"]);
+}
+
+#[test]
+fn verify_tells_a_modder_all_that_is_wrong() {
+    let home = zipped(|entries| {
+        (entries[0].crc, entries[1].crc) = (1, 1);
+        entries.push(ZipEntry::stored("tab\t", ""));
+    });
+    let mentions = ["`old/wall.tga`", "`art/wall.tga`", "2 of 3 files", "warning: ", "`tab\\t`"];
+    home.fails("verify a.zip", 1, &mentions);
+    zipped(|entries| entries[2].flags = 1).fails("verify a.zip", 1, &["`map[1].txt`", "encrypted"]);
+}

@@ -1,0 +1,210 @@
+//! Zip files as mounts.
+
+use std::io::{Read, Seek, SeekFrom};
+use std::process::Command;
+use std::time::{Duration, UNIX_EPOCH};
+
+use pak_core::{ErrorKind, Mount, Resolver, Result};
+use test_support::{Tree, ZipEntry, assert_mentions, zip};
+
+fn mount(bytes: Vec<u8>) -> Result<Resolver> {
+    Resolver::builder().mount(Mount::archive(bytes)).build()
+}
+
+fn names(entries: &[ZipEntry]) -> Vec<String> {
+    mount(zip(entries)).unwrap().files().unwrap()
+}
+
+/// Several chunks long, and compressible.
+fn prose() -> String {
+    (0..100_000).map(|number| format!("{number} ")).collect()
+}
+
+#[test]
+fn files_read_whole_in_parts_and_from_several_threads() {
+    let (text, home) = (prose(), Tree::empty());
+    let entries = [ZipEntry::stored("a", &text), ZipEntry::deflated("b", &text)];
+    let path = home.write("mod.zip", zip(&entries));
+    let assets = &Resolver::builder().mount(Mount::path(path)).build().unwrap();
+    std::thread::scope(|scope| {
+        for name in ["a", "b", "a", "b"] {
+            let text = &text;
+            scope.spawn(move || {
+                assert!(assets.read(name).unwrap().as_str().unwrap() == text);
+                let (mut file, mut part) = (assets.open(name).unwrap(), [0; 9]);
+                for offset in [400_000, 7] {
+                    file.seek(SeekFrom::Start(offset as u64)).unwrap();
+                    file.read_exact(&mut part).unwrap();
+                    assert_eq!(part, text.as_bytes()[offset..][..9]);
+                }
+            });
+        }
+    });
+}
+
+#[test]
+fn modes_times_folders_and_repeats_are_understood() {
+    let unix_time = [&[1][..], &1_000_000u32.to_le_bytes()].concat();
+    let assets = mount(zip(&[
+        ZipEntry::stored("/", ""),
+        ZipEntry { mode: 0o100_755, ..ZipEntry::stored("run", "old") },
+        ZipEntry { mode: 0o100_755, ..ZipEntry::stored("run", "new") }
+            .with_extra(0x5455, &unix_time),
+        ZipEntry::deflated("nothing", ""),
+        ZipEntry::deflated("saves/", ""),
+        ZipEntry::stored("windows\\", ""),
+        ZipEntry { mode: 0o040_755, ..ZipEntry::stored("unmarked", "") },
+    ]))
+    .unwrap();
+    assert_eq!(assets.files().unwrap(), ["nothing", "run"]);
+    assert_eq!(assets.read("run").unwrap().bytes(), b"new");
+    assert_eq!(assets.read("nothing").unwrap().bytes(), b"");
+    let (run, nothing) = (assets.metadata("run").unwrap(), assets.metadata("nothing").unwrap());
+    assert_eq!((run.is_executable(), nothing.is_executable()), (true, false));
+    assert_eq!(run.modified(), Some(UNIX_EPOCH + Duration::from_secs(1_000_000)));
+    for folder in ["saves", "windows", "unmarked"] {
+        assert!(assets.read_dir(folder).unwrap().is_empty());
+    }
+    assert!(names(&[]).is_empty());
+}
+
+#[test]
+fn names_are_read_as_each_tool_writes_them() {
+    let unicode = |legacy: &[u8]| {
+        [&[1][..], &crc32fast::hash(legacy).to_le_bytes(), "壁".as_bytes()].concat()
+    };
+    let entry = |name: &[u8]| ZipEntry::stored(name, "");
+    for (entry, expected) in [
+        (entry(b"art\\wall.tga"), "art/wall.tga"),
+        (entry(b"./art//wall.tga"), "art/wall.tga"),
+        (entry(b"caf\x82 \x80\xe1\xff"), "café Çß\u{a0}"),
+        (entry("cafe\u{301}".as_bytes()), "café"),
+        (ZipEntry { flags: 1 << 11, ..entry("壁".as_bytes()) }, "壁"),
+        (entry(b"\x95\xc7").with_extra(0x7075, &unicode(b"\x95\xc7")), "壁"),
+        (entry(b"renamed").with_extra(0x7075, &unicode(b"\x95\xc7")), "renamed"),
+    ] {
+        assert_eq!(names(&[entry]), [expected]);
+    }
+}
+
+#[test]
+fn clutter_is_passed_over_and_strays_are_problems() {
+    let names = ["a", "__MACOSX/", "__MACOSX/._a", "b/.DS_Store", ".git/HEAD", "tab\t", "."];
+    let mut entries = names.map(|name| ZipEntry::stored(name, "")).to_vec();
+    entries.push(ZipEntry { mode: 0o120_777, ..ZipEntry::stored("link", "a") });
+    let assets = mount(zip(&entries)).unwrap();
+    assert_eq!(Vec::from_iter(assets.read_dir("").unwrap().iter().map(|it| it.name())), ["a"]);
+    assert_eq!(assets.problems().len(), 3);
+    assert_mentions(format!("{:?}", assets.problems()), &["`tab\\t`", "no name", "`link`"]);
+}
+
+#[test]
+fn what_cannot_be_read_is_refused_by_name() {
+    use ErrorKind::{Damaged, InvalidName, Unsupported};
+
+    let (home, bad) = (Tree::empty(), || ZipEntry::stored("bad", "text"));
+    let escaping = ["../bad", "a\\..\\..\\bad", "/bad", "C:\\bad", "__MACOSX/../../bad"]
+        .map(|name| (ZipEntry::stored(name, ""), InvalidName, "leads out"));
+    for (entry, kind, why) in escaping.into_iter().chain([
+        (ZipEntry { flags: 1, ..bad() }, Unsupported, "encrypted"),
+        (ZipEntry { method: 14, ..bad() }, Unsupported, "LZMA"),
+        (ZipEntry { size: 5, ..bad() }, Damaged, "two sizes"),
+        (ZipEntry { offset: Some(0), ..bad() }, Damaged, "overlaps"),
+        (ZipEntry { offset: Some(u64::MAX), ..bad() }, Damaged, "overlaps"),
+        (ZipEntry::stored("good/bad", ""), InvalidName, "is a file"),
+    ]) {
+        let path = home.write("mod.zip", zip(&[ZipEntry::stored("good", "text"), entry]));
+        let error = Resolver::builder().mount(Mount::path(path)).build().unwrap_err();
+        assert_eq!(error.kind(), kind, "{error}");
+        assert_mentions(error, &["bad`", "mod.zip`", why]);
+    }
+}
+
+#[test]
+fn a_false_size_or_checksum_fails_that_file_alone() {
+    let deflated = || ZipEntry::deflated("bad", prose());
+    for (entry, kind) in [
+        (ZipEntry { crc: 1, ..ZipEntry::stored("bad", "text") }, ErrorKind::Damaged),
+        (ZipEntry { crc: 1, ..deflated() }, ErrorKind::Damaged),
+        (ZipEntry { size: 10, ..deflated() }, ErrorKind::Damaged),
+        (ZipEntry { size: 1 << 29, ..deflated() }, ErrorKind::Damaged),
+        (ZipEntry { size: 1 << 50, ..deflated() }, ErrorKind::TooLarge),
+    ] {
+        let assets = mount(zip(&[entry, ZipEntry::deflated("good", "text")])).unwrap();
+        assert_eq!(assets.read("bad").unwrap_err().kind(), kind);
+        let streamed = std::io::copy(&mut assets.open("bad").unwrap(), &mut std::io::sink());
+        assert_mentions(streamed.unwrap_err(), &["`bad`", "damaged"]);
+        assert_eq!(assets.read("good").unwrap().bytes(), b"text");
+    }
+}
+
+#[test]
+fn no_cut_or_changed_byte_gives_wrong_contents() {
+    let sound = zip(&[ZipEntry::stored("a", "text"), ZipEntry::deflated("b/c", "text")]);
+    for at in 0..sound.len() {
+        assert!(mount(sound[..at].to_vec()).is_err(), "cut at {at}");
+        for flip in [1, 0x80] {
+            let mut bytes = sound.clone();
+            bytes[at] ^= flip;
+            let Ok(assets) = mount(bytes) else { continue };
+            for file in assets.files().unwrap().iter().flat_map(|name| assets.read(name)) {
+                assert_eq!(file.bytes(), b"text", "byte {at}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_mod_zipped_with_its_own_folder_is_entered() {
+    let mods = Tree::empty();
+    let names = ["Winter/snow", "__MACOSX/Winter/._snow"];
+    mods.write("winter.zip", zip(&names.map(|name| ZipEntry::deflated(name, "1"))));
+    mods.write("other.zip", zip(&[ZipEntry::stored("music/theme", "2")]));
+    let assets = Resolver::builder().mount(Mount::each_in(mods.path())).build().unwrap();
+    assert_eq!(assets.files().unwrap(), ["music/theme", "snow"]);
+}
+
+#[test]
+#[ignore = "needs zip, 7z, python3, jar and bsdtar"]
+fn zips_of_real_tools_read_as_their_folder() {
+    let text = prose();
+    let files = [("a/b/prose.txt", &*text), ("caf\u{e9} 壁", "x"), ("nothing", ""), ("saves/", "")];
+    let (source, home) = (Tree::new(&files), Tree::empty());
+    let zipped = |number: usize, script: &str| {
+        let out = home.join(&format!("{number}.zip"));
+        let mut shell = Command::new("sh");
+        shell.args(["-c", script]).env("OUT", &out).env("LC_ALL", "C.UTF-8");
+        assert!(shell.current_dir(source.path()).output().unwrap().status.success(), "{script}");
+        Resolver::builder().mount(Mount::path(out)).build()
+    };
+    let readable = [
+        "zip -r $OUT .",
+        "zip -r -0 $OUT .",
+        "zip -r -fz $OUT .",
+        // Through a pipe, the sizes follow the data.
+        "zip -r - . | cat >$OUT",
+        "zip -r $OUT . && echo a comment | zip -z $OUT",
+        "7z a -tzip -mx=9 $OUT .",
+        "python3 -m zipfile -c $OUT *",
+        "jar --create --no-manifest --file $OUT .",
+        "bsdtar -a -cf $OUT .",
+        "bsdtar --format zip --options zip:zip64 -cf - . | cat >$OUT",
+    ];
+    for (number, script) in readable.iter().enumerate() {
+        let assets = zipped(number, script).unwrap_or_else(|error| panic!("{script}: {error}"));
+        assert_eq!(assets.files().unwrap(), Vec::from_iter(files[..3].iter().map(|it| it.0)));
+        for (name, contents) in &files[..3] {
+            assert!(assets.read(name).unwrap().bytes() == contents.as_bytes(), "{script}: {name}");
+        }
+        assert!(assets.read_dir("saves").unwrap().is_empty() && assets.problems().is_empty());
+    }
+    let refused = [
+        ("zip -r -P word $OUT a", "encrypted"),
+        ("7z a -tzip -pword -mem=AES256 $OUT a", "encrypted"),
+        ("7z a -tzip -mm=Deflate64 $OUT a", "DEFLATE64"),
+        ("zip -r -Z bzip2 $OUT a", "BZIP2"),
+    ];
+    for (number, (script, why)) in (readable.len()..).zip(refused) {
+        assert_mentions(zipped(number, script).unwrap_err(), &["`a/b/prose.txt`", why]);
+    }
+}
