@@ -20,6 +20,7 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup toolchain install stable --profile minimal --no-self-update
       - run: cargo +stable test --workspace --all-features --locked --no-fail-fast
+      - run: cargo +stable test --package bstpak --package pak-core --lib --test runtime --test engine --locked
 
   msrv:
     runs-on: ubuntu-latest

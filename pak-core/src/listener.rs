@@ -16,6 +16,10 @@ impl<'a> Listener<'a> {
         Self(Some(Box::new(callback)))
     }
 
+    pub fn is_listening(&self) -> bool {
+        self.0.is_some()
+    }
+
     pub fn examine(&mut self, sources: &[Source], stats: &[Stat], keep: &[String]) {
         let Some(callback) = &mut self.0 else { return };
         let mut suspects = Suspects::new(keep);

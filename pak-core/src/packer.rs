@@ -125,7 +125,9 @@ impl<'a> Packer<'a> {
     /// Packs into memory.
     pub fn into_vec(mut self) -> Result<Vec<u8>> {
         let plan = self.plan()?;
-        self.listener.examine(&plan.sources, &plan.stat()?, &self.settings.keep);
+        if self.listener.is_listening() {
+            self.listener.examine(&plan.sources, &plan.stat()?, &self.settings.keep);
+        }
         plan.write_vec(&mut self.meter)
     }
 

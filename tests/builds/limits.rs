@@ -24,7 +24,7 @@ fn too_much_is_one_error_before_anything_is_written() {
         assert!(project.staged_archives(DEBUG).is_empty());
     };
     sparse(&project, "assets/film", 2253, 0);
-    refused(&["`film` (2.2 GiB), `a` (1 bytes)"]);
+    refused(&["`film` (2.2 GiB), `a` (1 B)"]);
     sparse(&project, "assets/film", 1100, 0);
     sparse(&project, "assets/sequel", 1100, 1);
     refused(&["`film` (1.1 GiB)", "`sequel` (1.1 GiB)"]);

@@ -34,6 +34,8 @@ fn likely_mistakes_are_named_once_under_the_strictest_lints() {
 
     set_options(r#"keep = ["*.pem", "*.png"], exclude = [".env.*"]"#);
     assert_eq!(project.warnings("build"), [""; 0]);
+    set_options(r#"exclude = [".env.*"]"#);
+    assert_eq!(project.warnings("build").len(), 2);
 }
 
 #[test]

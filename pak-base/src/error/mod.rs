@@ -41,12 +41,12 @@ pub enum ErrorKind {
     Truncated,
     /// The archive has been altered, or was written wrongly.
     Damaged,
-    /// Reading or writing this takes a feature that is off, or another call.
-    Unsupported,
     /// A stated limit was passed.
     TooLarge,
     /// A progress callback asked to stop.
     Cancelled,
     /// The operating system reported some other failure.
     Io,
+    /// Reading or writing this takes a feature that is off, or another call.
+    Unsupported,
 }

@@ -39,19 +39,21 @@ pub struct Suspects {
 }
 
 impl Suspects {
-    /// What the `keep` patterns cover is above suspicion. The walk has checked them.
+    /// What the `keep` patterns cover gets no warning. The walk has checked them.
     pub fn new(keep: &[String]) -> Self {
         let keep = keep.iter().filter_map(|text| Pattern::new(text).ok()).collect();
         Self { keep, found: Default::default() }
     }
 
-    /// Looks at `source`, and says whether it is suspect. Only with its `size` may it be opened.
+    /// Looks at `source`, and says whether it is suspect, kept or not. Only with its `size` may it
+    /// be opened.
     pub fn examine(&mut self, source: &Source, size: Option<u64>) -> bool {
         let base = name::base(&source.name);
         let kind = by_name(base).or_else(|| by_contents(source, base, size?));
-        let is_kept = || self.keep.iter().any(|pattern| pattern.covers(&source.name));
-        let Some(kind) = kind.filter(|_| !source.is_dir && !is_kept()) else { return false };
-        self.found[kind as usize].push(source.path.clone());
+        let Some(kind) = kind.filter(|_| !source.is_dir) else { return false };
+        if !self.keep.iter().any(|pattern| pattern.covers(&source.name)) {
+            self.found[kind as usize].push(source.path.clone());
+        }
         true
     }
 

@@ -104,6 +104,6 @@ fn amount(bytes: u64) -> String {
     match bytes {
         GIB.. => format!("{:.1} GiB", bytes as f64 / GIB as f64),
         0x10_0000.. => format!("{} MiB", bytes >> 20),
-        _ => format!("{bytes} bytes"),
+        _ => format!("{bytes} B"),
     }
 }
