@@ -8,6 +8,7 @@ mod plan;
 mod store;
 mod writer;
 
+pub use baseline::Earlier;
 pub use compression::{Compression, Input, Job, Memo, Outcome};
 pub use compressor::Compressor;
 pub use plan::{Plan, PlanError, Settings, add_file, check_align};

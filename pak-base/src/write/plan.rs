@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use super::baseline::Baseline;
+use super::baseline::{Baseline, Earlier};
 use super::{Compression, Compressor, Input, Job, Memo, Store, Writer};
 use crate::codec::Codec;
 use crate::error::{Context, Error, ErrorKind, Result, quoted};
@@ -197,7 +197,7 @@ impl Plan {
     pub fn write_file(
         &self,
         stats: &[Stat],
-        earlier: Option<&Path>,
+        earlier: Option<Earlier<'_>>,
         memo: Option<&dyn Memo>,
         mut file: &File,
         path: &Path,
@@ -240,9 +240,7 @@ impl Plan {
             let known = match (&rows[row], &mut baseline) {
                 (Row::Folder, _) => Some(Extent::default()),
                 (Row::LinkTo(first), _) => Some(records[*first].extent),
-                (Row::Plain, Some(old)) => {
-                    old.add_if_unchanged(&mut writer, &names[row], &source.path, stat.size)?
-                }
+                (Row::Plain, Some(old)) => old.add_if_unchanged(&mut writer, row, &names[row])?,
                 _ => None,
             };
             let compressed = match &mut compressor {

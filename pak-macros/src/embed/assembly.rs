@@ -21,6 +21,7 @@ struct Format {
     targets: TokenStream,
     open: &'static str,
     close: &'static str,
+    has_subsections: bool,
 }
 
 fn formats() -> [Format; 3] {
@@ -36,13 +37,20 @@ fn formats() -> [Format; 3] {
             )),
             open: ".pushsection .rodata.NAME,\"a\",%progbits\n.hidden {symbol}\n.type {symbol},%object",
             close: ".size {symbol},.-{symbol}",
+            has_subsections: true,
         },
         Format {
             targets: quote!(target_vendor = "apple"),
             open: ".pushsection __TEXT,__const\n.private_extern {symbol}",
             close: "",
+            has_subsections: false,
         },
-        Format { targets: quote!(windows), open: ".pushsection .rdata$NAME,\"dr\"", close: "" },
+        Format {
+            targets: quote!(windows),
+            open: ".pushsection .rdata$NAME,\"dr\"",
+            close: "",
+            has_subsections: false,
+        },
     ]
 }
 
@@ -83,12 +91,19 @@ pub(super) fn items(
     let path = Path::new(&staged.path);
     let path = escape(compiler.workspace_relative(path).unwrap_or(path));
 
-    let blocks = formats().map(|Format { targets, open, close }| {
+    let size = staged.size;
+    let blocks = formats().map(|Format { targets, open, close, has_subsections }| {
+        let bytes = if has_subsections {
+            in_two_pieces(&path, size)
+        } else {
+            format!(".incbin \"{path}\"")
+        };
         let open = open.replace("NAME", &symbol.to_string());
         let text = format!(
-            "{open}\n.globl {{symbol}}\n.balign {align}\n{{symbol}}:\n.incbin \"{path}\"\n{close}\n.popsection"
+            "{open}\n.globl {{symbol}}\n.balign {align}\n{{symbol}}:\n{bytes}\n{close}\n.popsection"
         );
-        let arguments = quote!(#text, symbol = sym #symbol, options(nomem, nostack, preserves_flags));
+        let arguments =
+            quote!(#text, symbol = sym #symbol, options(nomem, nostack, preserves_flags));
         // In Intel's syntax, which is the default there, LLVM drops the `$` from a section's name.
         let x86 = quote!(any(target_arch = "x86", target_arch = "x86_64"));
         quote! {
@@ -98,7 +113,6 @@ pub(super) fn items(
             ::core::arch::asm!(#arguments);
         }
     });
-    let size = staged.size;
     quote! {
         unsafe extern "C" {
             safe static #symbol: [::core::primitive::u8; #size];
@@ -127,6 +141,14 @@ pub(super) fn items(
         pub(super) const BYTES: fn() -> &'static [::core::primitive::u8] =
             <::core::marker::PhantomPinned as Archive>::bytes;
     }
+}
+
+/// LLVM collects an object in a buffer that grows to fit a piece exactly, or else doubles. In one
+/// piece, the whole archive would be copied again to make room for the few bytes after it. After a
+/// piece of just over half, only that is copied, and the doubled buffer holds all the rest.
+fn in_two_pieces(path: &str, size: usize) -> String {
+    let first = size / 16 * 9;
+    format!(".incbin \"{path}\",0,{first}\n.subsection 1\n.incbin \"{path}\",{first}")
 }
 
 /// Writes all but the plainest bytes in octal. A quote or a backslash would end or alter the

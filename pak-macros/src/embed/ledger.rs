@@ -12,7 +12,6 @@ use crate::digest::{Chunk, Digest};
 
 /// The version of a file that must be read again next time.
 const UNKNOWN: Digest = Digest(0, 0);
-const LINE_SIZE: usize = 32;
 
 /// One line for each source, in order.
 #[derive(Default, PartialEq)]
@@ -24,10 +23,18 @@ pub(super) struct Line {
     pub contents: Digest,
 }
 
+/// Which staged archive holds the very contents in a ledger.
+pub(super) struct Receipt {
+    pub digest: Digest,
+    pub size: usize,
+    /// Shows whether the archive is still as it was written.
+    pub seal: Digest,
+}
+
 impl Ledger {
-    /// A ledger that is missing or damaged matches no file, which only costs time.
-    pub fn load(path: &str) -> Self {
-        let (bytes, mut lines) = (fs::read(path).unwrap_or_default(), Vec::new());
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote, if all of it is there.
+    pub fn load(path: &str) -> Option<(Self, Receipt)> {
+        let bytes = fs::read(path).ok()?;
         let mut rest = &*bytes;
         let mut digest = || {
             let (words, after) = rest.split_first_chunk()?;
@@ -35,18 +42,26 @@ impl Ledger {
             let words = u128::from_le_bytes(*words);
             Some(Digest(words as u64, (words >> 64) as u64))
         };
-        while let (Some(version), Some(contents)) = (digest(), digest()) {
-            lines.push(Line { version, contents });
+        let Digest(count, size) = digest()?;
+        let receipt = Receipt { digest: digest()?, size: size as usize, seal: digest()? };
+        let mut lines = Vec::new();
+        for _ in 0..count {
+            lines.push(Line { version: digest()?, contents: digest()? });
         }
-        Self(lines)
+        Some((Self(lines), receipt))
     }
 
-    pub fn to_bytes(&self) -> Vec<u8> {
-        let mut bytes = Vec::with_capacity(self.0.len() * LINE_SIZE);
-        for Line { version, contents } in &self.0 {
-            for word in [version.0, version.1, contents.0, contents.1] {
-                bytes.extend_from_slice(&word.to_le_bytes());
-            }
+    pub fn to_bytes(&self, receipt: Receipt) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        let mut push = |Digest(low, high)| {
+            bytes.extend_from_slice(&(u128::from(high) << 64 | u128::from(low)).to_le_bytes());
+        };
+        push(Digest(self.0.len() as u64, receipt.size as u64));
+        push(receipt.digest);
+        push(receipt.seal);
+        for line in &self.0 {
+            push(line.version);
+            push(line.contents);
         }
         bytes
     }

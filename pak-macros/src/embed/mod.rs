@@ -62,7 +62,7 @@ impl Payload {
     /// Text that changes whenever the bytes do.
     pub fn digest(&self) -> String {
         match self {
-            Self::Staged(staged) => staged.digest.clone(),
+            Self::Staged(staged) => staged.digest.to_string(),
             Self::InMemory(bytes) => Digest::START.with_bytes(bytes).to_string(),
         }
     }

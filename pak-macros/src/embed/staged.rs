@@ -8,9 +8,9 @@ use pak_base::error::{Context, Result};
 use pak_base::progress::Meter;
 use pak_base::sys::{self, Stat, TempFile};
 use pak_base::walk::Suspects;
-use pak_base::write::Plan;
+use pak_base::write::{Earlier, Plan};
 
-use super::ledger::{self, Ledger};
+use super::ledger::{self, Ledger, Receipt};
 use crate::compress;
 use crate::digest::{Chunk, Digest};
 use crate::folder::Folder;
@@ -18,15 +18,13 @@ use crate::staging::{self, Staging, long_ago};
 
 const ARCHIVE_PREFIX: &str = "archive-";
 const LEDGER: &str = "ledger";
-/// The digest, size and [`seal`] of the staged archive, written once that is whole.
-const RECEIPT: &str = "receipt";
 
 pub(crate) struct StagedArchive {
     /// Named after the digest, or an incremental build would see the same assembly text and keep
     /// the old bytes.
     pub path: String,
     /// Of everything that decides the archive's bytes, and nothing about this machine.
-    pub digest: String,
+    pub digest: Digest,
     pub size: usize,
 }
 
@@ -40,73 +38,80 @@ impl StagedArchive {
         suspects: &mut Suspects,
     ) -> Result<Self> {
         let plan = &folder.plan;
-        let earlier = Ledger::load(&staging.path(LEDGER));
-        let ledger = earlier.updated(&plan.sources, stats, started, suspects)?;
-        if ledger != earlier {
-            staging.write(LEDGER, &ledger.to_bytes()).context("write to", staging.folder())?;
-        }
-        let mut digest = inputs_digest(folder, stats, &ledger);
-        if let Some(staged) = Self::recall(plan, staging, digest) {
-            return Ok(staged);
-        }
+        let (known, last) = Self::recall(plan, staging).unzip();
+        let known = known.unwrap_or_default();
+        let ledger = known.updated(&plan.sources, stats, started, suspects)?;
+        let digest = inputs_digest(folder, stats, &ledger);
+        let record = |staged: Self| {
+            let seal = seal(plan, &staged.path)?;
+            let bytes = ledger.to_bytes(Receipt { digest, size: staged.size, seal });
+            staging.write(LEDGER, &bytes).context("write to", staging.folder()).map(|()| staged)
+        };
+        let last = match last {
+            Some(last) if last.digest == digest && ledger == known => return Ok(last),
+            Some(last) if last.digest == digest => return record(last),
+            other => other,
+        };
 
-        let (out, size) = write(plan, stats, staging)?;
-        if !ledger.holds(&plan.sources, stats, started)? {
-            // A file changed meanwhile, so Cargo will build again. Until then the archive must not
-            // pass for that of the earlier contents.
-            digest = digest.with_words(sys::random(), 0);
-        }
-        let staged = Self::named(staging, digest, size);
+        let is_unchanged = |row: usize, old: usize| {
+            known.0.get(old).is_some_and(|old| old.contents == ledger.0[row].contents)
+        };
+        let earlier =
+            last.as_ref().map(|it| Earlier { path: it.path.as_ref(), is_unchanged: &is_unchanged });
+        let (out, size) = write(plan, stats, earlier, staging)?;
+        // If a file changed meanwhile, Cargo will build again. Until then the archive must not
+        // pass for that of the contents in the ledger, so it gets a name that nothing recalls.
+        let is_faithful = ledger.holds(&plan.sources, stats, started)?;
+        let name = if is_faithful { digest } else { Digest(sys::random(), sys::random()) };
+        let staged = Self::named(staging, name, size);
         staging.prune(ARCHIVE_PREFIX);
         out.rename_to(Path::new(&staged.path))?;
-        let receipt = format!("{digest} {size} {}", seal(plan, Path::new(&staged.path))?);
-        staging.write(RECEIPT, receipt.as_bytes()).context("write to", staging.folder())?;
-        Ok(staged)
+        record(staged)
     }
 
-    fn recall(plan: &Plan, staging: &Staging, digest: Digest) -> Option<Self> {
-        let receipt = fs::read_to_string(staging.path(RECEIPT)).ok()?;
-        let (size, sealed) = receipt.strip_prefix(&format!("{digest} "))?.split_once(' ')?;
-        let staged = Self::named(staging, digest, size.parse().ok()?);
-        let is_whole = fs::metadata(&staged.path).ok()?.len() == staged.size as u64;
-        (is_whole && seal(plan, Path::new(&staged.path)).ok()? == sealed).then_some(staged)
+    /// The last archive and its ledger, if both are whole.
+    fn recall(plan: &Plan, staging: &Staging) -> Option<(Ledger, Self)> {
+        let (ledger, receipt) = Ledger::load(&staging.path(LEDGER))?;
+        let staged = Self::named(staging, receipt.digest, receipt.size);
+        (seal(plan, &staged.path).ok()? == receipt.seal).then_some((ledger, staged))
     }
 
     fn named(staging: &Staging, digest: Digest, size: usize) -> Self {
         let path = staging.path(&format!("{ARCHIVE_PREFIX}{digest}"));
-        Self { path, digest: digest.to_string(), size }
+        Self { path, digest, size }
     }
 }
 
 /// Writes a backdated archive under a temporary name, and returns it with its size.
-fn write(plan: &Plan, stats: &[Stat], staging: &Staging) -> Result<(TempFile, usize)> {
-    let earlier = staging.starting_with(ARCHIVE_PREFIX).next();
+fn write(
+    plan: &Plan,
+    stats: &[Stat],
+    earlier: Option<Earlier<'_>>,
+    staging: &Staging,
+) -> Result<(TempFile, usize)> {
     let partial = PathBuf::from(staging.path("partial"));
     // A killed build may have left one.
     staging::remove(&partial).context("remove", &partial)?;
     let out = TempFile::at(partial.clone(), false)?;
     compress::with_cache(plan, staging, &|memo| {
-        plan.write_file(
-            stats,
-            earlier.as_deref(),
-            memo,
-            out.file(),
-            &partial,
-            &mut Meter::default(),
-        )
+        plan.write_file(stats, earlier, memo, out.file(), &partial, &mut Meter::default())
     })?;
     out.file().set_modified(long_ago()).context("write", &partial)?;
     let size = out.file().metadata().context("write", &partial)?.len();
     Ok((out, usize::try_from(size).unwrap_or(usize::MAX)))
 }
 
-/// Text that damage to the archive at `path` would alter. A compressed one is read, since one wrong
-/// bit spoils a whole file. For any other that would double a rebuild, so its date has to do.
-fn seal(plan: &Plan, path: &Path) -> Result<String> {
-    match plan.compression {
-        Some(_) => Ok(ledger::read(path, &mut Chunk::new())?.to_string()),
-        None => Ok(format!("{:?}", fs::metadata(path).context("read", path)?.modified().ok())),
+/// A digest that damage to the archive at `path` would alter. A compressed one is read, since one
+/// wrong bit spoils a whole file. For any other that would double a rebuild, so its size and date
+/// have to do.
+fn seal(plan: &Plan, path: &str) -> Result<Digest> {
+    let path = Path::new(path);
+    if plan.compression.is_some() {
+        return ledger::read(path, &mut Chunk::new());
     }
+    let metadata = fs::metadata(path).context("read", path)?;
+    let date = metadata.modified().map_or(0, sys::to_unix_seconds);
+    Ok(Digest(metadata.len(), date as u64))
 }
 
 fn inputs_digest(folder: &Folder, stats: &[Stat], ledger: &Ledger) -> Digest {

@@ -21,7 +21,7 @@ use crate::compiler::Compiler;
 use crate::digest::Digest;
 use crate::folder::{Folder, package_folder, tidy};
 use crate::runtime::Runtime;
-use crate::staging::Staging;
+use crate::staging::{Staging, entries};
 
 const STAMP_PREFIX: &str = "watch-";
 /// A file that every Unix has, outside any project, and that seldom changes. Nothing opens it.
@@ -111,7 +111,7 @@ impl<'a> Tracker<'a> {
         let is_on_the_way = |folder: &Path| noisy.iter().any(|it| it.starts_with(folder));
         let mut pending = vec![path.to_owned()];
         while let Some(parent) = pending.pop() {
-            for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
+            for entry in entries(&parent) {
                 let child = entry.path();
                 if !child.is_dir() || skipped.contains(&child) {
                     continue;

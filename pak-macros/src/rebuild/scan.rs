@@ -3,8 +3,10 @@
 //! It follows every link and knows nothing of `exclude`. If it reaches the build's own output, it
 //! finds something new each time, and the crate is never fresh.
 
+use std::env;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+
+use crate::staging::entries;
 
 /// The most items that are worth scanning on every build, to save compiling on every build.
 const MODEST: usize = 10_000;
@@ -38,7 +40,7 @@ impl Scan {
             if self.staging.starts_with(&folder) {
                 return false;
             }
-            for entry in fs::read_dir(&folder).into_iter().flatten().flatten() {
+            for entry in entries(&folder) {
                 let Ok(kind) = entry.file_type() else { continue };
                 if kind.is_dir() {
                     pending.push(entry.path());

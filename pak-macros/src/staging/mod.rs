@@ -5,7 +5,7 @@
 
 mod old_links;
 
-use std::fs::{self, File};
+use std::fs::{self, DirEntry, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -65,20 +65,20 @@ impl Staging {
         create(&path, contents, long_ago())
     }
 
-    pub fn starting_with(&self, prefix: &str) -> impl Iterator<Item = PathBuf> {
-        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        let wanted =
-            entries.filter(move |entry| entry.file_name().to_string_lossy().starts_with(prefix));
-        wanted.map(|entry| entry.path())
-    }
-
     /// Removes what starts with `prefix`.
     pub fn prune(&self, prefix: &str) {
-        for path in self.starting_with(prefix) {
-            // What cannot be removed only takes up room.
-            let _ = remove(&path);
+        for entry in entries(self.folder()) {
+            if entry.file_name().to_string_lossy().starts_with(prefix) {
+                // What cannot be removed only takes up room.
+                let _ = remove(&entry.path());
+            }
         }
     }
+}
+
+/// What can be read of a folder.
+pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = DirEntry> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten()
 }
 
 /// Creates a file that must not exist, so that nothing is ever written through a link.

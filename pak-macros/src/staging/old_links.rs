@@ -3,10 +3,10 @@
 //! They lead to the asset folder and to the compiler. An upgrade gives a crate a new staging
 //! folder, so they are looked for in the whole build folder, under every profile and target.
 
-use std::fs::{self, DirEntry};
+use std::fs::DirEntry;
 use std::path::Path;
 
-use super::remove;
+use super::{entries, remove};
 
 /// A file that only that version wrote.
 pub(super) const MARKER: &str = "writable";
@@ -42,10 +42,6 @@ fn clear(staging: &Path) {
             let _ = remove(&entry.path());
         }
     }
-}
-
-fn entries(folder: &Path) -> impl Iterator<Item = DirEntry> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten()
 }
 
 fn is_real_folder(entry: &DirEntry) -> bool {
