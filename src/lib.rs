@@ -70,10 +70,10 @@ pub mod __private {
 /// | the path | Relative to the crate's `Cargo.toml`. `$VAR` and `${VAR}` expand, and `$$` is `$`. |
 /// | `include = [..]` | Packs only what these patterns cover. One that covers nothing is an error. |
 /// | `exclude = [..]` | Leaves out what these patterns cover. |
-/// | `keep = [..]` | Packs what would be skipped as clutter, or refused as `.env` is. |
+/// | `keep = [..]` | Packs what would be skipped as clutter, refused as `.env` is, or warned about. |
 /// | `prefix = "a/b"` | Puts every name in that folder. Patterns go by the names without it. |
 /// | `align = N` | Aligns every file's address to a power of two up to 4096. The default is 16. |
-/// | `optional = true` | A missing folder gives an empty archive, until it appears. |
+/// | `optional = true` | A missing folder, an empty one despite `include`, or an unset or empty variable gives an empty archive. |
 /// | `mtime = true` | Records modification times, clamped to `SOURCE_DATE_EPOCH` if it is set. |
 /// | `compress = "deflate"` | Or `"zstd"`. Compresses each file, with the feature of that name. |
 /// | `level = N` | One of that codec's [levels](Codec::levels). |
@@ -81,10 +81,57 @@ pub mod __private {
 /// | `debug = "overlay"` | The default. A debug build embeds, and reads the source folder first. |
 /// | `debug = "loose"` | A debug build embeds nothing, so an asset edit rebuilds nothing. |
 /// | `debug = "embedded"` | The source folder is never read. |
+/// | `allow_loose_release = true` | No warning when an optimised build with debug assertions is loose. |
+/// | `track = "files"` | Where the folder cannot be tracked, its present files will do: no warning, and no compiling every time. The default is `"folder"`. |
 ///
 /// Patterns are gitignore-style, as in [`Pak::glob`]. A debug build is one with
 /// `debug_assertions`, for a target that has files. Any other build embeds everything, and holds
 /// no path of the build machine.
+///
+/// # Debug builds
+///
+/// The source folder is read under the same patterns as the archive, so a file that release would
+/// lack is missing in debug too. A loose file has no `crc32()`. With `"overlay"`, a file deleted
+/// since the build is still found in the archive. With `"loose"`, `pak()` panics rather than look
+/// empty, and [`asset!`] knows the names as of the last time that the `static` was compiled.
+///
+/// # Warnings
+///
+/// They are not lints, so `deny(warnings)` leaves them warnings, and a downloaded crate shows none.
+/// `cargo check` opens no asset, so it finds only what a name gives away.
+///
+/// # Rebuilds
+///
+/// - A changed variable in the path rebuilds, and so does a change to an excluded file.
+/// - Cargo compares dates. It cannot see a changed executable bit, or an older file or folder put
+///   in place of one that it knows. `touch` the folder afterwards.
+/// - Only files are tracked, with a warning, if the path has white space other than plain spaces or
+///   is on another drive than the workspace, or if the target folder cannot be written. If the
+///   folder holds or links to the target folder, that goes only for the folders on the way there.
+/// - Cargo forgets a symbolic link that ends inside the package, and cannot watch a missing folder.
+///   The folder above is watched instead. If that holds the target folder or over 10,000 items,
+///   every build compiles the crate.
+/// - A project that was *copied* with its dates and its target folder reads the original's source
+///   folder in debug, until it is next compiled. On a Windows host, so does one that was moved, and
+///   LTO may then need a `cargo clean`.
+/// - Cargo's unstable `-Z checksum-freshness` has no checksum for a folder, so with it every build
+///   compiles the crate.
+///
+/// # Reproducible builds
+///
+/// The same tree and options give the same archive, whatever the folder, clock, umask or order of
+/// creation. Windows has no executable bit to read, and git drops empty folders.
+///
+/// Two checkouts give identical release executables if each has its target folder inside the
+/// workspace, or both use the same one. Otherwise the staged archive's absolute path goes into a
+/// hash that names local symbols, as it does for a downloaded crate that embeds over 16 MiB.
+/// `BSTPAK_PORTABLE=1` removes the difference: it embeds the same bytes in plain Rust, and needs
+/// about twelve times the archive's size in memory.
+///
+/// # Without Cargo
+///
+/// Set `CARGO_MANIFEST_DIR`, declare the folder as an input, and say `track = "files"`. An rlib
+/// stands alone. That takes the plain Rust way, unless `-C embed-bitcode=no` rules out LTO.
 #[macro_export]
 macro_rules! include_pak {
     ($($arguments:tt)*) => {
