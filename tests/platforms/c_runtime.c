@@ -24,11 +24,10 @@ BOOL WINAPI _DllMainCRTStartup(HINSTANCE library, DWORD event, LPVOID unused) {
     return TRUE;
 }
 
-/* A DLL has no `main`. Rust ignores the arguments, and asks Windows for the command line. */
-__attribute__((weak)) int main(int count, char **arguments) {
-    return 1;
-}
+/* Weak, since a DLL has none. */
+__attribute__((weak)) int main(int count, char **arguments);
 
+/* Rust ignores the arguments, and asks Windows for the command line. */
 void mainCRTStartup(void) {
     ExitProcess(main(0, NULL));
 }
