@@ -47,6 +47,21 @@ mod manual;
 #[doc(inline)]
 pub use pak_core::*;
 
+// Named again for rustdoc, which marks an item with its feature only if the `cfg` is on the `use`
+// that names it. For the same reason pak-core repeats a module's `cfg` on some of its `impl`s.
+#[cfg(feature = "edit")]
+pub use pak_core::Editor;
+#[cfg(feature = "std")]
+pub use pak_core::{
+    Asset, AssetReader, Clash, DirEntry, Error, Metadata, Mount, Origin, OriginKind, Packer,
+    PakFile, Pattern, Printable, Progress, Resolver, ResolverBuilder, ResourceFile, ResourceKind,
+    ResourceManager, Result, Source, Version, Warning, exe_dir, join_name,
+};
+#[cfg(feature = "watch")]
+pub use pak_core::{Change, ChangeKind, Watcher};
+#[cfg(feature = "extract")]
+pub use pak_core::{Extractor, UnportableName};
+
 #[doc(hidden)]
 pub mod __private {
     pub use pak_core::__private::*;

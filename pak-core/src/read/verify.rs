@@ -8,6 +8,7 @@ use pak_base::format::Descriptor;
 use pak_base::name;
 use pak_base::progress::{Meter, Progress};
 
+#[cfg(feature = "std")]
 impl Pak<'_> {
     /// Checks every file's CRC, that no two files overlap, and that names are in form NFC.
     /// This reads each distinct content once, and reports the first damaged file.

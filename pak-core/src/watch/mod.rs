@@ -44,6 +44,7 @@ pub struct Watcher {
     worker: Option<JoinHandle<()>>,
 }
 
+#[cfg(feature = "watch")]
 impl Resolver {
     /// Starts watching the loose folders and the pack files. Folders need not exist yet.
     pub fn watch(&self) -> Result<Watcher> {

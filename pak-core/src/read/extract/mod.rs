@@ -16,6 +16,7 @@ use pak_base::format::Descriptor;
 use pak_base::name;
 use pak_base::progress::{Meter, Progress};
 
+#[cfg(feature = "extract")]
 impl<'a> Pak<'a> {
     /// Writes the files and folders into `folder`, with the defaults of [`Extractor`].
     pub fn extract_to(&self, folder: impl AsRef<Path>) -> Result<()> {
@@ -28,6 +29,7 @@ impl<'a> Pak<'a> {
     }
 }
 
+#[cfg(feature = "extract")]
 impl PakFile {
     /// Writes the files and folders into `folder`, with the defaults of [`Extractor`].
     pub fn extract_to(&self, folder: impl AsRef<Path>) -> Result<()> {

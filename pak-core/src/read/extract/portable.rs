@@ -23,6 +23,7 @@ enum Obstacle<'a> {
     CaseOf(&'a str),
 }
 
+#[cfg(feature = "extract")]
 impl PakFile {
     /// The files and folders that would stop an extraction on Windows or macOS, such as `aux.txt`,
     /// or two that differ only in case. A folder stands for all that is in it.
