@@ -64,8 +64,8 @@ impl<'a> Descriptor<'a> {
 
     /// The same descriptor, as seen from the folder whose name and slash take `skip` bytes.
     #[inline]
-    pub(super) fn relative(self, skip: usize) -> Self {
-        Self { name: &self.name[skip..], ..self }
+    pub(super) fn relative(self, skip: usize) -> Option<Self> {
+        Some(Self { name: self.name.get(skip..)?, ..self })
     }
 
     /// The name, with `/` between folders.

@@ -1,8 +1,9 @@
 //! Lookup and listing in a checked table, wherever its bytes live.
 
+use core::cmp::Ordering;
 use core::ops::Range;
 
-use super::index::{Candidate, Index, hash};
+use super::index::{Index, hash};
 use super::{ChildCursor, Descriptor, Shape};
 
 /// A sorted table of descriptors, or the part of one that lies in a folder.
@@ -45,11 +46,14 @@ impl<'a> Table<'a> {
     /// The descriptor at `row`, which must be less than [`len`](Self::len).
     #[inline]
     pub fn row(&self, row: usize) -> Descriptor<'a> {
-        let bytes = &self.rows[row * self.row_size()..][..self.row_size()];
-        Descriptor::parse(bytes, self.shape)
-            .expect("tables are checked when opened")
-            .0
-            .relative(self.skip)
+        self.try_row(row).expect("tables are checked when opened")
+    }
+
+    /// Lookups use this, as each way to panic adds to every executable.
+    #[inline(always)]
+    fn try_row(&self, row: usize) -> Option<Descriptor<'a>> {
+        let bytes = self.rows.get(row * self.row_size()..)?.get(..self.row_size())?;
+        Descriptor::parse(bytes, self.shape)?.0.relative(self.skip)
     }
 
     /// Every descriptor, in order.
@@ -57,51 +61,73 @@ impl<'a> Table<'a> {
         (0..self.len()).map(move |row| self.row(row))
     }
 
-    /// Looks up a stored name, exactly.
+    /// The file with exactly this stored name.
     #[inline(always)]
+    pub fn file(&self, name: &[u8]) -> Option<Descriptor<'a>> {
+        self.file_hashed(name, self.hash_of(name))
+    }
+
+    /// What exactly this stored name is.
     pub fn locate(&self, name: &str) -> Option<Place<'a>> {
-        self.locate_hashed(name, self.index.map_or(0, |index| hash(name.as_bytes(), index.seed)))
+        self.locate_hashed(name, self.hash_of(name.as_bytes()))
     }
 
     /// The same, given the name's hash under the index's seed.
     #[inline(always)]
     pub fn locate_hashed(&self, name: &str, hash: u64) -> Option<Place<'a>> {
-        let name = name.as_bytes();
+        match self.file_hashed(name.as_bytes(), hash) {
+            Some(file) => Some(Place::File(file)),
+            None => self.has_folder(name.as_bytes(), hash).then_some(Place::Folder),
+        }
+    }
+
+    #[inline(always)]
+    fn hash_of(&self, name: &[u8]) -> u64 {
+        self.index.map_or(0, |index| hash(name, index.seed))
+    }
+
+    #[inline(always)]
+    fn file_hashed(&self, name: &[u8], hash: u64) -> Option<Descriptor<'a>> {
         if let Some(index) = self.index {
-            let candidate = index.candidate(hash)?;
-            let descriptor = self.row(candidate.row);
-            match (descriptor.name_bytes().strip_prefix(name), candidate.is_dir) {
-                (Some([]), false) => return Some(Place::File(descriptor)),
-                (Some([] | [b'/', ..]), true) => return Some(Place::Folder),
-                // Another name with the same fingerprint.
-                _ => {}
+            // The index offers a file before a folder, so a folder proves that there is no file.
+            let candidate = index.candidate(hash).filter(|candidate| !candidate.is_dir)?;
+            let descriptor = self.try_row(candidate.row)?;
+            if descriptor.name_bytes() == name {
+                return Some(descriptor);
             }
         }
-        self.search(name).map(|found| self.place_of(found))
+        // There is no index, or it offered another name with the same fingerprint.
+        self.try_row(self.search(name)?).filter(|found| !found.is_dir())
     }
 
-    /// [`locate`](Self::locate) without the index, for rare paths that should add little code.
-    #[inline]
-    pub fn locate_slowly(&self, name: &str) -> Option<Place<'a>> {
-        self.search(name.as_bytes()).map(|found| self.place_of(found))
+    fn has_folder(&self, name: &[u8], hash: u64) -> bool {
+        if let Some(index) = self.index {
+            let Some(candidate) = index.candidate(hash) else { return false };
+            let rest = self.row(candidate.row).name_bytes().strip_prefix(name);
+            if candidate.is_dir && matches!(rest, Some([] | [b'/', ..])) {
+                return true;
+            }
+        }
+        self.search(name).is_some_and(|row| self.row(row).is_dir())
+            || !self.rows_in(name).is_empty()
     }
 
-    #[inline]
-    fn place_of(&self, found: Candidate) -> Place<'a> {
-        if found.is_dir { Place::Folder } else { Place::File(self.row(found.row)) }
-    }
-
-    /// A binary search. It returns a row number, and not a `Place`, because a `Place` is returned
-    /// through memory, and the compiler would then have the indexed lookup write its own there too.
+    /// The row called `name`, by binary search.
+    ///
+    /// It is out of line so that the indexed lookup stays short. It takes the table by value and
+    /// returns a number, since a reference either way would make that lookup keep them in memory.
     #[inline(never)]
-    fn search(self, name: &[u8]) -> Option<Candidate> {
-        let row = self.first_row_not(|other| other < name);
-        match (row < self.len()).then(|| self.row(row)) {
-            Some(found) if found.name_bytes() == name => {
-                Some(Candidate { row, is_dir: found.is_dir() })
+    fn search(self, name: &[u8]) -> Option<usize> {
+        let (mut low, mut high) = (0, self.rows.len().checked_div(self.row_size())?);
+        while low < high {
+            let middle = low + (high - low) / 2;
+            match self.try_row(middle)?.name_bytes().cmp(name) {
+                Ordering::Less => low = middle + 1,
+                Ordering::Equal => return Some(middle),
+                Ordering::Greater => high = middle,
             }
-            _ => self.rows_in(name).next().map(|row| Candidate { row, is_dir: true }),
         }
+        None
     }
 
     /// The part of the table inside the folder `name`, with names relative to it.

@@ -20,7 +20,7 @@ with_std! {
     pub use path::{from_path, to_path, windows_objection};
     pub use pattern::Pattern;
     pub use typed::{folders_above, normalize};
-    pub use typed::{fold_case, invalid, join, join_name, new_folder_ends, nfc};
+    pub use typed::{fold_case, join, join_name, new_folder_ends, nfc};
 }
 
 /// The longest name, in bytes.
@@ -77,7 +77,7 @@ fn check_fully(name: &[u8]) -> Result<(), Fault> {
 
 /// The last segment of a stored name.
 pub fn base(name: &str) -> &str {
-    name.rsplit_once('/').map_or(name, |(_, base)| base)
+    &name[name.bytes().rposition(|byte| byte == b'/').map_or(0, |slash| slash + 1)..]
 }
 
 /// The segments of a name as people type it.

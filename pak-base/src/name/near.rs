@@ -29,43 +29,57 @@ fn nearest_by<'a>(
     fold_case: fn(&str) -> String,
 ) -> Option<&'a str> {
     let wanted = fold_case(wanted);
-    let allowed_typos = (base(&wanted).len() / 4).clamp(1, 3);
-    let remoteness = |candidate: &str| {
-        let candidate = fold_case(candidate);
-        let related = base(&candidate) == base(&wanted) || stem(&candidate) == stem(&wanted);
-        let typos = distance(wanted.as_bytes(), candidate.as_bytes(), allowed_typos);
-        // A related name ranks after one typo and before two.
-        let as_full_name = typos.map(|typos| 2 * typos).into_iter().chain(related.then_some(3));
-        let as_bare_name = [base(&candidate), base(stem(&candidate))]
-            .into_iter()
-            .filter_map(|bare| distance(wanted.as_bytes(), bare.as_bytes(), allowed_typos));
-        as_full_name.chain(as_bare_name.map(|typos| 3 + 2 * typos)).min()
-    };
-    let ranked = candidates.iter().filter_map(|name| Some((remoteness(name)?, *name)));
-    ranked.min().map(|(_, name)| name)
+    let (mut best, mut least) = (None, FAR);
+    for &candidate in candidates {
+        let remoteness = remoteness(&wanted, &fold_case(candidate));
+        if remoteness < least || (remoteness == least && Some(candidate) < best) {
+            (best, least) = (Some(candidate), remoteness);
+        }
+    }
+    best
+}
+
+/// More remote than anything that is suggested. With numbers in place of options and iterators,
+/// this file adds half as much to an executable.
+const FAR: usize = 100;
+
+fn remoteness(wanted: &str, candidate: &str) -> usize {
+    let allowed = (base(wanted).len() / 4).clamp(1, 3);
+    let typos = |name: &str| distance(wanted.as_bytes(), name.as_bytes(), allowed);
+    let is_related = base(candidate) == base(wanted) || stem(candidate) == stem(wanted);
+    // A related name ranks after one typo and before two.
+    let as_full_name = (2 * typos(candidate)).min(if is_related { 3 } else { FAR });
+    let as_bare_name = typos(base(candidate)).min(typos(base(stem(candidate))));
+    as_full_name.min(3 + 2 * as_bare_name)
 }
 
 fn stem(name: &str) -> &str {
-    match base(name).rfind('.') {
+    match base(name).bytes().rposition(|byte| byte == b'.') {
         Some(dot) if dot > 0 => &name[..name.len() - base(name).len() + dot],
         _ => name,
     }
 }
 
-/// How many insertions, deletions, changes and swaps turn `a` into `b`, if at most `limit`.
-fn distance(a: &[u8], b: &[u8], limit: usize) -> Option<usize> {
+/// How many insertions, deletions, changes and swaps turn `a` into `b`. At least [`FAR`] if that is
+/// over `limit`.
+fn distance(a: &[u8], b: &[u8], limit: usize) -> usize {
     if a.len().abs_diff(b.len()) > limit {
-        return None;
+        return FAR;
     }
+    let after = |a, b| 1 + distance(a, b, limit - 1);
     let common = a.iter().zip(b).take_while(|(a, b)| a == b).count();
     let (a, b) = (&a[common..], &b[common..]);
-    if a.is_empty() || b.is_empty() {
-        return Some(a.len() + b.len());
+    match (a, b) {
+        ([], rest) | (rest, []) => rest.len(),
+        _ if limit == 0 => FAR,
+        ([x, a_rest @ ..], [y, b_rest @ ..]) => {
+            let swapped = match (a_rest, b_rest) {
+                ([next_x, a @ ..], [next_y, b @ ..]) if (x, y) == (next_y, next_x) => after(a, b),
+                _ => FAR,
+            };
+            swapped.min(after(a_rest, b_rest)).min(after(a_rest, b)).min(after(a, b_rest))
+        }
     }
-    let limit = limit.checked_sub(1)?;
-    let swapped = a.len() > 1 && b.len() > 1 && a[0] == b[1] && a[1] == b[0];
-    let edits = [(1, 1), (1, 0), (0, 1)].into_iter().chain(swapped.then_some((2, 2)));
-    edits.filter_map(|(i, j)| distance(&a[i..], &b[j..], limit)).min().map(|rest| rest + 1)
 }
 
 #[cfg(test)]

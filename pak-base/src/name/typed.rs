@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
-use super::{Alphabet, Fault, MAX_LEN, check, is_plain, segments};
+use super::{Alphabet, Fault, MAX_LEN, check, check_fully, is_plain, segments};
 use crate::error::{Error, ErrorKind, Result, quoted};
 
 /// Decomposed text and doubled separators make a typed name longer than its stored form.
@@ -13,37 +13,75 @@ const MAX_TYPED_LEN: usize = 4 * MAX_LEN;
 /// The stored form of `typed`. The empty name is the root folder.
 #[inline]
 pub fn normalize(typed: &str) -> Result<Cow<'_, str>> {
-    if is_plain(typed.as_bytes()) {
-        Ok(Cow::Borrowed(typed))
-    } else {
-        Alphabet::UNICODE.tidy(typed).map_err(|fault| invalid(typed, fault))
+    if is_plain(typed.as_bytes()) { Ok(Cow::Borrowed(typed)) } else { normalize_slowly(typed) }
+}
+
+fn normalize_slowly(typed: &str) -> Result<Cow<'_, str>> {
+    let trimmed = typed.trim_start_matches("./").trim_matches('/');
+    if typed.len() <= MAX_TYPED_LEN && check(trimmed.as_bytes()).is_ok() && nfc(trimmed) == trimmed
+    {
+        return Ok(Cow::Borrowed(trimmed));
     }
+    Alphabet::UNICODE.normalize(typed).map(Cow::Owned)
 }
 
 impl Alphabet {
     /// [`normalize`], for a name to be looked up among names of this alphabet.
-    pub fn tidy(self, typed: &str) -> Result<Cow<'_, str>, Fault> {
-        if typed.len() > MAX_TYPED_LEN {
-            return Err(Fault::TooLong);
+    pub fn normalize(self, typed: &str) -> Result<String> {
+        let name = self.tidy(typed).ok_or_else(|| invalid(typed, Fault::TooLong))?;
+        match check_fully(&name) {
+            Err(fault) if !name.is_empty() => Err(invalid(typed, fault)),
+            _ => Ok(String::from_utf8_lossy(&name).into_owned()),
         }
-        let trimmed = typed.trim_start_matches("./").trim_matches('/');
-        if check(trimmed.as_bytes()).is_ok() && (self.nfc)(trimmed) == trimmed {
-            return Ok(Cow::Borrowed(trimmed));
+    }
+
+    /// The same without checking the result, since an invalid name is in no archive anyway.
+    /// `None` if it is far too long.
+    #[inline]
+    pub fn tidy(self, typed: &str) -> Option<Vec<u8>> {
+        let mut name = (typed.len() <= MAX_TYPED_LEN).then(|| squeeze(typed))?;
+        if let Some(compose) = self.compose {
+            compose(&mut name);
         }
-        let name = (self.nfc)(&segments(typed).collect::<Vec<_>>().join("/")).into_owned();
-        match check(name.as_bytes()) {
-            Err(fault) if !name.is_empty() => Err(fault),
-            _ => Ok(Cow::Owned(name)),
-        }
+        Some(name)
     }
 }
 
+/// `typed` with one `/` between segments, and without those that are `.`. The three characters
+/// whose form NFC is ASCII get that form, so that an ASCII archive needs no Unicode tables.
+///
+/// It is a loop over bytes because every program links it, and `split` and `join` take 5 KiB.
+#[inline]
+fn squeeze(typed: &str) -> Vec<u8> {
+    let (mut name, mut rest) = (Vec::with_capacity(typed.len()), typed.as_bytes());
+    loop {
+        let starts_segment = matches!(name.last(), None | Some(b'/'));
+        let (byte, after) = match rest {
+            [] => break,
+            [b'/' | b'\\', ..] | [b'.'] | [b'.', b'/' | b'\\', ..] if starts_segment => {
+                rest = &rest[1..];
+                continue;
+            }
+            [b'\\', after @ ..] => (b'/', after),
+            // U+037E, U+1FEF and U+212A.
+            [0xcd, 0xbe, after @ ..] => (b';', after),
+            [0xe1, 0xbf, 0xaf, after @ ..] => (b'`', after),
+            [0xe2, 0x84, 0xaa, after @ ..] => (b'K', after),
+            [byte, after @ ..] => (*byte, after),
+        };
+        name.push(byte);
+        rest = after;
+    }
+    name.truncate(name.strip_suffix(b"/").unwrap_or(&name).len());
+    name
+}
+
 /// The error for a typed name with this fault.
-pub fn invalid(typed: &str, fault: Fault) -> Error {
+fn invalid(typed: &str, fault: Fault) -> Error {
     let message = match fault {
         Fault::TooLong => {
-            let start: String = typed.chars().take(40).collect();
-            format!("the name that starts {} {fault}", quoted(&start))
+            let start = (40..44).find_map(|end| typed.get(..end)).unwrap_or(typed);
+            format!("the name that starts {} {fault}", quoted(start))
         }
         Fault::DotSegment => {
             format!("the name {} holds `..`; write it out from the top folder", quoted(typed))
@@ -124,4 +162,30 @@ pub fn join(folder: &str, segment: &str) -> String {
     }
     name.push_str(segment);
     name
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn squeezing_gives_ascii_exactly_where_the_unicode_tables_do() {
+        for character in '\0'..=char::MAX {
+            let text = format!("-{character}");
+            let (short, full) = (squeeze(&text), nfc(&text));
+            let agree = short == full.as_bytes() || !(short.is_ascii() || full.is_ascii());
+            assert!(agree || matches!(character, '/' | '\\'), "{character:?}");
+        }
+    }
+
+    #[test]
+    fn squeezing_joins_the_segments() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..20_000 {
+            let pieces =
+                (0..rng.usize(..9)).map(|_| *rng.choice(&["a", "é", ".", "/", "\\"]).unwrap());
+            let typed: String = pieces.collect();
+            assert_eq!(squeeze(&typed), segments(&typed).collect::<Vec<_>>().join("/").as_bytes());
+        }
+    }
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use pak_base::error::{Error, ErrorKind, Result, Searched};
-use pak_base::format::Place;
-use pak_base::name;
+use pak_base::format::{Descriptor, Place};
+use pak_base::name::{self, Alphabet};
 use pak_base::walk::{Filter, Tree};
 
 use super::{EmbeddedPak, Parts, SourceFolder};
@@ -25,11 +25,10 @@ impl EmbeddedPak {
     pub fn read(&self, name: &str) -> Result<Asset> {
         match self.0.source {
             Some(source) => (source.reader.read)(self, name),
-            None => match self.compiled_in(name) {
-                Ok((entry, pak)) if entry.is_compressed() => self.decode(entry, pak),
-                Ok((entry, pak)) => Ok(Asset::embedded(entry, self.0.origin(pak))),
-                Err(absence) => Err(self.explain(name, absence)),
-            },
+            None => {
+                let pak = self.pak();
+                pak.get(name).map_or_else(|| self.read_tidied(name), |entry| self.load(pak, entry))
+            }
         }
     }
 
@@ -43,12 +42,11 @@ impl EmbeddedPak {
     pub fn get(&self, name: &str) -> Option<Asset> {
         match self.0.source {
             Some(source) => (source.reader.get)(self, name),
-            None => Some(match self.compiled_in(name).ok()? {
-                (entry, pak) if entry.is_compressed() => {
-                    self.decode(entry, pak).unwrap_or_else(|error| panic!("{error}"))
-                }
-                (entry, pak) => Asset::embedded(entry, self.0.origin(pak)),
-            }),
+            None => {
+                let pak = self.pak();
+                let file = typed_file(pak, self.0.alphabet, name)?;
+                Some(self.load(pak, pak.entry(file)).unwrap_or_else(|error| panic!("{error}")))
+            }
         }
     }
 
@@ -65,7 +63,10 @@ impl EmbeddedPak {
     pub fn contains(&self, name: &str) -> bool {
         match self.0.source {
             Some(source) => (source.reader.contains)(self, name),
-            None => matches!(self.compiled_in(name), Ok(_) | Err(Absence::Folder)),
+            None => {
+                let has = |name: &str| self.pak().contains(name);
+                has(name) || self.0.alphabet.normalize(name).is_ok_and(|name| has(&name))
+            }
         }
     }
 
@@ -79,42 +80,31 @@ impl EmbeddedPak {
         build_infallibly(Resolver::builder().dir(folder).embedded(self))
     }
 
-    /// With one layer there is no precedence to apply, so this is [`Pak::get`] for a typed name.
-    #[inline(always)]
-    fn compiled_in(&self, typed: &str) -> Result<(Entry<'static>, Pak<'static>), Absence> {
-        let pak = self.pak();
-        // A stored name is a valid one, so only a miss calls for a look at it.
-        let place = match pak.table().locate(typed) {
-            None if name::is_plain(typed.as_bytes()) => return Err(Absence::Missing),
-            None => self.locate_tidied(typed)?,
-            Some(place) => place,
-        };
-        let Place::File(file) = place else { return Err(Absence::Folder) };
-        Ok((pak.entry(file), pak))
-    }
-
-    fn decode(&self, entry: Entry<'static>, pak: Pak<'static>) -> Result<Asset> {
-        Asset::load(FileRef::embedded(entry), self.0.origin(pak), self.0.align, u64::MAX)
-    }
-
+    /// A stored name is a valid one, so only a miss calls for a look at it.
     #[inline(never)]
-    fn locate_tidied(&self, typed: &str) -> Result<Place<'static>, Absence> {
-        let name = self.0.alphabet.tidy(typed).map_err(|_| Absence::Untidy)?;
-        if name.is_empty() {
-            return Ok(Place::Folder);
+    fn read_tidied(&self, typed: &str) -> Result<Asset> {
+        let tidied;
+        let name = if name::is_plain(typed.as_bytes()) {
+            typed
+        } else {
+            tidied = self.0.alphabet.normalize(typed)?;
+            &tidied
+        };
+        let pak = self.pak();
+        match pak.table().locate(name) {
+            Some(Place::File(file)) => self.load(pak, pak.entry(file)),
+            None if !name.is_empty() => Err(Error::not_embedded(name, self.0)),
+            _ => Err(not_a_file(name, &self.0.origin(pak))),
         }
-        self.pak().table().locate_slowly(&name).ok_or(Absence::Untidy)
     }
 
-    fn explain(&self, typed: &str, absence: Absence) -> Error {
-        if let Absence::Missing = absence {
-            return Error::not_embedded(typed, self.0);
+    #[inline(always)]
+    fn load(&self, pak: Pak<'static>, entry: Entry<'static>) -> Result<Asset> {
+        let origin = self.0.origin(pak);
+        if entry.is_compressed() {
+            return Asset::load(FileRef::embedded(entry), origin, self.0.align, u64::MAX);
         }
-        match (self.0.alphabet.tidy(typed), absence) {
-            (Err(fault), _) => name::invalid(typed, fault),
-            (Ok(name), Absence::Folder) => not_a_file(&name, &self.0.origin(self.pak())),
-            (Ok(name), _) => Error::not_embedded(&name, self.0),
-        }
+        Ok(Asset::embedded(entry, origin))
     }
 
     pub(super) fn read_layered(&self, name: &str) -> Result<Asset> {
@@ -141,15 +131,6 @@ impl EmbeddedPak {
         let cache = (self.0.cache)();
         cache.resolver.get_or_init(|| build_infallibly(Resolver::builder().embedded(self)))
     }
-}
-
-/// Why an archive has no file by a typed name.
-enum Absence {
-    /// The name is in its stored form, and is not there.
-    Missing,
-    /// The name is not valid, or its stored form is not there.
-    Untidy,
-    Folder,
 }
 
 impl Mount {
@@ -198,8 +179,23 @@ impl Parts {
 impl Searched for Parts {
     fn explain(&self, name: &str, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Some(pak) = self.compiled_in() else { return Ok(()) };
-        let files: Vec<_> = pak.files().map(|file| file.name()).collect();
+        let mut files = Vec::new();
+        for file in pak.table().iter().filter(|row| !row.is_dir()) {
+            files.push(file.name());
+        }
         write!(out, " in {}{}", self.origin(pak), self.alphabet.suggestion(name, &files))
+    }
+}
+
+/// Looks `typed` up as it is, and then tidied. A loop, so that the lookup is compiled in only once.
+#[inline(always)]
+fn typed_file(pak: Pak<'static>, alphabet: Alphabet, typed: &str) -> Option<Descriptor<'static>> {
+    let mut tidied = None::<Vec<u8>>;
+    loop {
+        match pak.table().file(tidied.as_deref().unwrap_or(typed.as_bytes())) {
+            None if tidied.is_none() => tidied = Some(alphabet.tidy(typed)?),
+            found => return found,
+        }
     }
 }
 

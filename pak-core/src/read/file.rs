@@ -3,9 +3,7 @@ use std::sync::Arc;
 use std::{fmt, io};
 
 use pak_base::error::{Context, Error, ErrorKind, Result, quoted};
-use pak_base::format::{
-    Descriptor, Extent, FormatError, Header, OwnedTable, Place, Table, TableCheck,
-};
+use pak_base::format::{Descriptor, Extent, FormatError, Header, OwnedTable, Table, TableCheck};
 
 use super::{Archive, CHUNK, Contents, Decoded, Facts, MAX_DECODED_SIZE, Medium, Span};
 
@@ -71,10 +69,7 @@ impl PakFile {
 
     /// The file with exactly this stored name. A folder is not a file.
     pub fn get(&self, name: &str) -> Option<Descriptor<'_>> {
-        match self.table().locate(name)? {
-            Place::File(descriptor) => Some(descriptor),
-            Place::Folder => None,
-        }
+        self.table().file(name.as_bytes())
     }
 
     /// Every file, at any depth, in bytewise order of name.

@@ -2,7 +2,7 @@ use core::fmt;
 
 use super::{Children, Entry, Files};
 use pak_base::format::index::{EMBEDDED_SEED, Index};
-use pak_base::format::{Descriptor, FormatError, Header, Place, Table, TableCheck};
+use pak_base::format::{Descriptor, FormatError, Header, Table, TableCheck};
 use pak_base::name::{self, Glob, PatternError};
 
 /// An archive in memory, or a view of one of its folders. Nothing here copies a file's bytes,
@@ -55,10 +55,7 @@ impl<'a> Pak<'a> {
     /// The file with exactly this stored name. A folder is not a file.
     #[inline]
     pub fn get(&self, name: &str) -> Option<Entry<'a>> {
-        match self.table.locate(name)? {
-            Place::File(descriptor) => Some(self.entry(descriptor)),
-            Place::Folder => None,
-        }
+        self.table.file(name.as_bytes()).map(|file| self.entry(file))
     }
 
     /// Whether a file or a folder has exactly this stored name. `""` is the top.
@@ -120,7 +117,7 @@ impl<'a> Pak<'a> {
     #[inline]
     pub(crate) fn entry(&self, descriptor: Descriptor<'a>) -> Entry<'a> {
         let (offset, size) = (descriptor.offset() as usize, descriptor.stored_size() as usize);
-        Entry::new(descriptor, &self.bytes[offset..][..size])
+        Entry::new(descriptor, &self.bytes[offset..offset + size])
     }
 }
 

@@ -69,8 +69,9 @@ impl Index<'_> {
 
     #[inline]
     const fn bucket(&self, at: usize) -> u128 {
-        let bytes = self.buckets.split_at(at * BUCKET_SIZE).1.first_chunk();
-        u128::from_le_bytes(*bytes.expect("an index has at least one bucket"))
+        // Past the end every slot is free. Panicking instead would add to every executable.
+        let Some((_, rest)) = self.buckets.split_at_checked(at * BUCKET_SIZE) else { return 0 };
+        if let Some(bytes) = rest.first_chunk() { u128::from_le_bytes(*bytes) } else { 0 }
     }
 }
 
