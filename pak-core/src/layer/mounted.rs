@@ -79,7 +79,7 @@ impl Placement {
 }
 
 impl Mounted {
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, key: Key<'_>) -> Result<Option<Node>> {
         let Placement { removals, ignore_case, .. } = self.placement;
         if self.placement.keeps_names() && !removals && !ignore_case && !key.name.is_empty() {

@@ -41,7 +41,7 @@ impl Asset {
         Self(Data::Embedded(entry, ManuallyDrop::new(origin)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn load(file: FileRef, origin: Origin, align: usize, limit: u64) -> Result<Self> {
         let (name, mut contents) = match file {
             FileRef::Embedded(entry) => return Ok(Self::embedded(entry, origin)),

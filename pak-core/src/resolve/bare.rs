@@ -7,7 +7,7 @@ use pak_base::error::{Error, ErrorKind, Result, quoted};
 use pak_base::name;
 
 use super::{Asset, Found, Purpose, Resolver, Stack};
-use crate::layer::{FileRef, Mounted, Node, Origin, OriginKind, Placement, TableLayer};
+use crate::layer::{FileRef, Key, Mounted, Node, Origin, OriginKind, Placement, TableLayer};
 use crate::read::PakFile;
 
 /// The most files that a message lists.
@@ -104,7 +104,7 @@ impl Stack {
                 return Ok(found);
             }
         }
-        self.require_file(name, purpose)
+        self.require_file(Key::new(name), purpose)
     }
 
     /// The best fit in the first layer that has any.
@@ -120,7 +120,7 @@ impl Stack {
                 let mut seen = Vec::new();
                 for (_, name) in equals {
                     // The file may be shadowed or removed, or deleted since a snapshot was taken.
-                    match self.find_from(0, name, Purpose::Look)? {
+                    match self.find_from(0, Key::new(name), Purpose::Look)? {
                         Some((at, Node::File(file))) if at <= position => seen.push((at, file)),
                         _ => {}
                     }

@@ -9,7 +9,7 @@ use pak_base::error::{Error, ErrorKind, Result, quoted};
 use pak_base::name;
 
 use super::stack::Stack;
-use crate::layer::{Node, Origin, Row, RowKind};
+use crate::layer::{Key, Node, Origin, Row, RowKind};
 
 /// A file or folder directly inside a folder of a [`Resolver`](super::Resolver).
 #[derive(Clone, Debug)]
@@ -44,7 +44,7 @@ impl DirEntry {
 impl Stack {
     pub fn require_folder(&self, folder: &str) -> Result<()> {
         if !folder.is_empty() {
-            if let (layer, Node::File(_)) = self.require(folder)? {
+            if let (layer, Node::File(_)) = self.require(Key::new(folder))? {
                 let (folder, origin) = (quoted(folder), &layer.origin);
                 let message = format!("{folder} is a file in {origin}, not a folder");
                 return Err(Error::new(ErrorKind::NotADirectory, message));

@@ -32,7 +32,7 @@ pub use self::reader::AssetReader;
 use self::refresh::Family;
 pub(crate) use self::respell::Respeller;
 pub(crate) use self::stack::{Found, Purpose, Stack, not_a_file};
-use crate::layer::{Node, Origin};
+use crate::layer::{Key, Node, Origin};
 
 /// Looks names up in layers, in the order that [`ResolverBuilder`] describes.
 ///
@@ -67,12 +67,23 @@ impl Resolver {
     /// Reads a whole file. Embedded bytes are not copied; those of a pack or zip file have their
     /// CRC checked.
     pub fn read(&self, name: &str) -> Result<Asset> {
-        let name = name::normalize(name)?;
-        let (file, origin, align, limit) = self.briefly(|stack| {
-            let Found { file, origin } = stack.require_file(&name, Purpose::Read)?;
-            Ok((file, origin.clone(), stack.align, stack.max_decoded_size))
-        })?;
-        Asset::load(file, origin, align, limit)
+        let (stack, key) = (self.stack(), Key::new(name));
+        // Only a stored name can hit in an index, so only a miss calls for a look at the name.
+        if !stack.ignore_case && !stack.routes.may_wait(key) {
+            match stack.find_from(0, key, Purpose::Look)? {
+                Some((position, Node::File(file))) => {
+                    let origin = stack.layers[position].origin.clone();
+                    let (align, limit) = (stack.align, stack.max_decoded_size);
+                    drop(stack);
+                    return Asset::load(file, origin, align, limit);
+                }
+                None if name::is_plain(name.as_bytes()) => return Err(stack.miss(name)),
+                _ => {}
+            }
+        }
+        drop(stack);
+        let (stack, name) = (self.detached_stack(), name::normalize(name)?);
+        stack.load(stack.require_file(Key::new(&name), Purpose::Read)?)
     }
 
     /// [`read`](Self::read), for a name that is held as a relative path. For any other call,
@@ -95,33 +106,30 @@ impl Resolver {
 
     /// Opens a file for streaming.
     pub fn open(&self, name: &str) -> Result<AssetReader> {
-        let name = name::normalize(name)?;
-        let (file, origin) = self.briefly(|stack| {
-            stack.require_file(&name, Purpose::Read).map(|found| (found.file, found.origin.clone()))
-        })?;
-        AssetReader::new(file.into_contents(), origin)
+        let (stack, name) = (self.detached_stack(), name::normalize(name)?);
+        let Found { file, origin } = stack.require_file(Key::new(&name), Purpose::Read)?;
+        AssetReader::new(file.into_contents(), origin.clone())
     }
 
     /// Opens a file in one particular layer, whatever the layers above it hold. `None` if that
     /// layer has no such file, or is not one of this resolver's.
     pub fn open_in(&self, layer: &Origin, name: &str) -> Result<Option<AssetReader>> {
-        let file = self.briefly(|stack| stack.file_in(layer, &name::normalize(name)?))?;
+        let file = self.detached_stack().file_in(layer, &name::normalize(name)?)?;
         file.map(|file| AssetReader::new(file.into_contents(), layer.clone())).transpose()
     }
 
     /// Whether the name is a file or a folder. A layer that cannot be read is an error, not a no.
     pub fn exists(&self, name: &str) -> Result<bool> {
-        let name = name::normalize(name)?;
-        self.briefly(|stack| Ok(stack.find_from(0, &name, Purpose::Look)?.is_some()))
+        let (stack, name) = (self.detached_stack(), name::normalize(name)?);
+        Ok(stack.find_from(0, Key::new(&name), Purpose::Look)?.is_some())
     }
 
     /// Describes a file or folder, and says which layer has it, without reading it.
     pub fn metadata(&self, name: &str) -> Result<Metadata> {
-        self.briefly(|stack| {
-            let (layer, node) = stack.require(&name::normalize(name)?)?;
-            let facts = if let Node::File(file) = node { Some(file.facts()) } else { None };
-            Ok(Metadata::new(facts, layer.origin.clone()))
-        })
+        let (stack, name) = (self.detached_stack(), name::normalize(name)?);
+        let (layer, node) = stack.require(Key::new(&name))?;
+        let facts = if let Node::File(file) = node { Some(file.facts()) } else { None };
+        Ok(Metadata::new(facts, layer.origin.clone()))
     }
 
     /// The files and folders directly inside `folder`, merged over all layers, in name order.
@@ -162,25 +170,10 @@ impl Resolver {
         stack.catalogue.left_out.iter().cloned().chain(strays).collect()
     }
 
-    /// The layers as they are now, for work too long to do under the lock.
+    /// The layers as they are now, for work that may wait. Under the lock, a slow disk would hold up
+    /// a refresh, and through it every other reader.
     pub(crate) fn detached_stack(&self) -> Arc<Stack> {
         Arc::clone(&self.stack())
-    }
-
-    /// Runs one lookup. A slow disk must not hold up a refresh, and through it every other reader,
-    /// so the lock is kept only if the lookup cannot wait.
-    #[inline]
-    fn briefly<T>(&self, look: impl FnOnce(&Stack) -> Result<T>) -> Result<T> {
-        let (guard, detached);
-        guard = self.stack();
-        let stack = if guard.may_wait {
-            detached = Arc::clone(&guard);
-            drop(guard);
-            &detached
-        } else {
-            &*guard
-        };
-        look(stack)
     }
 
     #[inline]

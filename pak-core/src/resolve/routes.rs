@@ -18,6 +18,8 @@ pub(super) struct Routes {
     /// The layers whose names it does not go by, in order.
     always: Vec<usize>,
     count: usize,
+    /// From this position on, every layer is [`Nature::Indexed`].
+    indexed_from: usize,
     ignore_case: bool,
 }
 
@@ -37,11 +39,19 @@ impl Routes {
         for &(hash, position) in hashes.iter().rev() {
             highest[hash as usize & mask] = position;
         }
-        Self { highest, always, count: layers.len(), ignore_case }
+        let waiting = layers.iter().rposition(|mounted| mounted.layer.nature() != Nature::Indexed);
+        let indexed_from = waiting.map_or(0, |position| position + 1);
+        Self { highest, always, count: layers.len(), indexed_from, ignore_case }
+    }
+
+    /// Whether looking the name up may wait for a disk or for the user's code.
+    #[inline(always)]
+    pub fn may_wait(&self, key: Key<'_>) -> bool {
+        self.indexed_from > 0 && self.worth_asking(key).next() < Some(self.indexed_from)
     }
 
     /// The positions of the layers that may have the name or remove it, in order.
-    #[inline]
+    #[inline(always)]
     pub fn worth_asking(&self, key: Key<'_>) -> impl Iterator<Item = usize> {
         let hash = if self.ignore_case { folded_hash(key.name) } else { key.hash };
         let slot = self.highest[hash as usize & (self.highest.len() - 1)];

@@ -9,7 +9,7 @@ use pak_base::name;
 use super::Asset;
 use super::miss::Catalogue;
 use super::routes::Routes;
-use crate::layer::{FileRef, Key, Mounted, Nature, Node, Origin};
+use crate::layer::{FileRef, Key, Mounted, Node, Origin};
 use crate::read::MAX_DECODED_SIZE;
 
 /// A resolver's layers at one moment. Every name passed in is in its stored form.
@@ -20,8 +20,6 @@ pub(crate) struct Stack {
     /// The strictest alignment that any layer promises, which an override must keep too.
     pub align: usize,
     pub max_decoded_size: u64,
-    /// Whether finding a name may wait for a disk or for the user's code.
-    pub may_wait: bool,
     pub catalogue: Arc<Catalogue>,
     pub(super) routes: Routes,
 }
@@ -48,18 +46,9 @@ impl Stack {
         align: usize,
         problems: Vec<Error>,
     ) -> Self {
-        let may_wait = layers.iter().any(|mounted| mounted.layer.nature() != Nature::Indexed);
         let catalogue = Arc::new(Catalogue::new(&layers, problems));
         let routes = Routes::new(&layers, ignore_case);
-        Self {
-            layers,
-            ignore_case,
-            align,
-            max_decoded_size: MAX_DECODED_SIZE,
-            may_wait,
-            catalogue,
-            routes,
-        }
+        Self { layers, ignore_case, align, max_decoded_size: MAX_DECODED_SIZE, catalogue, routes }
     }
 
     /// The same layers, cut down to `folder`.
@@ -72,14 +61,13 @@ impl Stack {
 
     /// The rule of precedence: the first layer from position `start` on that has `name` answers,
     /// unless one before it removes the name.
-    #[inline]
+    #[inline(always)]
     pub fn find_from(
         &self,
         start: usize,
-        name: &str,
+        key: Key<'_>,
         purpose: Purpose,
     ) -> Result<Option<(usize, Node)>> {
-        let key = Key::new(name);
         for position in self.routes.worth_asking(key).filter(|&position| position >= start) {
             let layer = &self.layers[position];
             if let Some(mut node) = layer.find(key)? {
@@ -91,7 +79,7 @@ impl Stack {
                     return Ok(Some((position, node)));
                 }
             }
-            if layer.hides(name)? {
+            if layer.hides(key.name)? {
                 break;
             }
         }
@@ -100,24 +88,26 @@ impl Stack {
 
     /// The file called `name`. A folder is not a file.
     pub fn file(&self, name: &str, purpose: Purpose) -> Result<Option<Found<'_>>> {
-        Ok(match self.find_from(0, name, purpose)? {
+        Ok(match self.find_from(0, Key::new(name), purpose)? {
             Some((position, Node::File(file))) => Some(self.found(position, file)),
             _ => None,
         })
     }
 
-    pub fn require(&self, name: &str) -> Result<(&Mounted, Node)> {
+    pub fn require(&self, key: Key<'_>) -> Result<(&Mounted, Node)> {
         let (position, node) =
-            self.find_from(0, name, Purpose::Look)?.ok_or_else(|| self.miss(name))?;
+            self.find_from(0, key, Purpose::Look)?.ok_or_else(|| self.miss(key.name))?;
         Ok((&self.layers[position], node))
     }
 
-    #[inline]
-    pub fn require_file(&self, name: &str, purpose: Purpose) -> Result<Found<'_>> {
-        match self.find_from(0, name, purpose)? {
+    #[inline(never)]
+    pub fn require_file(&self, key: Key<'_>, purpose: Purpose) -> Result<Found<'_>> {
+        match self.find_from(0, key, purpose)? {
             Some((position, Node::File(file))) => Ok(self.found(position, file)),
-            Some((position, Node::Folder)) => Err(not_a_file(name, &self.layers[position].origin)),
-            None => Err(self.miss(name)),
+            Some((position, Node::Folder)) => {
+                Err(not_a_file(key.name, &self.layers[position].origin))
+            }
+            None => Err(self.miss(key.name)),
         }
     }
 
@@ -128,7 +118,7 @@ impl Stack {
         take: &mut dyn FnMut(Found<'_>) -> Result<()>,
     ) -> Result<()> {
         let mut start = 0;
-        while let Some((position, node)) = self.find_from(start, name, Purpose::Read)? {
+        while let Some((position, node)) = self.find_from(start, Key::new(name), Purpose::Read)? {
             let layer = &self.layers[position];
             match node {
                 Node::Folder if start == 0 => return Err(not_a_file(name, &layer.origin)),
@@ -170,7 +160,7 @@ impl Stack {
         if self.ignore_case { name::fold_case(name).into() } else { name.into() }
     }
 
-    fn miss(&self, name: &str) -> Error {
+    pub fn miss(&self, name: &str) -> Error {
         Error::missing(name, Arc::<Catalogue>::clone(&self.catalogue))
     }
 }

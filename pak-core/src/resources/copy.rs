@@ -10,7 +10,7 @@ use pak_base::name;
 use pak_base::sys::{Stat, TempFile};
 
 use super::private_dir::PrivateDir;
-use crate::layer::FileRef;
+use crate::layer::{FileRef, Key};
 use crate::read::Version;
 use crate::resolve::{Purpose, Stack};
 
@@ -67,7 +67,7 @@ impl TempCopy {
             if record.as_ref().is_some_and(|record| stat(&path).is_ok_and(|now| now == **record)) {
                 continue;
             }
-            let file = stack.require_file(&wanted.asset_name, Purpose::Read)?.file;
+            let file = stack.require_file(Key::new(&wanted.asset_name), Purpose::Read)?.file;
             let is_executable = file.facts().is_executable;
             self.create_folder(path.parent().unwrap_or(&self.root))?;
             if let Some(record) = record {

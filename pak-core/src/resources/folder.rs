@@ -8,7 +8,7 @@ use pak_base::name;
 use walkdir::WalkDir;
 
 use super::copy::{Manifest, Wanted};
-use crate::layer::{FileRef, Origin, OriginKind};
+use crate::layer::{FileRef, Key, Origin, OriginKind};
 use crate::read;
 use crate::resolve::{Purpose, Respeller, Stack};
 
@@ -56,7 +56,7 @@ pub(super) fn gather(stack: &Stack, folders: &[String]) -> Result<Gathered> {
     check_size(&folders[0], &files)?;
 
     // Every layer has the top folder, even one that is missing from the disk.
-    let highest = stack.require(&folders[0])?.0;
+    let highest = stack.require(Key::new(&folders[0]))?.0;
     let first = suppliers.first().filter(|_| folders[0].is_empty());
     let origin = first.unwrap_or(&highest.origin).clone();
     let supplier = suppliers.first().unwrap_or(&origin);
