@@ -106,6 +106,15 @@ suite! {
     };
 }
 
+#[cfg(feature = "zip")]
+suite! {
+    zip_file: ZipFile, |all, disk| {
+        disk.write("mods/Winter.zip", crate::zipped(&named_bytes("winter/")));
+        all.mount(Mount::each_in(disk.join("mods")))
+    };
+    zip_in_memory: Memory, |all, _| all.mount(Mount::archive(crate::zipped(&named_bytes(""))));
+}
+
 #[cfg(debug_assertions)]
 suite! {
     source_folder: SourceDir, |all, _| all.embedded(&OVERLAID);

@@ -41,6 +41,18 @@ impl bstpak::Source for Shelf {
     }
 }
 
+/// A zip file of these files and folders, every other one compressed.
+#[cfg(feature = "zip")]
+fn zipped(contents: &BTreeMap<String, Vec<u8>>) -> Vec<u8> {
+    use test_support::ZipEntry;
+
+    let entry = |(at, (name, bytes)): (usize, (&String, &Vec<u8>))| match at % 2 {
+        0 => ZipEntry::stored(name, bytes),
+        _ => ZipEntry::deflated(name, bytes),
+    };
+    test_support::zip(&contents.iter().enumerate().map(entry).collect::<Vec<_>>())
+}
+
 /// The bytes of an archive that holds `files`.
 fn archive(files: &[(&str, &str)]) -> Vec<u8> {
     Packer::new(Tree::new(files).path()).into_vec().unwrap()

@@ -77,8 +77,8 @@ fn random_mount(rng: &mut Rng, disks: &mut Vec<Tree>) -> (Mount, Shown) {
         }
     }
     let mut contents = tree.contents();
-    let kind = rng.u8(..7);
-    if kind > 3 {
+    let kind = rng.u8(..8);
+    if kind > 4 {
         contents.retain(|name, _| !name.ends_with('/'));
     }
     let pack = || Packer::new(tree.path()).into_vec().unwrap();
@@ -86,8 +86,10 @@ fn random_mount(rng: &mut Rng, disks: &mut Vec<Tree>) -> (Mount, Shown) {
         0 | 1 => Mount::path(tree.path()),
         2 => Mount::path(home.write("mod", pack())),
         3 => Mount::archive(pack()),
-        4 => Mount::files(contents.clone()),
-        5 => Mount::source(Shelf(contents.clone())),
+        #[cfg(feature = "zip")]
+        4 => Mount::path(home.write("mod", crate::zipped(&contents))),
+        5 => Mount::files(contents.clone()),
+        6 => Mount::source(Shelf(contents.clone())),
         _ => {
             contents =
                 FIXTURE.pak().files().map(|it| (it.name().into(), it.bytes().into())).collect();

@@ -27,7 +27,10 @@ impl EmbeddedPak {
             Some(source) => (source.reader.read)(self, name),
             None => {
                 let pak = self.pak();
-                pak.get(name).map_or_else(|| self.read_tidied(name), |entry| self.load(pak, entry))
+                match pak.table().file(name.as_bytes()) {
+                    Some(file) => self.load(pak, pak.entry(file)),
+                    None => self.read_tidied(name),
+                }
             }
         }
     }
