@@ -8,6 +8,11 @@ use core::fmt;
 use crate::read::Pak;
 use pak_base::format::index::{Candidate, EMBEDDED_SEED, Index};
 use pak_base::name::Alphabet;
+#[cfg(feature = "std")]
+use {
+    crate::resolve::{Asset, Resolver},
+    pak_base::error::Result,
+};
 
 /// A folder compiled into the executable by `include_pak!`.
 ///
@@ -68,9 +73,9 @@ pub struct SourceFolder {
 #[derive(Debug)]
 pub struct Reader {
     #[cfg(feature = "std")]
-    pub(crate) read: fn(&EmbeddedPak, &str) -> crate::Result<crate::Asset>,
+    pub(crate) read: fn(&EmbeddedPak, &str) -> Result<Asset>,
     #[cfg(feature = "std")]
-    pub(crate) get: fn(&EmbeddedPak, &str) -> Option<crate::Asset>,
+    pub(crate) get: fn(&EmbeddedPak, &str) -> Option<Asset>,
     #[cfg(feature = "std")]
     pub(crate) contains: fn(&EmbeddedPak, &str) -> bool,
 }
@@ -94,7 +99,7 @@ impl Reader {
 #[derive(Debug, Default)]
 pub struct Cache {
     #[cfg(feature = "std")]
-    pub(crate) resolver: core::mem::ManuallyDrop<std::sync::OnceLock<crate::Resolver>>,
+    pub(crate) resolver: core::mem::ManuallyDrop<std::sync::OnceLock<Resolver>>,
 }
 
 impl Cache {

@@ -110,10 +110,13 @@ impl EmbeddedPak {
         Ok(Asset::embedded(entry, origin))
     }
 
+    // In a debug build these are compiled with this crate, and not with each user's.
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn read_layered(&self, name: &str) -> Result<Asset> {
         self.cached_resolver().read(name)
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn get_layered(&self, name: &str) -> Option<Asset> {
         let name = name::normalize(name).ok()?;
         match self.read_layered(&name) {
@@ -125,6 +128,7 @@ impl EmbeddedPak {
         }
     }
 
+    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn contains_layered(&self, name: &str) -> bool {
         let Ok(name) = name::normalize(name) else { return false };
         self.cached_resolver().exists(&name).unwrap_or_else(|error| panic!("{error}"))

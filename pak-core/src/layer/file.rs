@@ -21,7 +21,7 @@ impl FileRef {
         if entry.is_compressed() { Self::compressed(entry) } else { Self::Embedded(entry) }
     }
 
-    #[inline(never)]
+    #[cold]
     fn compressed(entry: Entry<'static>) -> Self {
         Self::new(entry.name(), Slice::embedded(entry).decoded().expect("it is compressed"))
     }

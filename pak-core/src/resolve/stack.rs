@@ -100,7 +100,6 @@ impl Stack {
         Ok((&self.layers[position], node))
     }
 
-    #[inline(never)]
     pub fn require_file(&self, key: Key<'_>, purpose: Purpose) -> Result<Found<'_>> {
         match self.find_from(0, key, purpose)? {
             Some((position, Node::File(file))) => Ok(self.found(position, file)),
