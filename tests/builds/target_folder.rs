@@ -35,10 +35,12 @@ fn the_links_of_the_first_release_are_removed_and_not_followed() {
         }
         project.link(&format!("{staging}/anchor-2e"), project.join("assets/a"));
     }
+    project.write("target/debug/deps/unzipped-3d.pak.d/1/writable", "");
+    let stranger = project.write("target/levels.pak.d/1/path", "");
     let copy = project.write("target/debug/deps/unzipped-3d.pak.d/1/folder/.env", "");
     assert_eq!(project.run(DEBUG), "a=1");
     assert_eq!(project.read("assets/a"), b"1");
-    assert!(!copy.exists());
+    assert!(!copy.exists() && stranger.exists());
 }
 
 #[test]

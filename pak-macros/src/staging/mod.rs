@@ -36,7 +36,7 @@ impl Staging {
         let is_swept = folder.join(MARKER).exists() && !folder.join(old_links::MARKER).exists();
         let staging = Self { folder: folder.into_os_string().into_string().ok()? };
         if !is_swept {
-            old_links::sweep(staging.build_folder());
+            old_links::sweep(staging.build_folder(), compiler.is_run_by_cargo());
         }
         staging.write(MARKER, b"").is_ok().then_some(staging)
     }

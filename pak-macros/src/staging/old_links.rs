@@ -8,13 +8,14 @@ use std::path::Path;
 
 use super::{entries, remove};
 
-/// A file that only that version wrote.
+/// A file that only that version wrote. A folder without it is left alone, whatever its name.
 pub(super) const MARKER: &str = "writable";
 /// As in `<target>/<profile>/build/<package>/<variant>/out/<crate>.pak.d`.
 const DEEPEST: usize = 7;
 
-pub(super) fn sweep(build_folder: &Path) {
-    search(build_folder, DEEPEST);
+/// Without Cargo the build folder could be anywhere, so nothing below it is searched.
+pub(super) fn sweep(build_folder: &Path, is_cargos: bool) {
+    search(build_folder, if is_cargos { DEEPEST } else { 1 });
 }
 
 fn search(folder: &Path, depth: usize) {
@@ -33,14 +34,23 @@ fn search(folder: &Path, depth: usize) {
 
 /// Goes by name, since a cache that followed the links has restored them as copies.
 fn clear(staging: &Path) {
+    let marker = staging.join(MARKER);
+    if !marker.is_file() {
+        return;
+    }
+    let mut is_clear = true;
     for entry in entries(staging) {
         let name = entry.file_name();
         let name = name.to_string_lossy();
-        let name = name.trim_end_matches(".next");
-        if matches!(name, "folder" | "path" | MARKER) || name.starts_with("anchor-") {
+        if matches!(name.trim_end_matches(".next"), "folder" | "path")
+            || name.starts_with("anchor-")
+        {
             // What this user cannot remove is no reason to fail the build.
-            let _ = remove(&entry.path());
+            is_clear &= remove(&entry.path()).is_ok();
         }
+    }
+    if is_clear {
+        let _ = remove(&marker);
     }
 }
 
