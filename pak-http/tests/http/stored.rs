@@ -6,7 +6,7 @@ use std::io::Read;
 use bstpak::{Codec, EmbeddedPak, Mount, Packer, Resolver, include_pak};
 use http_body_util::BodyExt;
 use pak_http::ServePak;
-use test_support::Tree;
+use test_support::{Tree, ZipEntry, zip};
 
 use crate::client::{Server, packed};
 use crate::streaming::{body, get};
@@ -35,8 +35,8 @@ fn decode(coding: &str, bytes: &[u8]) -> Vec<u8> {
     decoded
 }
 
-/// Runs `check` with each codec, on a file embedded, in a pack and in memory. It gets the server,
-/// the coding, the file's URL and its original bytes.
+/// Runs `check` with each codec, on a file embedded, in a pack and in memory, and then on a zip.
+/// It gets the server, the coding, the file's URL and its original bytes.
 fn on_every_archive(check: impl Fn(&Server, &str, &str, &[u8])) {
     let source = Tree::empty();
     source.write("a.txt", text());
@@ -52,6 +52,9 @@ fn on_every_archive(check: impl Fn(&Server, &str, &str, &[u8])) {
             check(&Server::new(ServePak::new(resolver)), coding, "/ui/a.txt", &text());
         }
     }
+    let zipped = Mount::archive(zip(&[ZipEntry::deflated("a.txt", text())]));
+    let resolver = Resolver::builder().mount(zipped).build().unwrap();
+    check(&Server::new(ServePak::new(resolver)), "gzip", "/ui/a.txt", &text());
 }
 
 #[test]
