@@ -278,3 +278,22 @@ fn a_refresh_tells_of_a_source_and_a_watcher_that_has_died_says_so() {
     test_support::assert_mentions(watched.watcher.wait(PATIENCE).unwrap_err(), &["panicked"]);
     assert!(watched.watcher.poll().is_err());
 }
+
+#[cfg(feature = "deflate")]
+#[test]
+fn compressing_a_pack_changes_only_what_was_edited() {
+    let game = Game::new(&[]);
+    let (source, pack) = (game.home.join("in"), game.home.join("x.pak"));
+    for name in ["in/same", "in/edited"] {
+        game.home.write(name, name.repeat(99));
+    }
+    bstpak::Packer::new(&source).write_to(&pack).unwrap();
+    let mut watched = Watched::new(game, |_| Resolver::builder().pak_file(&pack));
+
+    let contents = "in/EDITED".repeat(99);
+    watched.game.home.write("in/edited", &contents);
+    bstpak::Packer::new(&source).compress(bstpak::Codec::Deflate).write_to(&pack).unwrap();
+    watched.expect(&["Changed edited"]);
+    assert!(watched.assets.open("edited").unwrap().stored().is_some());
+    assert_eq!(watched.assets.read("edited").unwrap().as_str().unwrap(), contents);
+}

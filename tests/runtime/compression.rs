@@ -4,7 +4,10 @@ use std::io::{Read, Seek, SeekFrom};
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use bstpak::{Codec, EmbeddedPak, ErrorKind, Mount, Packer, Pak, PakFile, Resolver, include_pak};
+use bstpak::{
+    Codec, EmbeddedPak, ErrorKind, Mount, Packer, Pak, PakFile, Resolver, ResourceManager,
+    include_pak,
+};
 use test_support::{Tree, assert_mentions};
 
 use crate::{failure, forge};
@@ -172,6 +175,31 @@ fn only_a_pak_keeps_what_it_decodes() {
         assert_eq!(stored.metadata().size(), bytes.len() as u64);
         assert_ne!(stored.version(), reader.version());
     }
+}
+
+#[test]
+fn a_real_path_holds_the_original_under_any_mount() {
+    for (_, embedded) in EMBEDDED {
+        for mount in [Mount::embedded(embedded), Mount::archive(embedded.pak().as_bytes())] {
+            let resolver = Resolver::builder().mount(mount.at("code")).build().unwrap();
+            let original = include_bytes!("forge.rs");
+            assert!(*resolver.read("code/forge.rs").unwrap() == *original);
+            let resources = ResourceManager::new(resolver);
+            let file = resources.request_file("code/forge.rs").unwrap();
+            let folder = resources.request_dir("code").unwrap();
+            for path in [file.path(), &folder.path().join("forge.rs")] {
+                assert!(std::fs::read(path).unwrap() == original);
+            }
+        }
+    }
+}
+
+#[test]
+fn extracting_very_repetitive_text_says_how_to_allow_it() {
+    let disk = Tree::empty();
+    let bytes = forge::compressed(2, &forge::zstd_zeros(600), 600 << 17, 0);
+    let pack = PakFile::open(disk.write("x.pak", bytes)).unwrap();
+    assert_mentions(pack.extract_to(disk.join("out")).unwrap_err(), &["`max_size`"]);
 }
 
 #[test]
