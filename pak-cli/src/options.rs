@@ -49,7 +49,7 @@ pub struct Compression {
     #[arg(long, value_name = "CODEC", value_parser = codec())]
     compress: Option<Codec>,
 
-    /// From 1 to 9 for deflate, and to 19 for zstd [default: 3 and 5]
+    /// From 1 to 9 for deflate, and to 19 for zstd [default: 5]
     #[arg(long, value_name = "N", requires = "compress")]
     level: Option<u32>,
 

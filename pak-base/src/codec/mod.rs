@@ -55,11 +55,11 @@ impl Codec {
     }
 
     /// The level that it packs at unless another is asked for.
-    // A macro runs unoptimised. Past these levels its time rises far faster than the size falls.
+    // A macro runs unoptimised, and past these levels its time rises far faster than the size
+    // falls. Below its own, deflate is over 3% larger than what gzip would have a server send.
     pub const fn default_level(self) -> u32 {
         match self {
-            Self::Deflate => 3,
-            Self::Zstd => 5,
+            Self::Deflate | Self::Zstd => 5,
         }
     }
 
