@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use crate::Result;
 use crate::embedder::{
-    BSTPAK, BSTPAK_EVERY_WAY, CHECK, CONTESTANTS, DEBUG, NOTHING, Profile, Program, RELEASE,
+    BSTPAK, BSTPAK_EVERY_WAY, BSTPAK_WAYS, CHECK, CONTESTANTS, DEBUG, NOTHING, Profile, Program,
+    RELEASE, STRIPPED,
 };
 use crate::measure::{Cost, cost_of, medians};
 use crate::report::{Table, mib};
@@ -16,9 +17,8 @@ use crate::trees::{Shape, Tree};
 pub const CODE_EDIT: &str = "after a code edit, s";
 const ADVANTAGE: &str = "better peer ÷ bstpak";
 
-/// Longer than bstpak distrusts a changed file for. A code edit that soon after an asset edit
-/// costs what the asset edit did.
-pub const PAUSE: Duration = Duration::from_secs(4);
+/// Longer than bstpak distrusts a changed file for. Sooner, a code edit would read that file again.
+const PAUSE: Duration = Duration::from_millis(500);
 
 fn table() -> Table {
     Table::new(CONTESTANTS.map(|embedder| embedder.name))
@@ -131,11 +131,22 @@ pub fn cold(work: &Path, runs: usize) -> Result {
     let counts = programs.iter().map(Program::crate_count).collect::<Result<Vec<_>>>()?;
     table.push("crates", "", counts.into_iter().map(|count| count as f64));
 
-    let baseline = Program::new(&NOTHING, &tree.root, work)?;
-    baseline.build(RELEASE)?;
-    let baseline = baseline.executable().metadata()?.len() as f64;
-    let added = sizes(&programs)?.into_iter().map(|size| (size as f64 - baseline) / 1024.0);
-    table.push("added to the executable, KiB", RELEASE.name, added);
+    let stripped_kib = |program: &Program| -> Result<f64> {
+        program.build(STRIPPED)?;
+        Ok(program.executable().metadata()?.len() as f64 / 1024.0)
+    };
+    let baseline = stripped_kib(&Program::new(&NOTHING, &tree.root, work)?)?;
+    for (way, embedder) in BSTPAK_WAYS {
+        // It takes the place of the first contestant, whose folder it shares.
+        let ours = Program::new(&embedder, &tree.root, work)?;
+        let programs = [&ours, &programs[1], &programs[2]];
+        let sizes = programs.into_iter().map(stripped_kib).collect::<Result<Vec<_>>>()?;
+        table.push("added to the executable, KiB", way, sizes.iter().map(|size| size - baseline));
+        let costs = medians::<3>(runs, |at| {
+            programs[at].edit_code().and_then(|()| programs[at].build(STRIPPED))
+        })?;
+        table.push(&format!("release {CODE_EDIT}"), way, costs.map(|cost| cost.seconds));
+    }
     table.print("A program with one file", ADVANTAGE);
     Ok(())
 }

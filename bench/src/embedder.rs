@@ -56,6 +56,30 @@ pub const BSTPAK_EVERY_WAY: Embedder = Embedder {
     ..BSTPAK
 };
 
+/// From the least that a program can use to a resolver.
+pub const BSTPAK_WAYS: [(&str, Embedder); 3] = [
+    (
+        "`get`",
+        Embedder {
+            source: "static A: bstpak::EmbeddedPak = bstpak::include_pak!(FOLDER);
+                     fn main() { probe::run(&|name| A.get(name).map(|file| file.len())); }",
+            ..BSTPAK
+        },
+    ),
+    ("`read`", BSTPAK),
+    (
+        "`with_overrides`",
+        Embedder {
+            source: "static A: bstpak::EmbeddedPak = bstpak::include_pak!(FOLDER);
+                     fn main() {
+                         let assets = A.with_overrides(\"mods\");
+                         probe::run(&|name| assets.read(name).ok().map(|file| file.len()));
+                     }",
+            ..BSTPAK
+        },
+    ),
+];
+
 /// The baseline for executable size.
 pub const NOTHING: Embedder =
     Embedder { name: "nothing", dependency: "", source: "fn main() { probe::run(&|_| None); }" };
@@ -69,6 +93,10 @@ pub struct Profile {
 pub const CHECK: Profile = Profile { name: "check", arguments: &["check"] };
 pub const DEBUG: Profile = Profile { name: "debug", arguments: &["build"] };
 pub const RELEASE: Profile = Profile { name: "release", arguments: &["build", "--release"] };
+pub const STRIPPED: Profile = Profile {
+    name: "release",
+    arguments: &["build", "--release", "--config", "profile.release.package.app.strip=true"],
+};
 
 pub struct Program {
     root: PathBuf,
