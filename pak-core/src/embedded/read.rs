@@ -11,7 +11,7 @@ use pak_base::walk::{Filter, Tree};
 
 use super::{EmbeddedPak, Parts, SourceFolder};
 use crate::layer::{FileRef, FolderLayer, Origin, OriginKind, TableLayer};
-use crate::mount::{Input, Mount};
+use crate::mount::{Mount, Watched};
 use crate::read::{Entry, Pak};
 use crate::resolve::{Asset, Resolver, ResolverBuilder, not_a_file};
 
@@ -145,7 +145,7 @@ impl Mount {
     pub fn embedded(pak: &EmbeddedPak) -> Self {
         let parts = pak.0;
         let tree = parts.source.map(SourceFolder::tree);
-        Self::new(tree.clone().map(Input::Folder), move |assembly| {
+        Self::new(tree.clone().map(Watched::Folder), move |assembly| {
             assembly.align = assembly.align.max(parts.align);
             if let Some(pak) = parts.compiled_in() {
                 let layer = Arc::new(TableLayer::embedded(pak));

@@ -9,20 +9,20 @@ use pak_base::sys;
 ///
 /// It displays as a phrase, such as ``the folder `/opt/game/mods` ``.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Origin(Repr);
+pub struct Origin(Identity);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Repr {
+enum Identity {
     /// The address tells apart archives that have the same label.
     Embedded {
         label: &'static str,
         address: usize,
     },
-    Mounted(Arc<Described>),
+    Mounted(Arc<Details>),
 }
 
 #[derive(PartialEq, Eq, Hash)]
-struct Described {
+struct Details {
     kind: OriginKind,
     phrase: String,
     path: Option<PathBuf>,
@@ -53,7 +53,7 @@ pub enum OriginKind {
 impl Origin {
     #[inline]
     pub(crate) fn embedded(label: &'static str, archive: &'static [u8]) -> Self {
-        Self(Repr::Embedded { label, address: archive.as_ptr().addr() })
+        Self(Identity::Embedded { label, address: archive.as_ptr().addr() })
     }
 
     pub(crate) fn on_disk(kind: OriginKind, path: &Path) -> Self {
@@ -64,7 +64,7 @@ impl Origin {
             _ => "folder",
         };
         let phrase = format!("the {noun} {}", quoted_path(path));
-        Self(Repr::Mounted(Arc::new(Described {
+        Self(Identity::Mounted(Arc::new(Details {
             kind,
             phrase,
             path: Some(path.into()),
@@ -74,22 +74,27 @@ impl Origin {
 
     /// An origin that only its clones are equal to.
     pub(crate) fn unique(kind: OriginKind, phrase: String) -> Self {
-        Self(Repr::Mounted(Arc::new(Described { kind, phrase, path: None, serial: sys::random() })))
+        Self(Identity::Mounted(Arc::new(Details {
+            kind,
+            phrase,
+            path: None,
+            serial: sys::random(),
+        })))
     }
 
     /// The kind of layer.
     pub fn kind(&self) -> OriginKind {
         match &self.0 {
-            Repr::Embedded { .. } => OriginKind::Embedded,
-            Repr::Mounted(layer) => layer.kind,
+            Identity::Embedded { .. } => OriginKind::Embedded,
+            Identity::Mounted(layer) => layer.kind,
         }
     }
 
     /// The absolute path of the folder, pack or zip file. Other kinds have none.
     pub fn path(&self) -> Option<&Path> {
         match &self.0 {
-            Repr::Embedded { .. } => None,
-            Repr::Mounted(layer) => layer.path.as_deref(),
+            Identity::Embedded { .. } => None,
+            Identity::Mounted(layer) => layer.path.as_deref(),
         }
     }
 }
@@ -97,10 +102,10 @@ impl Origin {
 impl fmt::Display for Origin {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Repr::Embedded { label, .. } => {
+            Identity::Embedded { label, .. } => {
                 out.pad(&format!("the embedded archive {}", quoted(label)))
             }
-            Repr::Mounted(layer) => out.pad(&layer.phrase),
+            Identity::Mounted(layer) => out.pad(&layer.phrase),
         }
     }
 }

@@ -25,9 +25,9 @@ pub(super) struct DiskEntry {
 /// Remembers the folders that it had to list, for as long as they do not change. Otherwise each
 /// miss in a large folder would list all of it.
 #[derive(Default)]
-pub(super) struct Speller(Mutex<HashMap<PathBuf, Arc<Scan>>>);
+pub(super) struct Speller(Mutex<HashMap<PathBuf, Arc<FolderIndex>>>);
 
-struct Scan {
+struct FolderIndex {
     folder: Stat,
     by_folded_name: HashMap<String, Vec<String>>,
 }
@@ -70,11 +70,11 @@ impl Speller {
     }
 
     /// A listing of `folder` that is right about `segment`.
-    fn scan(&self, folder: &Path, segment: &str) -> io::Result<Arc<Scan>> {
+    fn scan(&self, folder: &Path, segment: &str) -> io::Result<Arc<FolderIndex>> {
         let (now, stat) = (SystemTime::now(), Stat::new(&fs::metadata(folder)?));
         let known = sys::lock(&self.0).get(folder).filter(|scan| scan.folder == stat).cloned();
         // FAT does not date a folder when it changes, but it does find a name in any case.
-        let is_right = |scan: &Arc<Scan>| {
+        let is_right = |scan: &Arc<FolderIndex>| {
             scan.by_folded_name.contains_key(&name::fold_case(segment))
                 || !name::to_path(folder, segment).is_ok_and(|path| path.exists())
         };
@@ -88,7 +88,7 @@ impl Speller {
                 by_folded_name.entry(name::fold_case(&base)).or_default().push(base);
             }
         }
-        let scan = Arc::new(Scan { folder: stat, by_folded_name });
+        let scan = Arc::new(FolderIndex { folder: stat, by_folded_name });
         if stat.is_settled(now) {
             sys::lock(&self.0).insert(folder.to_owned(), Arc::clone(&scan));
         }

@@ -13,7 +13,7 @@ use crate::read::{Medium, PakFile};
 
 /// The settings that apply to all of a resolver's mounts.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Options {
+pub(crate) struct MountRules {
     pub ignore_case: bool,
     pub allow_outside_links: bool,
     pub skip_broken: bool,
@@ -22,7 +22,7 @@ pub(crate) struct Options {
 }
 
 pub(crate) struct Assembly<'a> {
-    pub options: Options,
+    pub options: MountRules,
     /// That of the mount being added.
     pub placement: Placement,
     /// The lowest first.
@@ -45,7 +45,7 @@ pub(crate) struct OpenArchive {
 }
 
 impl<'a> Assembly<'a> {
-    pub fn new(options: Options, earlier: &'a [OpenArchive]) -> Self {
+    pub fn new(options: MountRules, earlier: &'a [OpenArchive]) -> Self {
         Self {
             options,
             placement: Placement::default(),

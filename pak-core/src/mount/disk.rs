@@ -7,7 +7,7 @@ use pak_base::error::{Context, Error, ErrorKind, Result};
 use pak_base::walk::{self, Filter, Tree};
 use pak_base::{name, sys};
 
-use super::{Assembly, Input, Mount, OpenArchive};
+use super::{Assembly, Mount, OpenArchive, Watched};
 use crate::layer::{FolderLayer, Origin, OriginKind, Row, RowKind};
 
 /// A file that ends in one of these was meant to be a mod, so passing over it calls for a word.
@@ -18,7 +18,7 @@ impl Mount {
     /// the `zip` feature.
     pub fn path(path: impl AsRef<Path>) -> Self {
         let path = sys::absolute(path.as_ref());
-        Self::new(Some(Input::FileOrFolder(path.clone())), move |assembly| {
+        Self::new(Some(Watched::FileOrFolder(path.clone())), move |assembly| {
             if fs::metadata(&path).context("mount", &path)?.is_dir() {
                 add_readable_folder(assembly, &path)?;
             } else {
@@ -37,7 +37,7 @@ impl Mount {
     /// is a folder with its own name, as file managers make them, is entered.
     pub fn each_in(folder: impl AsRef<Path>) -> Self {
         let folder = sys::absolute(folder.as_ref());
-        Self::new(Some(Input::Folder(override_tree(&folder, false))), move |assembly| {
+        Self::new(Some(Watched::Folder(override_tree(&folder, false))), move |assembly| {
             if folder.is_file() {
                 let why = "is a file, not a folder of mods; mount it with `Mount::path`";
                 return Err(Error::about(ErrorKind::NotADirectory, &folder, why));
@@ -52,7 +52,7 @@ impl Mount {
     /// See [`ResolverBuilder::dir`](crate::ResolverBuilder::dir).
     pub(crate) fn dir(path: &Path) -> Self {
         let path = sys::absolute(path);
-        Self::new(Some(Input::Folder(override_tree(&path, false))), move |assembly| {
+        Self::new(Some(Watched::Folder(override_tree(&path, false))), move |assembly| {
             // Not an error, since programs that do this have always been built.
             if path.is_file() {
                 let why = "is a file, and `dir` takes a folder; mount it with `Mount::path`";
@@ -65,13 +65,13 @@ impl Mount {
     /// See [`ResolverBuilder::pak_file`](crate::ResolverBuilder::pak_file).
     pub(crate) fn pak_file(path: &Path) -> Self {
         let path = sys::absolute(path);
-        Self::new(Some(Input::File(path.clone())), move |assembly| add_pack(assembly, &path))
+        Self::new(Some(Watched::File(path.clone())), move |assembly| add_pack(assembly, &path))
     }
 
     /// See [`ResolverBuilder::paks_in`](crate::ResolverBuilder::paks_in).
     pub(crate) fn paks_in(folder: &Path) -> Self {
         let folder = sys::absolute(folder);
-        Self::new(Some(Input::PaksIn(folder.clone())), move |assembly| {
+        Self::new(Some(Watched::PaksIn(folder.clone())), move |assembly| {
             for path in sorted_items(&folder)?.iter().filter(|it| is_pak_name(it) && !it.is_dir()) {
                 assembly.attempt(&|assembly| match add_pack(assembly, path) {
                     Err(error) if error.kind() == ErrorKind::Foreign => Ok(()),
@@ -83,7 +83,7 @@ impl Mount {
     }
 }
 
-impl Input {
+impl Watched {
     /// The same, with [`FileOrFolder`](Self::FileOrFolder) decided by what is there now.
     #[cfg(feature = "watch")]
     pub fn decided(self) -> Self {

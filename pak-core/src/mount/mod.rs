@@ -14,7 +14,7 @@ use pak_base::name;
 use pak_base::sys;
 use pak_base::walk::Tree;
 
-pub(crate) use self::assembly::{Assembly, OpenArchive, Options};
+pub(crate) use self::assembly::{Assembly, MountRules, OpenArchive};
 #[cfg(feature = "watch")]
 pub(crate) use self::disk::is_pak_name;
 pub use self::source::Source;
@@ -43,7 +43,7 @@ pub struct Mount {
     recipe: Arc<AssertUnwindSafe<Box<Recipe>>>,
     /// With its folders as they were typed.
     placement: Placement,
-    pub(crate) input: Option<Input>,
+    pub(crate) input: Option<Watched>,
 }
 
 /// Adds a mount's layers, the lowest first. As a closure, it makes a program compile and link only
@@ -53,7 +53,7 @@ type Recipe = dyn Fn(&mut Assembly<'_>) -> Result<()> + Send + Sync;
 /// What a mount reads from the disk, for a watcher. Paths are absolute.
 #[derive(Clone, Debug)]
 #[cfg_attr(not(feature = "watch"), allow(dead_code))]
-pub(crate) enum Input {
+pub(crate) enum Watched {
     Folder(Tree),
     File(PathBuf),
     FileOrFolder(PathBuf),
@@ -122,7 +122,7 @@ impl Mount {
     }
 
     pub(crate) fn new(
-        input: Option<Input>,
+        input: Option<Watched>,
         recipe: impl Fn(&mut Assembly<'_>) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
         Self {

@@ -16,14 +16,14 @@ use super::version::digest;
 pub(crate) struct Medium(Arc<Opened>);
 
 struct Opened {
-    bytes: Bytes,
+    bytes: Holding,
     /// What errors call it.
     path: PathBuf,
     /// See [`Version`](super::Version).
     holder: u64,
 }
 
-enum Bytes {
+enum Holding {
     /// With its `Stat` from before any of it was read, and whether that had settled.
     File(Arc<File>, Stat, bool),
     Memory(AssertUnwindSafe<Box<dyn AsRef<[u8]> + Send + Sync>>),
@@ -37,20 +37,20 @@ impl Medium {
     pub fn file(file: Arc<File>, path: &Path) -> Result<Self> {
         let now = SystemTime::now();
         let stat = Stat::new(&file.metadata().context("read", path)?);
-        let bytes = Bytes::File(file, stat, stat.is_settled(now));
+        let bytes = Holding::File(file, stat, stat.is_settled(now));
         Ok(Self(Arc::new(Opened { bytes, path: path.to_owned(), holder: digest(&(path, stat)) })))
     }
 
     /// Two media may have the same `holder` only if they have the same bytes.
     pub fn memory(bytes: impl AsRef<[u8]> + Send + Sync + 'static, holder: u64) -> Self {
-        let bytes = Bytes::Memory(AssertUnwindSafe(Box::new(bytes)));
+        let bytes = Holding::Memory(AssertUnwindSafe(Box::new(bytes)));
         Self(Arc::new(Opened { bytes, path: "the data in memory".into(), holder }))
     }
 
     /// What is at its path now, or `None` if that is certainly unchanged. A file that has only
     /// been edited keeps its handle, as a process may have few.
     pub fn reopen(&self) -> Result<Option<Self>> {
-        let Bytes::File(file, then, was_settled) = &self.0.bytes else { return Ok(None) };
+        let Holding::File(file, then, was_settled) = &self.0.bytes else { return Ok(None) };
         let now = Stat::new(&fs::metadata(self.path()).context("open", self.path())?);
         if now.identity.is_none() || now.identity != then.identity {
             Self::open(self.path()).map(Some)
@@ -72,24 +72,24 @@ impl Medium {
     /// The size when it was opened.
     pub fn size(&self) -> u64 {
         match &self.0.bytes {
-            Bytes::File(_, stat, _) => stat.size,
-            Bytes::Memory(bytes) => (*bytes.0).as_ref().len() as u64,
+            Holding::File(_, stat, _) => stat.size,
+            Holding::Memory(bytes) => (*bytes.0).as_ref().len() as u64,
         }
     }
 
     /// What the file system says of the open file now. `None` for memory, which cannot change.
     pub fn stat(&self) -> Result<Option<Stat>> {
-        let Bytes::File(file, ..) = &self.0.bytes else { return Ok(None) };
+        let Holding::File(file, ..) = &self.0.bytes else { return Ok(None) };
         Ok(Some(Stat::new(&file.metadata().context("read", self.path())?)))
     }
 
     /// Fills `buffer` from `offset`, or as much of it as there is. Returns how much that was.
     pub fn fill_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {
         match &self.0.bytes {
-            Bytes::File(file, ..) => {
+            Holding::File(file, ..) => {
                 sys::fill_at(file, buffer, offset).context("read", self.path())
             }
-            Bytes::Memory(bytes) => Ok(copy_from((*bytes.0).as_ref(), buffer, offset)),
+            Holding::Memory(bytes) => Ok(copy_from((*bytes.0).as_ref(), buffer, offset)),
         }
     }
 

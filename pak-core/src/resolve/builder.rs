@@ -4,7 +4,7 @@ use pak_base::error::Result;
 
 use super::{Resolver, Stack};
 use crate::layer::FolderLayer;
-use crate::mount::{Assembly, Mount, OpenArchive, Options};
+use crate::mount::{Assembly, Mount, MountRules, OpenArchive};
 
 /// Collects the layers of a [`Resolver`].
 ///
@@ -19,7 +19,7 @@ pub struct ResolverBuilder {
     mounts: Vec<Mount>,
     packs: Vec<Mount>,
     embedded: Vec<Mount>,
-    options: Options,
+    options: MountRules,
     max_decoded_size: Option<u64>,
 }
 

@@ -69,7 +69,7 @@ impl Resolver {
 
     /// The paths from which the layers are made.
     #[cfg(feature = "watch")]
-    pub(crate) fn inputs(&self) -> Vec<crate::mount::Input> {
+    pub(crate) fn inputs(&self) -> Vec<crate::mount::Watched> {
         let family = sys::lock(&self.0.family);
         family.recipe.mounts().filter_map(|mount| Some(mount.input.clone()?.decided())).collect()
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, Weak};
 
-use super::copy::{Manifest, TempCopy};
+use super::copy::{Inventory, TempCopy};
 use super::private_dir::PrivateDir;
 use crate::resolve::Stack;
 use pak_base::error::Result;
@@ -20,7 +20,7 @@ pub(super) struct Copies {
 
 struct Stored {
     copy: Arc<TempCopy>,
-    manifest: Manifest,
+    inventory: Inventory,
     /// Each file as it was left on disk.
     written: Vec<Stat>,
 }
@@ -30,20 +30,25 @@ impl Copies {
         Self { parent, private: Mutex::default(), slots: Mutex::default() }
     }
 
-    /// An intact copy of `manifest`, which is what `name` resolves to now.
-    pub fn copy_of(&self, stack: &Stack, name: &str, manifest: Manifest) -> Result<Arc<TempCopy>> {
+    /// An intact copy of `inventory`, which is what `name` resolves to now.
+    pub fn copy_of(
+        &self,
+        stack: &Stack,
+        name: &str,
+        inventory: Inventory,
+    ) -> Result<Arc<TempCopy>> {
         let slot = Arc::clone(lock(&self.slots).entry(name.to_owned()).or_default());
         let mut slot = lock(&slot);
-        if let Some(stored) = slot.as_mut().filter(|old| old.manifest == manifest) {
-            stored.copy.complete(stack, &manifest, &mut stored.written)?;
+        if let Some(stored) = slot.as_mut().filter(|old| old.inventory == inventory) {
+            stored.copy.complete(stack, &inventory, &mut stored.written)?;
             return Ok(Arc::clone(&stored.copy));
         }
 
         // New contents get a new path, so that guards of the old ones keep what they were given.
         let copy = Arc::new(TempCopy::new(self.private_dir()?));
         let mut written = Vec::new();
-        copy.complete(stack, &manifest, &mut written)?;
-        *slot = Some(Stored { copy: Arc::clone(&copy), manifest, written });
+        copy.complete(stack, &inventory, &mut written)?;
+        *slot = Some(Stored { copy: Arc::clone(&copy), inventory, written });
         Ok(copy)
     }
 

@@ -16,7 +16,7 @@ use crate::resolve::{Purpose, Stack};
 
 /// What a copy holds, by name within it. Equal manifests give equal copies.
 #[derive(Default, PartialEq)]
-pub(super) struct Manifest {
+pub(super) struct Inventory {
     pub folders: Vec<String>,
     pub files: Vec<Wanted>,
 }
@@ -55,13 +55,13 @@ impl TempCopy {
     pub fn complete(
         &self,
         stack: &Stack,
-        manifest: &Manifest,
+        inventory: &Inventory,
         written: &mut Vec<Stat>,
     ) -> Result<()> {
-        for folder in &manifest.folders {
+        for folder in &inventory.folders {
             self.create_folder(&self.path_of(folder)?)?;
         }
-        for (position, wanted) in manifest.files.iter().enumerate() {
+        for (position, wanted) in inventory.files.iter().enumerate() {
             let path = self.path_of(&wanted.copy_name)?;
             let record = written.get_mut(position);
             if record.as_ref().is_some_and(|record| stat(&path).is_ok_and(|now| now == **record)) {

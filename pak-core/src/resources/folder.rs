@@ -7,7 +7,7 @@ use pak_base::error::{Error, ErrorKind, Result, quoted};
 use pak_base::name;
 use walkdir::WalkDir;
 
-use super::copy::{Manifest, Wanted};
+use super::copy::{Inventory, Wanted};
 use crate::layer::{FileRef, Key, Origin, OriginKind};
 use crate::read;
 use crate::resolve::{Purpose, Respeller, Stack};
@@ -19,7 +19,7 @@ pub(super) struct Gathered {
     pub loose_path: Option<PathBuf>,
     /// Its name in the manifest.
     pub copy_name: String,
-    pub manifest: Manifest,
+    pub inventory: Inventory,
 }
 
 /// Gathers `folders`, of which there is at least one, in their places relative to each other.
@@ -31,7 +31,7 @@ pub(super) fn gather(stack: &Stack, folders: &[String]) -> Result<Gathered> {
     let below_top = |name: &str| name::segments(name).skip(depth).collect::<Vec<_>>().join("/");
     let copy_name = |below_top: &str| name::join(name::base(top), below_top);
 
-    let (mut manifest, mut files) = (Manifest::default(), Vec::new());
+    let (mut inventory, mut files) = (Inventory::default(), Vec::new());
     let mut suppliers: Vec<Origin> = Vec::new();
     let (mut unlisted, mut listed) = (folders.to_vec(), HashSet::new());
     while let Some(folder) = unlisted.pop() {
@@ -39,7 +39,7 @@ pub(super) fn gather(stack: &Stack, folders: &[String]) -> Result<Gathered> {
         if !listed.insert(spelled.clone()) {
             continue;
         }
-        manifest.folders.push(spelled);
+        inventory.folders.push(spelled);
         for entry in stack.read_dir(&folder)? {
             if !suppliers.contains(entry.origin()) {
                 suppliers.push(entry.origin().clone());
@@ -48,7 +48,7 @@ pub(super) fn gather(stack: &Stack, folders: &[String]) -> Result<Gathered> {
                 unlisted.push(entry.name().to_owned());
             } else if let Some(found) = stack.file(entry.name(), Purpose::Look)? {
                 let name = below_top(&respeller.respell(entry.name())?);
-                manifest.files.push(Wanted::new(copy_name(&name), &found.file));
+                inventory.files.push(Wanted::new(copy_name(&name), &found.file));
                 files.push((name, found.file));
             }
         }
@@ -69,11 +69,11 @@ pub(super) fn gather(stack: &Stack, folders: &[String]) -> Result<Gathered> {
     // What a debug build leaves out of the archive must not be found beside its files either.
     let is_source = supplier.kind() == OriginKind::SourceDir;
     let home =
-        home.filter(|home| suppliers.len() < 2 && !(is_source && holds_more(home, &manifest)));
+        home.filter(|home| suppliers.len() < 2 && !(is_source && holds_more(home, &inventory)));
     let own = below_top(&spelled[0]);
     let loose_path = home.map(|home| name::segments(&own).fold(home, |path, it| path.join(it)));
     let loose_path = loose_path.filter(|path| path.is_dir());
-    Ok(Gathered { origin, loose_path, copy_name: copy_name(&own), manifest })
+    Ok(Gathered { origin, loose_path, copy_name: copy_name(&own), inventory })
 }
 
 /// The innermost folder that is or holds each of `folders`.
@@ -98,8 +98,8 @@ fn home_of(files: &[(String, FileRef)]) -> Option<PathBuf> {
     first.filter(|_| homes.all(|home| home == first)).map(Path::to_owned)
 }
 
-fn holds_more(folder: &Path, manifest: &Manifest) -> bool {
-    let listed = manifest.folders.len() + manifest.files.len();
+fn holds_more(folder: &Path, inventory: &Inventory) -> bool {
+    let listed = inventory.folders.len() + inventory.files.len();
     WalkDir::new(folder).follow_links(true).into_iter().nth(listed).is_some()
 }
 

@@ -13,7 +13,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use self::copies::Copies;
-use self::copy::{Manifest, Wanted};
+use self::copy::{Inventory, Wanted};
 pub use self::file::ResourceFile;
 use self::folder::Gathered;
 use self::kind::Conventions;
@@ -153,13 +153,13 @@ impl ResourceManager {
             folders.push(name::normalize(other.as_ref())?.into_owned());
         }
         let stack = self.resolver.detached_stack();
-        let Gathered { origin, loose_path, copy_name, manifest } =
+        let Gathered { origin, loose_path, copy_name, inventory } =
             folder::gather(&stack, &folders)?;
         let name = folders[0].clone();
         if let Some(path) = loose_path {
             return Ok(ResourceFile::loose(name, origin, path));
         }
-        let copy = self.copies.copy_of(&stack, &folders.join("\n"), manifest)?;
+        let copy = self.copies.copy_of(&stack, &folders.join("\n"), inventory)?;
         Ok(ResourceFile::temporary(name, origin, copy.path_of(&copy_name)?, copy))
     }
 
@@ -211,7 +211,7 @@ impl ResourceManager {
             return Ok(ResourceFile::loose(name, origin.clone(), path.to_owned()));
         }
         let files = vec![Wanted::new(base.to_owned(), &file)];
-        let copy = self.copies.copy_of(stack, &name, Manifest { folders: Vec::new(), files })?;
+        let copy = self.copies.copy_of(stack, &name, Inventory { folders: Vec::new(), files })?;
         Ok(ResourceFile::temporary(name, origin.clone(), copy.path_of(base)?, copy))
     }
 }

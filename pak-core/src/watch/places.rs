@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use notify::{Config, EventHandler, RecommendedWatcher, RecursiveMode, Watcher};
 use walkdir::WalkDir;
 
-use crate::mount::{Input, is_pak_name};
+use crate::mount::{Watched, is_pak_name};
 use pak_base::error::{Error, ErrorKind, Result, quoted_path};
 use pak_base::walk::Tree;
 use pak_base::{name, sys};
@@ -16,7 +16,7 @@ use pak_base::{name, sys};
 /// new subscription.
 pub(super) struct Places {
     /// Each input and its path with links followed, which is what some systems report.
-    inputs: Vec<(Input, PathBuf)>,
+    inputs: Vec<(Watched, PathBuf)>,
     /// The links to folders inside the inputs, spelled as their layers would.
     links: Vec<PathBuf>,
     _subscription: RecommendedWatcher,
@@ -30,7 +30,7 @@ pub(super) enum Bearing {
     Around(PathBuf),
 }
 
-impl Input {
+impl Watched {
     fn path(&self) -> &Path {
         match self {
             Self::Folder(tree) => &tree.root,
@@ -69,8 +69,8 @@ impl Input {
 }
 
 impl Places {
-    pub fn subscribe(inputs: Vec<Input>, handler: impl EventHandler) -> Result<Self> {
-        let links = inputs.iter().flat_map(Input::links_to_folders).collect();
+    pub fn subscribe(inputs: Vec<Watched>, handler: impl EventHandler) -> Result<Self> {
+        let links = inputs.iter().flat_map(Watched::links_to_folders).collect();
         let mut subscription =
             RecommendedWatcher::new(handler, Config::default()).map_err(describe)?;
         let inputs: Vec<_> = inputs
@@ -133,7 +133,7 @@ enum Need {
 
 /// The folders to watch, none of which lies in a watched tree. A second watch of a folder would
 /// spoil the first on Linux, and leak its handle on Windows.
-fn needs(inputs: &[(Input, PathBuf)]) -> BTreeMap<PathBuf, Need> {
+fn needs(inputs: &[(Watched, PathBuf)]) -> BTreeMap<PathBuf, Need> {
     let mut needs = BTreeMap::new();
     let mut add = |folder, need: Need| {
         let strongest = needs.entry(folder).or_insert(need);
@@ -147,9 +147,9 @@ fn needs(inputs: &[(Input, PathBuf)]) -> BTreeMap<PathBuf, Need> {
             }
         }
         match input {
-            Input::Folder(_) => add(real.clone(), Need::Tree),
-            Input::PaksIn(_) => add(real.clone(), Need::Folder),
-            Input::File(_) | Input::FileOrFolder(_) => {}
+            Watched::Folder(_) => add(real.clone(), Need::Tree),
+            Watched::PaksIn(_) => add(real.clone(), Need::Folder),
+            Watched::File(_) | Watched::FileOrFolder(_) => {}
         }
     }
     let all = needs.clone();
