@@ -73,6 +73,8 @@ impl<'a> Packer<'a> {
 
     /// Whether to record modification times, clamped to `SOURCE_DATE_EPOCH` if it is set.
     /// Off by default, so that the same tree always gives the same bytes.
+    ///
+    /// A pack file cannot tell a time of exactly 0 from none.
     pub fn mtime(mut self, record: bool) -> Self {
         self.settings.mtime = record;
         self

@@ -124,7 +124,7 @@ pub(crate) fn archive(
         args.prefix.is_ascii() && folder.plan.sources.iter().all(|source| source.name.is_ascii());
     let alphabet = if is_ascii { quote!(ASCII) } else { quote!(UNICODE) };
     let source = source_folder(runtime, args, folder);
-    let (core, label) = (&runtime.core, &folder.label);
+    let (core, label, mtime) = (&runtime.core, &folder.label, args.mtime);
     Ok(quote!({
         #tracking
         fn cache() -> &'static #core::Cache {
@@ -132,11 +132,12 @@ pub(crate) fn archive(
             &CACHE
         }
         const PARTS: #core::Parts = #core::Parts {
-            label: #label,
+            label: &#label,
             archive: #archive,
             index: #index,
             alphabet: #core::Alphabet::#alphabet,
             align: #align,
+            mtime: #mtime,
             source: #source,
             cache,
         };
@@ -148,7 +149,7 @@ fn source_folder(runtime: &Runtime, args: &Args, folder: &Folder) -> TokenStream
     let Some(path) = folder.path.as_ref().filter(|_| args.debug != DebugMode::Embedded) else {
         return quote!(::core::option::Option::None);
     };
-    let Args { include, exclude, keep, prefix, mtime, .. } = args;
+    let Args { include, exclude, keep, prefix, .. } = args;
     let (core, path, reads_sources) = (&runtime.core, path.to_string_lossy(), reads_sources());
     quote!({
         #[cfg(#reads_sources)]
@@ -158,7 +159,6 @@ fn source_folder(runtime: &Runtime, args: &Args, folder: &Folder) -> TokenStream
             exclude: &[#(#exclude),*],
             keep: &[#(#keep),*],
             prefix: #prefix,
-            mtime: #mtime,
             reader: #core::Reader::LAYERED,
         });
         #[cfg(not(#reads_sources))]

@@ -153,6 +153,18 @@ fn a_changed_variable_rebuilds() {
     project.run(DEBUG);
     let archive = std::fs::read(&project.staged_archives(DEBUG)[0]).unwrap();
     assert_eq!(bstpak::Pak::from_bytes(&archive).unwrap().get("name").unwrap().mtime(), Some(1000));
+
+    // The format writes this time as it writes none.
+    project.set_variable("SOURCE_DATE_EPOCH", "0");
+    project.write(
+        "src/main.rs",
+        r#"fn main() {
+            let dated = bstpak::include_pak!("assets", mtime = true, debug = "embedded");
+            let time = dated.resolver().metadata("a").unwrap().modified().unwrap();
+            print!("{:?}", time.duration_since(std::time::UNIX_EPOCH));
+        }"#,
+    );
+    assert_eq!(project.run(DEBUG), "Ok(0ns)");
 }
 
 #[cfg(unix)]

@@ -24,8 +24,8 @@ pub struct EmbeddedPak(&'static Parts);
 /// which may not refer to an extern or a mutable one.
 #[derive(Clone, Copy, Debug)]
 pub struct Parts {
-    /// The folder as the user wrote it, for messages.
-    pub label: &'static str,
+    /// The folder as the user wrote it, for messages. A thin pointer keeps an `Origin` small.
+    pub label: &'static &'static str,
     /// The archive, unless `debug = "loose"` left it out.
     pub archive: Option<fn() -> &'static [u8]>,
     /// The hash index of the archive's names.
@@ -34,6 +34,8 @@ pub struct Parts {
     pub alphabet: Alphabet,
     /// The alignment of its files.
     pub align: usize,
+    /// Whether it records modification times.
+    pub mtime: bool,
     /// The folder to read first, in a debug build.
     pub source: Option<&'static SourceFolder>,
     /// A static of this archive's own.
@@ -60,8 +62,6 @@ pub struct SourceFolder {
     pub keep: &'static [&'static str],
     /// The folder that its names are shown in, or nothing.
     pub prefix: &'static str,
-    /// Whether the archive records modification times.
-    pub mtime: bool,
     /// Always [`Reader::LAYERED`].
     pub reader: Reader,
 }
@@ -119,11 +119,12 @@ pub const fn embedded(parts: &'static Parts) -> EmbeddedPak {
 
 /// What a mistaken `include_pak!` expands to, beside its error.
 pub const STAND_IN: EmbeddedPak = EmbeddedPak(&Parts {
-    label: "",
+    label: &"",
     archive: None,
     index: &[],
     alphabet: Alphabet::ASCII,
     align: 1,
+    mtime: false,
     source: None,
     cache: only_checked,
 });

@@ -15,6 +15,7 @@ use crate::mount::{Mount, Watched};
 use crate::read::{Entry, Pak};
 use crate::resolve::{Asset, Resolver, ResolverBuilder, not_a_file};
 
+#[cfg(feature = "std")]
 impl EmbeddedPak {
     /// Reads a file. In a release build that is the embedded bytes, with no copy and no
     /// allocation, unless they are compressed. A debug build looks in the source folder first.
@@ -154,7 +155,7 @@ impl Mount {
             if let (Some(source), Some(tree)) = (parts.source, &tree) {
                 let origin = Origin::on_disk(OriginKind::SourceDir, &tree.root);
                 assembly.prefix(source.prefix, &origin)?;
-                assembly.add_folder(FolderLayer::source(tree.clone(), source.mtime), origin)?;
+                assembly.add_folder(FolderLayer::source(tree.clone(), parts.mtime), origin)?;
             }
             assembly.require_subtree()
         })
@@ -179,7 +180,7 @@ impl SourceFolder {
 impl Parts {
     #[inline]
     fn origin(&self, pak: Pak<'static>) -> Origin {
-        Origin::embedded(self.label, pak.as_bytes())
+        Origin::embedded(self.label, pak.as_bytes(), self.mtime)
     }
 }
 

@@ -15,8 +15,9 @@ pub struct Origin(Identity);
 enum Identity {
     /// The address tells apart archives that have the same label.
     Embedded {
-        label: &'static str,
+        label: &'static &'static str,
         address: usize,
+        is_dated: bool,
     },
     Mounted(Arc<Details>),
 }
@@ -52,8 +53,12 @@ pub enum OriginKind {
 
 impl Origin {
     #[inline]
-    pub(crate) fn embedded(label: &'static str, archive: &'static [u8]) -> Self {
-        Self(Identity::Embedded { label, address: archive.as_ptr().addr() })
+    pub(crate) fn embedded(
+        label: &'static &'static str,
+        archive: &'static [u8],
+        is_dated: bool,
+    ) -> Self {
+        Self(Identity::Embedded { label, address: archive.as_ptr().addr(), is_dated })
     }
 
     pub(crate) fn on_disk(kind: OriginKind, path: &Path) -> Self {
@@ -80,6 +85,11 @@ impl Origin {
             path: None,
             serial: sys::random(),
         })))
+    }
+
+    /// Whether every file is known to have a time. No archive says so, but `include_pak!` does.
+    pub(crate) fn is_dated(&self) -> bool {
+        matches!(self.0, Identity::Embedded { is_dated: true, .. })
     }
 
     /// The kind of layer.

@@ -76,7 +76,8 @@ impl<'a> Entry<'a> {
         self.descriptor.is_executable()
     }
 
-    /// The modification time in Unix seconds, if one was recorded.
+    /// The modification time in Unix seconds, if one was recorded. A time of exactly 0 is stored as
+    /// none; for an embedded archive, `Metadata::modified` can tell the two apart.
     pub fn mtime(&self) -> Option<i64> {
         self.descriptor.mtime()
     }

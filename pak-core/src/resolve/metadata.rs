@@ -40,7 +40,9 @@ impl Metadata {
     /// When a loose file was modified, or a packed one if its archive records times. A debug
     /// build's source folder goes by its archive.
     pub fn modified(&self) -> Option<SystemTime> {
-        self.facts.modified
+        // The format writes the first second of 1970 as it writes no time at all.
+        let must_have_one = self.origin.is_dated() && !self.is_dir;
+        self.facts.modified.or(must_have_one.then_some(SystemTime::UNIX_EPOCH))
     }
 
     /// The recorded CRC-32 of a packed file. A loose one has none, and that includes a debug
