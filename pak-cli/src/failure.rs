@@ -84,7 +84,7 @@ impl From<pak_core::Error> for Failure {
     }
 }
 
-/// Only writing to standard output gives a bare `io::Error`: everything else names its file.
+/// An `io::Error` is from one of the library's readers, or else from writing to standard output.
 impl From<io::Error> for Failure {
     fn from(cause: io::Error) -> Self {
         match cause.downcast::<pak_core::Error>() {

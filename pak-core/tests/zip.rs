@@ -108,6 +108,7 @@ fn what_cannot_be_read_is_refused_by_name() {
     for (entry, kind, why) in escaping.into_iter().chain([
         (ZipEntry { flags: 1, ..bad() }, Unsupported, "encrypted"),
         (ZipEntry { method: 14, ..bad() }, Unsupported, "LZMA"),
+        (ZipEntry { size: 0, ..bad() }, Damaged, "is empty"),
         (ZipEntry { size: 5, ..bad() }, Damaged, "two sizes"),
         (ZipEntry { offset: Some(0), ..bad() }, Damaged, "overlaps"),
         (ZipEntry { offset: Some(u64::MAX), ..bad() }, Damaged, "overlaps"),

@@ -138,6 +138,10 @@ fn codec(entry: &ZipFileHeaderRecord<'_>) -> Result<Option<Codec>, (ErrorKind, S
         _ if entry.flags().is_encrypted() => {
             Err((ErrorKind::Unsupported, "is encrypted; zip it again without a password".into()))
         }
+        // No read would notice, as there is nothing to read.
+        _ if size == 0 && entry.crc32() != 0 => {
+            Err((ErrorKind::Damaged, "is damaged: it is empty, yet has a checksum".into()))
+        }
         // Some tools compress even nothing, and there is no need to decode that.
         _ if size == 0 => Ok(None),
         CompressionMethod::DEFLATE => Ok(Some(Codec::Deflate)),
