@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use crate::container::{self, Container, Numbered, Shape};
+use crate::container::{self, Container, FileKind, Numbered};
 use crate::failure::{Failure, Result};
 use crate::leaf::{Leaf, Leaves};
 use crate::options::Filters;
@@ -29,23 +29,23 @@ pub enum Bundle {
 impl Reading {
     /// A folder is read as it would be packed into `pack`, which it then does not hold.
     pub fn open(&self, path: &Path, pack: &Path) -> Result<Bundle> {
-        let archive = match Shape::of(path) {
-            Shape::Folder => return Ok(Bundle::Folder(self.filters.packer(path).list(pack)?)),
-            Shape::Zip => return Zip::open(path).map(Bundle::Zip),
-            Shape::Program => self.archive,
-            Shape::Other => None,
+        let archive = match FileKind::of(path) {
+            FileKind::Folder => return Ok(Bundle::Folder(self.filters.packer(path).list(pack)?)),
+            FileKind::Zip => return Zip::open(path).map(Bundle::Zip),
+            FileKind::Program => self.archive,
+            FileKind::Other => None,
         };
         Container { path: path.to_owned(), archive }.open().map(Bundle::Archives)
     }
 
     /// An option that did nothing would let a script believe in a filter that is not there.
     pub fn check_options(&self, paths: &[impl AsRef<Path>]) -> Result {
-        let has = |shape| paths.iter().any(|path| Shape::of(path.as_ref()) == shape);
-        if !self.filters.is_empty() && !has(Shape::Folder) {
+        let has = |kind| paths.iter().any(|path| FileKind::of(path.as_ref()) == kind);
+        if !self.filters.is_empty() && !has(FileKind::Folder) {
             let why = "--include, --exclude and --keep apply to folders, and none was given";
             return Err(Failure::usage(why));
         }
-        if self.archive.is_some() && !has(Shape::Program) {
+        if self.archive.is_some() && !has(FileKind::Program) {
             return Err(Failure::usage("--archive applies to executables, and none was given"));
         }
         Ok(())

@@ -17,7 +17,7 @@ use crate::zip::Zip;
 
 /// What a path looks like from its first bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub enum FileKind {
     Folder,
     /// An ELF, PE, Mach-O or WebAssembly file.
     Program,
@@ -26,7 +26,7 @@ pub enum Shape {
     Other,
 }
 
-impl Shape {
+impl FileKind {
     pub fn of(path: &Path) -> Self {
         let mut magic = [0; 4];
         // Opening a pipe would wait for a writer.
@@ -63,7 +63,7 @@ pub struct Numbered<T = PakFile> {
 impl Container {
     /// The zip file, if that is what it is. It counts as one archive.
     pub fn zip(&self) -> Result<Option<Zip>> {
-        if Shape::of(&self.path) != Shape::Zip {
+        if FileKind::of(&self.path) != FileKind::Zip {
             return Ok(None);
         }
         self.check_choice(1)?;
@@ -80,8 +80,8 @@ impl Container {
 
     /// The chosen archives. There is at least one.
     pub fn survey(&self) -> Result<Vec<Numbered<pak_core::Result<PakFile>>>> {
-        let all = match Shape::of(&self.path) {
-            Shape::Program => PakFile::find_in(&self.path)?,
+        let all = match FileKind::of(&self.path) {
+            FileKind::Program => PakFile::find_in(&self.path)?,
             _ => vec![Ok(PakFile::open(&self.path)?)],
         };
         self.check_choice(all.len())?;

@@ -6,7 +6,7 @@ use std::path::Path;
 use pak_core::{Editor, ErrorKind, PakFile};
 
 use crate::failure::{Failure, Result};
-use crate::options::Compression;
+use crate::options::Compressing;
 use crate::output::{self, counted, quoted};
 use crate::{names, progress};
 
@@ -30,7 +30,7 @@ pub fn check_replaceable(out: &Path) -> Result {
 /// before `fill` starts, so that it may read the old one.
 pub fn replace(
     out: &Path,
-    compression: &Compression,
+    compression: &Compressing,
     action: &'static str,
     fill: impl FnOnce(&mut Editor<'_>) -> Result,
 ) -> Result {

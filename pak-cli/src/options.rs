@@ -44,7 +44,7 @@ impl Filters {
 
 /// Whether and how new files are compressed.
 #[derive(Debug, clap::Args)]
-pub struct Compression {
+pub struct Compressing {
     /// Compress each new file, unless it is compressed already or would gain under 5%
     #[arg(long, value_name = "CODEC", value_parser = codec())]
     compress: Option<Codec>,
@@ -58,7 +58,7 @@ pub struct Compression {
     store: Vec<String>,
 }
 
-impl Compression {
+impl Compressing {
     pub fn for_packer<'a>(&self, packer: Packer<'a>) -> Result<Packer<'a>> {
         let Some((codec, level)) = self.choice()? else { return Ok(packer) };
         Ok(packer.compress(codec).level(level).store(&self.store))

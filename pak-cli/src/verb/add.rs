@@ -5,7 +5,7 @@ use pak_core::Editor;
 use pak_core::name::from_path;
 
 use crate::failure::{Failure, Result};
-use crate::options::{Compression, Skips};
+use crate::options::{Compressing, Skips};
 use crate::output::{self, quoted};
 use crate::{destination, progress};
 
@@ -35,7 +35,7 @@ pub struct Add {
     skips: Skips,
 
     #[command(flatten)]
-    compression: Compression,
+    compression: Compressing,
 }
 
 impl Add {

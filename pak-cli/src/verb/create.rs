@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use clap::ValueHint;
 
 use crate::failure::{Failure, Result};
-use crate::options::{Compression, Filters};
+use crate::options::{Compressing, Filters};
 use crate::output::{self, quoted};
 use crate::{destination, progress};
 
@@ -27,7 +27,7 @@ pub struct Create {
     filters: Filters,
 
     #[command(flatten)]
-    compression: Compression,
+    compression: Compressing,
 
     /// Align every file to a power of two up to 4096 [default: 16]
     #[arg(long, value_name = "N", value_parser = alignment)]

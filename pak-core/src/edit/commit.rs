@@ -7,7 +7,7 @@ use std::path::Path;
 
 use super::Editor;
 use super::draft::Draft;
-use super::manifest::{Manifest, Payload};
+use super::roster::{Provenance, Roster};
 use crate::durable;
 use crate::read::{Facts, PakFile};
 use pak_base::error::{Context, Error, Result, quoted_path};
@@ -55,7 +55,7 @@ impl Editor<'_> {
         let store = &mut *through(file);
         store.truncate(pack.size()).context("write", path)?;
 
-        let staged = stage(store, file, pack, &self.manifest, &self.settings, &mut self.meter);
+        let staged = stage(store, file, pack, &self.roster, &self.settings, &mut self.meter);
         let Ok(Some(header)) = staged else {
             // Only to give the space back: bytes past the end are no part of the archive.
             let _ = store.truncate(pack.size());
@@ -73,7 +73,7 @@ impl Editor<'_> {
     }
 
     pub(super) fn rewrite(self, through: Through<'_>) -> Result<()> {
-        let Self { lock, pack, replaces, manifest, settings, mut meter, .. } = self;
+        let Self { lock, pack, replaces, roster, settings, mut meter, .. } = self;
         let path = lock.path.clone();
         let draft = Draft::new(&lock)?;
         {
@@ -81,7 +81,7 @@ impl Editor<'_> {
             let align = settings.align.unwrap_or(DEFAULT_ALIGN);
             let mut writer = Writer::new(store, &path, align, Header::SIZE as u64);
             let records =
-                write_members(&mut writer, &manifest, &settings, pack.as_ref(), &mut meter)?;
+                write_members(&mut writer, &roster, &settings, pack.as_ref(), &mut meter)?;
             let header = writer.finish(&records)?;
             store.write_all_at(&header.encode(), 0).context("write", &path)?;
             durable::sync(store, draft.file()).context("write", &path)?;
@@ -92,12 +92,12 @@ impl Editor<'_> {
             return Ok(());
         }
         if replaces {
-            return Editor { manifest, settings, meter, ..Editor::create(&path)? }.rewrite(through);
+            return Editor { roster, settings, meter, ..Editor::create(&path)? }.rewrite(through);
         }
         // Another writer created the pack first, so these files are additions to that one.
         let mut editor = Editor { meter, ..Editor::open_or_create(&path)? };
         editor.settings = Settings { align: editor.settings.align, ..settings };
-        editor.manifest.add(manifest.into_members())?;
+        editor.roster.add(roster.into_members())?;
         editor.append(through)
     }
 }
@@ -108,13 +108,13 @@ fn stage(
     store: &mut dyn Store,
     file: &File,
     pack: &PakFile,
-    manifest: &Manifest,
+    roster: &Roster,
     settings: &Settings,
     meter: &mut Meter<'_>,
 ) -> Result<Option<Header>> {
     let mut writer = Writer::new(store, pack.path(), pack.align(), pack.size());
     writer.reuse(pack.files().map(|file| file.extent()));
-    let records = write_members(&mut writer, manifest, settings, None, meter)?;
+    let records = write_members(&mut writer, roster, settings, None, meter)?;
     if records.iter().copied().eq(pack.descriptors().map(|row| row.record())) {
         return Ok(None);
     }
@@ -127,36 +127,36 @@ fn stage(
 /// unless it is being `rewritten`.
 fn write_members<'a>(
     writer: &mut Writer<'_>,
-    manifest: &'a Manifest,
+    roster: &'a Roster,
     settings: &Settings,
     rewritten: Option<&PakFile>,
     meter: &mut Meter<'_>,
 ) -> Result<Vec<Record<'a>>> {
-    meter.start(bytes_to_write(manifest, rewritten)?);
+    meter.start(bytes_to_write(roster, rewritten)?);
     // Where each content of each pack has been copied to.
     let mut copies = HashMap::new();
     let mut records = Vec::new();
     let compression = Compression::new(settings)?;
     let mut compressor = compression.as_ref().map(|compression| {
-        let jobs = manifest.iter().map(|(name, member)| member.job(name, compression));
+        let jobs = roster.iter().map(|(name, member)| member.job(name, compression));
         Compressor::new(compression, jobs.collect(), None)
     });
-    for (row, (name, member)) in manifest.iter().enumerate() {
+    for (row, (name, member)) in roster.iter().enumerate() {
         if let Some(compressor) = &mut compressor {
             if let Some(extent) = compressor.add(row, writer, meter)? {
                 records.push(member.record(name, extent));
                 continue;
             }
         }
-        let extent = match (member.copy_source(rewritten), &member.payload) {
+        let extent = match (member.copy_source(rewritten), &member.provenance) {
             (Some((pack, extent)), _) => match copies.entry((pack.serial(), extent)).or_default() {
                 Some(copy) => *copy,
                 slot => *slot.insert(copy_stored(writer, pack, name, extent, meter)?),
             },
-            (None, Payload::Stored(extent) | Payload::Copied(_, extent)) => *extent,
-            (None, Payload::EmptyFolder) => Extent::default(),
-            (None, Payload::Bytes(bytes)) => add_bytes(writer, name, bytes, meter)?,
-            (None, Payload::OnDisk { path, size }) => {
+            (None, Provenance::Stored(extent) | Provenance::Copied(_, extent)) => *extent,
+            (None, Provenance::EmptyFolder) => Extent::default(),
+            (None, Provenance::Bytes(bytes)) => add_bytes(writer, name, bytes, meter)?,
+            (None, Provenance::OnDisk { path, size }) => {
                 write::add_file(writer, name, path, *size, meter)?
             }
         };
@@ -165,11 +165,11 @@ fn write_members<'a>(
     Ok(records)
 }
 
-fn bytes_to_write(manifest: &Manifest, rewritten: Option<&PakFile>) -> Result<u64> {
+fn bytes_to_write(roster: &Roster, rewritten: Option<&PakFile>) -> Result<u64> {
     let (mut seen, mut copied) = (HashSet::new(), HashMap::<_, u64>::new());
     let mut total = 0u64;
-    for (_, member) in manifest.iter() {
-        let size = match (member.copy_source(rewritten), &member.payload) {
+    for (_, member) in roster.iter() {
+        let size = match (member.copy_source(rewritten), &member.provenance) {
             (Some((pack, extent)), _) if seen.insert((pack.serial(), extent)) => {
                 let sum = copied.entry(pack.serial()).or_default();
                 *sum = sum.saturating_add(extent.stored);
@@ -180,8 +180,8 @@ fn bytes_to_write(manifest: &Manifest, rewritten: Option<&PakFile>) -> Result<u6
                 }
                 extent.stored
             }
-            (_, Payload::Bytes(bytes)) => bytes.len() as u64,
-            (_, Payload::OnDisk { size, .. }) => *size,
+            (_, Provenance::Bytes(bytes)) => bytes.len() as u64,
+            (_, Provenance::OnDisk { size, .. }) => *size,
             _ => 0,
         };
         total = total.saturating_add(size);

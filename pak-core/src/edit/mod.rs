@@ -3,7 +3,7 @@
 mod commit;
 mod draft;
 mod lock;
-mod manifest;
+mod roster;
 #[cfg(test)]
 mod tests;
 
@@ -15,7 +15,7 @@ use std::time::SystemTime;
 #[cfg(any(unix, windows))]
 pub(crate) use self::draft::replace;
 use self::lock::Lock;
-use self::manifest::{Manifest, Member, Payload};
+use self::roster::{Member, Provenance, Roster};
 use crate::listener::Listener;
 use crate::read::{self, Medium, PakFile};
 use pak_base::codec::Codec;
@@ -56,7 +56,7 @@ pub struct Editor<'a> {
     pack: Option<PakFile>,
     /// Whether the commit discards a pack that another writer has created in the meantime.
     replaces: bool,
-    manifest: Manifest,
+    roster: Roster,
     settings: Settings,
     meter: Meter<'a>,
     listener: Listener<'a>,
@@ -85,7 +85,7 @@ impl<'a> Editor<'a> {
             lock: Lock::acquire(path)?,
             pack: None,
             replaces: true,
-            manifest: Manifest::new(path, std::iter::empty()),
+            roster: Roster::new(path, std::iter::empty()),
             settings: Settings::default(),
             meter: Meter::default(),
             listener: Listener::default(),
@@ -119,9 +119,9 @@ impl<'a> Editor<'a> {
             mtime: rows().any(|row| row.mtime().is_some()),
             ..Settings::default()
         };
-        let manifest = Manifest::new(path, rows());
+        let roster = Roster::new(path, rows());
         let (meter, listener) = Default::default();
-        Ok(Self { lock, pack, replaces: false, manifest, settings, meter, listener })
+        Ok(Self { lock, pack, replaces: false, roster, settings, meter, listener })
     }
 
     /// Makes every [`add_path`](Self::add_path) from now on leave out what these gitignore-style
@@ -178,8 +178,9 @@ impl<'a> Editor<'a> {
         let modified = self.settings.mtime.then(SystemTime::now);
         let mtime =
             Plan::empty(&self.settings)?.recorded_mtime(&Stat { modified, ..Stat::default() });
-        let member = Member { payload: Payload::Bytes(bytes.into()), mtime, is_executable: false };
-        self.manifest.add(vec![(name::normalize(name)?.into_owned(), member)])
+        let member =
+            Member { provenance: Provenance::Bytes(bytes.into()), mtime, is_executable: false };
+        self.roster.add(vec![(name::normalize(name)?.into_owned(), member)])
     }
 
     /// Adds the file or folder at `path` as `name`, replacing files of the same names.
@@ -191,7 +192,7 @@ impl<'a> Editor<'a> {
         let (name, path) = (name::normalize(name)?, path.as_ref());
         let members =
             if path.is_dir() { self.folder(&name, path)? } else { self.file(&name, path)? };
-        self.manifest.add(members)
+        self.roster.add(members)
     }
 
     /// Adds the file `name` of another pack as it is, with its executable bit and time, replacing
@@ -200,7 +201,7 @@ impl<'a> Editor<'a> {
     /// A pack that is being created becomes at least as strictly aligned as `from`.
     pub fn add_packed(&mut self, name: &str, from: &PakFile) -> Result<()> {
         let file = from.archive().require_file(name)?;
-        self.manifest.add(vec![(file.name().to_owned(), Member::copied(from, file))])?;
+        self.roster.add(vec![(file.name().to_owned(), Member::copied(from, file))])?;
         if self.pack.is_none() {
             self.settings.align = self.settings.align.max(Some(from.align().max(DEFAULT_ALIGN)));
         }
@@ -209,12 +210,12 @@ impl<'a> Editor<'a> {
 
     /// Adds a folder with nothing in it, unless the pack has that folder already.
     pub fn add_empty_dir(&mut self, name: &str) -> Result<()> {
-        self.manifest.add(vec![(name::normalize(name)?.into_owned(), Member::EMPTY_FOLDER)])
+        self.roster.add(vec![(name::normalize(name)?.into_owned(), Member::EMPTY_FOLDER)])
     }
 
     /// Gives a file or folder a name that is not in use. No file's bytes are written for it.
     pub fn rename(&mut self, from: &str, to: &str) -> Result<()> {
-        self.manifest.rename(&name::normalize(from)?, &name::normalize(to)?)
+        self.roster.rename(&name::normalize(from)?, &name::normalize(to)?)
     }
 
     /// Removes a file, or a folder and all that is in it. The bytes stay in the pack file, as dead
@@ -226,7 +227,7 @@ impl<'a> Editor<'a> {
     /// Removes several files and folders, or none if one is missing. They may lie in one another.
     pub fn remove_all(&mut self, names: impl IntoIterator<Item: AsRef<str>>) -> Result<()> {
         let stored = names.into_iter().map(|name| Ok(name::normalize(name.as_ref())?.into_owned()));
-        self.manifest.remove(&stored.collect::<Result<Vec<_>>>()?)
+        self.roster.remove(&stored.collect::<Result<Vec<_>>>()?)
     }
 
     fn file(&self, name: &str, path: &Path) -> Result<Vec<(String, Member)>> {

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
 use std::{panic, thread};
 
-use super::schedule::Step;
+use super::schedule::ExtractionStep;
 use crate::read::Archive;
 use pak_base::error::{Context, Error, ErrorKind, Result};
 use pak_base::format::Descriptor;
@@ -26,7 +26,11 @@ type Tally<'r, 'a> = dyn FnMut(&'a str, u64) -> Result<()> + 'r;
 
 /// Performs `steps`, in which folders come before their contents. Only the calling thread uses
 /// `meter`.
-pub(super) fn run(archive: Archive<'_>, steps: &[Step<'_>], meter: &mut Meter<'_>) -> Result<()> {
+pub(super) fn run(
+    archive: Archive<'_>,
+    steps: &[ExtractionStep<'_>],
+    meter: &mut Meter<'_>,
+) -> Result<()> {
     let threads = match (steps.len() / STEPS_PER_THREAD).min(MAX_THREADS) {
         0 | 1 => 1,
         wanted => thread::available_parallelism().map_or(1, |cores| wanted.min(cores.get())),
@@ -37,7 +41,7 @@ pub(super) fn run(archive: Archive<'_>, steps: &[Step<'_>], meter: &mut Meter<'_
         return crew.work(0, &mut |name, bytes| meter.advance(name, bytes));
     }
     for (step, taken) in steps.iter().zip(&crew.taken) {
-        if let Step::CreateFolder(path) = step {
+        if let ExtractionStep::CreateFolder(path) = step {
             fs::create_dir(path).context("create", path)?;
             taken.store(true, Ordering::Relaxed);
         }
@@ -47,7 +51,7 @@ pub(super) fn run(archive: Archive<'_>, steps: &[Step<'_>], meter: &mut Meter<'_
 
 struct Crew<'a> {
     archive: Archive<'a>,
-    steps: &'a [Step<'a>],
+    steps: &'a [ExtractionStep<'a>],
     /// For each step, whether some thread has started on it.
     taken: Vec<AtomicBool>,
     failed: AtomicBool,
@@ -99,21 +103,22 @@ impl<'a> Crew<'a> {
 
     fn perform(
         &self,
-        step: &Step<'a>,
+        step: &ExtractionStep<'a>,
         scratch: &mut Vec<u8>,
         report: &mut Tally<'_, 'a>,
     ) -> Result<()> {
         match step {
-            Step::CreateFolder(path) => fs::create_dir(path).context("create", path),
-            Step::CreateInDraft { draft, path, file } => {
+            ExtractionStep::CreateFolder(path) => fs::create_dir(path).context("create", path),
+            ExtractionStep::CreateInDraft { draft, path, file } => {
                 let out = TempFile::at(draft.clone(), file.is_executable())?;
                 self.fill(out.file(), path, *file, scratch, report).map(|()| out.keep())
             }
-            Step::Create(path, file) | Step::Replace(path, file) => {
+            ExtractionStep::Create(path, file) | ExtractionStep::Replace(path, file) => {
                 let out = TempFile::beside(path, file.is_executable())?;
                 self.fill(out.file(), path, *file, scratch, report)?;
                 // A file system may take two names for one where the schedule did not expect it.
-                if matches!(step, Step::Create(..)) && fs::symlink_metadata(path).is_ok() {
+                if matches!(step, ExtractionStep::Create(..)) && fs::symlink_metadata(path).is_ok()
+                {
                     let why =
                         "appeared during the extraction, or is another spelling of a name in it";
                     return Err(Error::about(ErrorKind::AlreadyExists, path, why));

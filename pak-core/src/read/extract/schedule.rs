@@ -11,7 +11,7 @@ use pak_base::{name, sys};
 /// Where names that differ in case are, by default, the same file.
 const CASE_IS_FOLDED: bool = cfg!(any(windows, target_vendor = "apple"));
 
-pub(super) enum Step<'a> {
+pub(super) enum ExtractionStep<'a> {
     CreateFolder(PathBuf),
     /// Writes a file inside a [`DraftFolder`], where it needs no draft of its own.
     CreateInDraft {
@@ -45,7 +45,7 @@ impl DraftFolder {
 }
 
 /// Where the contents of a folder go. Nothing is in the way in a new one.
-enum Site {
+enum Berth {
     OnDisk,
     New,
     Draft(PathBuf),
@@ -68,12 +68,12 @@ pub(super) enum IfExists {
 }
 
 pub(super) struct Schedule<'a> {
-    pub steps: Vec<Step<'a>>,
+    pub steps: Vec<ExtractionStep<'a>>,
     pub drafts: Vec<DraftFolder>,
     pub skipped_bytes: u64,
     root: PathBuf,
     /// The folders met so far.
-    folders: HashMap<&'a str, Site>,
+    folders: HashMap<&'a str, Berth>,
     by_folded_name: HashMap<String, &'a str>,
 }
 
@@ -82,7 +82,7 @@ impl<'a> Schedule<'a> {
         if root.exists() && !root.is_dir() {
             return Err(Error::about(ErrorKind::NotADirectory, root, "is a file, not a folder"));
         }
-        let top = if sys::absolute(root).exists() { Site::OnDisk } else { Site::New };
+        let top = if sys::absolute(root).exists() { Berth::OnDisk } else { Berth::New };
         let mut schedule = Self {
             steps: Vec::with_capacity(selected.len()),
             drafts: Vec::new(),
@@ -106,8 +106,8 @@ impl<'a> Schedule<'a> {
         let refuse = |why| Err(Error::about(ErrorKind::AlreadyExists, &path, why));
         match (found, if_exists) {
             (None, _) => self.steps.push(match draft {
-                Some(draft) => Step::CreateInDraft { draft, path, file },
-                None => Step::Create(path, file),
+                Some(draft) => ExtractionStep::CreateInDraft { draft, path, file },
+                None => ExtractionStep::Create(path, file),
             }),
             (Some(kind), _) if kind.is_dir() => {
                 return refuse("is a folder, and the archive has a file there; move it away");
@@ -115,7 +115,7 @@ impl<'a> Schedule<'a> {
             (Some(_), IfExists::Refuse) => {
                 return refuse("already exists; allow overwriting, or extract elsewhere");
             }
-            (Some(_), IfExists::Replace) => self.steps.push(Step::Replace(path, file)),
+            (Some(_), IfExists::Replace) => self.steps.push(ExtractionStep::Replace(path, file)),
             (Some(_), IfExists::Skip) => {
                 self.skipped_bytes = self.skipped_bytes.saturating_add(file.size());
             }
@@ -128,9 +128,9 @@ impl<'a> Schedule<'a> {
             return Ok(());
         }
         let Spot { path, draft, found } = self.inspect(name)?;
-        let site = match found {
+        let berth = match found {
             None => self.create_folder(path, draft),
-            Some(kind) if kind.is_dir() => Site::OnDisk,
+            Some(kind) if kind.is_dir() => Berth::OnDisk,
             Some(kind) if kind.is_symlink() => {
                 let why = "is a symbolic link, and extraction never writes through one";
                 return Err(Error::about(ErrorKind::Escape, &path, why));
@@ -140,17 +140,17 @@ impl<'a> Schedule<'a> {
                 return Err(Error::about(ErrorKind::AlreadyExists, &path, why));
             }
         };
-        self.folders.insert(name, site);
+        self.folders.insert(name, berth);
         Ok(())
     }
 
-    fn create_folder(&mut self, path: PathBuf, mut draft: Option<PathBuf>) -> Site {
+    fn create_folder(&mut self, path: PathBuf, mut draft: Option<PathBuf>) -> Berth {
         if draft.is_none() && DraftFolder::IS_POSSIBLE {
             let own = draft.insert(sys::draft_path(&path));
             self.drafts.push(DraftFolder { draft: own.clone(), path: path.clone() });
         }
-        self.steps.push(Step::CreateFolder(draft.clone().unwrap_or(path)));
-        draft.map_or(Site::New, Site::Draft)
+        self.steps.push(ExtractionStep::CreateFolder(draft.clone().unwrap_or(path)));
+        draft.map_or(Berth::New, Berth::Draft)
     }
 
     /// Plans the folders above `name`.
@@ -169,9 +169,9 @@ impl<'a> Schedule<'a> {
             }
         }
         let (draft, found) = match &self.folders[parent] {
-            Site::Draft(folder) => (Some(folder.join(base)), None),
-            Site::New => (None, None),
-            Site::OnDisk => match fs::symlink_metadata(&path) {
+            Berth::Draft(folder) => (Some(folder.join(base)), None),
+            Berth::New => (None, None),
+            Berth::OnDisk => match fs::symlink_metadata(&path) {
                 Ok(metadata) => (None, Some(metadata.file_type())),
                 Err(cause) if sys::is_absent(&cause) => (None, None),
                 Err(cause) => return Err(Error::io("look at", &path, &cause)),

@@ -13,12 +13,12 @@ use pak_base::write::{Compression, Input, Job, Plan};
 
 /// A file or an empty folder.
 pub(super) struct Member {
-    pub payload: Payload,
+    pub provenance: Provenance,
     pub mtime: i64,
     pub is_executable: bool,
 }
 
-pub(super) enum Payload {
+pub(super) enum Provenance {
     EmptyFolder,
     /// In the pack already.
     Stored(Extent),
@@ -33,22 +33,22 @@ pub(super) enum Payload {
 
 impl Member {
     pub const EMPTY_FOLDER: Self =
-        Self { payload: Payload::EmptyFolder, mtime: 0, is_executable: false };
+        Self { provenance: Provenance::EmptyFolder, mtime: 0, is_executable: false };
 
     pub fn on_disk(path: &Path, stat: &Stat, plan: &Plan) -> Self {
         // Absolute, since the working directory may change before the commit.
-        let payload = Payload::OnDisk { path: sys::absolute(path), size: stat.size };
-        Self { payload, mtime: plan.recorded_mtime(stat), is_executable: stat.is_executable }
+        let provenance = Provenance::OnDisk { path: sys::absolute(path), size: stat.size };
+        Self { provenance, mtime: plan.recorded_mtime(stat), is_executable: stat.is_executable }
     }
 
     fn stored(row: Descriptor<'_>) -> Self {
-        let payload =
-            if row.is_dir() { Payload::EmptyFolder } else { Payload::Stored(row.extent()) };
-        Self { payload, mtime: row.mtime().unwrap_or(0), is_executable: row.is_executable() }
+        let provenance =
+            if row.is_dir() { Provenance::EmptyFolder } else { Provenance::Stored(row.extent()) };
+        Self { provenance, mtime: row.mtime().unwrap_or(0), is_executable: row.is_executable() }
     }
 
     pub fn copied(pack: &PakFile, file: Descriptor<'_>) -> Self {
-        Self { payload: Payload::Copied(pack.clone(), file.extent()), ..Self::stored(file) }
+        Self { provenance: Provenance::Copied(pack.clone(), file.extent()), ..Self::stored(file) }
     }
 
     /// The pack to copy its bytes from, and where they lie in it. Those that are in the pack
@@ -57,18 +57,18 @@ impl Member {
         &'a self,
         rewritten: Option<&'a PakFile>,
     ) -> Option<(&'a PakFile, Extent)> {
-        match &self.payload {
-            Payload::Stored(extent) => Some((rewritten?, *extent)),
-            Payload::Copied(pack, extent) => Some((pack, *extent)),
+        match &self.provenance {
+            Provenance::Stored(extent) => Some((rewritten?, *extent)),
+            Provenance::Copied(pack, extent) => Some((pack, *extent)),
             _ => None,
         }
     }
 
     /// What there is to compress, if this is a new file that is worth trying.
     pub fn job<'a>(&'a self, name: &'a str, compression: &Compression) -> Option<Job<'a>> {
-        let (input, size) = match &self.payload {
-            Payload::Bytes(bytes) => (Input::Bytes(bytes), bytes.len() as u64),
-            Payload::OnDisk { path, size } => (Input::Path(path), *size),
+        let (input, size) = match &self.provenance {
+            Provenance::Bytes(bytes) => (Input::Bytes(bytes), bytes.len() as u64),
+            Provenance::OnDisk { path, size } => (Input::Path(path), *size),
             _ => return None,
         };
         compression.tries(name, size).then_some(Job { name, input, size })
@@ -80,18 +80,18 @@ impl Member {
     }
 
     fn is_dir(&self) -> bool {
-        matches!(self.payload, Payload::EmptyFolder)
+        matches!(self.provenance, Provenance::EmptyFolder)
     }
 }
 
 /// Members by stored name, in table order. No name is a folder of another.
-pub(super) struct Manifest {
+pub(super) struct Roster {
     /// What errors call the pack.
     path: PathBuf,
     members: BTreeMap<String, Member>,
 }
 
-impl Manifest {
+impl Roster {
     pub fn new<'a>(path: &Path, rows: impl Iterator<Item = Descriptor<'a>>) -> Self {
         let members = rows.map(|row| (row.name().to_owned(), Member::stored(row))).collect();
         Self { path: path.to_owned(), members }
@@ -212,7 +212,7 @@ fn check_name(name: &str) -> Result<()> {
     name::normalize(name).map(drop)
 }
 
-impl fmt::Debug for Manifest {
+impl fmt::Debug for Roster {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{} descriptors", self.members.len())
     }
