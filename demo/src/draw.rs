@@ -98,6 +98,7 @@ fn table_row(Request { kind, asked, found, origin }: &Request, in_colour: bool) 
         OriginKind::Embedded => ("embedded".to_owned(), false),
         OriginKind::SourceDir => ("source folder (debug build)".to_owned(), false),
         OriginKind::PakFile => (format!("pack {base:?}"), true),
+        OriginKind::ZipFile => (format!("zip {base:?}"), true),
         _ => (format!("folder {base:?}"), true),
     };
     let row = format!("{kind:9} {asked:11} {found:21} {layer}");

@@ -9,19 +9,21 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use bstpak::{EmbeddedPak, Resolver, ResourceManager, include_pak};
+use bstpak::{EmbeddedPak, Mount, Resolver, ResourceManager, include_pak};
 
 use crate::scene::Scene;
 
 static ASSETS: EmbeddedPak = include_pak!("assets");
 
 const USAGE: &str = "\
-usage: demo [--watch] [MOD_FOLDER]...
+usage: demo [--watch] [MOD | --mods FOLDER]...
 
 Draws a scene. Its assets are overridden by the `*.pak` files and the `mods` folder beside the
-program, and then by each MOD_FOLDER, such as `demo/mods/winter`.
+program, and then by the arguments. The last wins.
 
-  --watch  draw again whenever an asset is saved";
+  MOD            a folder, a pack or a zip file, such as `demo/mods/winter`
+  --mods FOLDER  every mod in a folder, such as `demo/mods`, in order of name
+  --watch        draw again whenever an asset is saved";
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -37,17 +39,29 @@ fn main() -> ExitCode {
 
 fn run() -> Result<()> {
     let home = bstpak::exe_dir()?;
-    let mut layers = Resolver::builder().embedded(&ASSETS).paks_in(&home).dir(home.join("mods"));
+    let own_mods = home.join("mods");
+    // Files that lie loose among the mods count too, below them.
+    let mut mods = Vec::from_iter(own_mods.is_dir().then(|| Mount::path(&own_mods)));
+    mods.push(Mount::each_in(own_mods));
+
     let mut watch = false;
-    for argument in std::env::args_os().skip(1).map(PathBuf::from) {
+    let mut arguments = std::env::args_os().skip(1).map(PathBuf::from);
+    while let Some(argument) = arguments.next() {
         match argument.to_str() {
             Some("--watch") => watch = true,
             Some("--help" | "-h") => return Ok(writeln!(io::stdout(), "{USAGE}")?),
-            _ if argument.is_dir() => layers = layers.dir(argument),
-            _ => return Err(format!("{argument:?} is no option or folder\n{USAGE}").into()),
+            Some("--mods") => {
+                let folder = arguments.next().filter(|folder| folder.is_dir());
+                mods.push(Mount::each_in(folder.ok_or("--mods takes a folder")?));
+            }
+            _ if argument.exists() => mods.push(Mount::path(argument)),
+            _ => return Err(format!("{argument:?} is no option or mod\n{USAGE}").into()),
         }
     }
-    let resources = ResourceManager::new(layers.build()?);
+
+    let game = Resolver::builder().embedded(&ASSETS).paks_in(&home).skip_broken(true);
+    let assets = mods.into_iter().fold(game, |all, one| all.mount(one.removals(true))).build()?;
+    let resources = ResourceManager::new(assets);
     if watch {
         keep_showing(&resources)
     } else {
@@ -57,7 +71,11 @@ fn run() -> Result<()> {
 
 fn frame(resources: &ResourceManager) -> Result<String> {
     let in_colour = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
-    Ok(draw::frame(&Scene::load(resources)?, in_colour))
+    let mut frame = draw::frame(&Scene::load(resources)?, in_colour);
+    for problem in resources.resolver().problems() {
+        frame += &format!("Left out: {problem}\n");
+    }
+    Ok(frame)
 }
 
 fn keep_showing(resources: &ResourceManager) -> Result<()> {

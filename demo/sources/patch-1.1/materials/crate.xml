@@ -1,0 +1,1 @@
+<material texture="steel.tga"/>

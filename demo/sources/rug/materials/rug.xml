@@ -1,0 +1,1 @@
+<material texture="rug.tga"/>
