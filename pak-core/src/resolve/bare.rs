@@ -58,7 +58,7 @@ impl Resolver {
     /// The first layer with a match decides, so a flat `mods/wall.tga` overrides an embedded
     /// `textures/wall.tga`. Within that layer a file at the top wins, since `name` is its full
     /// name; otherwise two matches are an error that lists them. A name with a folder in it is a
-    /// full name.
+    /// full name. Where case is ignored, a match in the exact case beats an otherwise equal one.
     ///
     /// Archives and [snapshots](super::ResolverBuilder::snapshot) answer from an index, built on
     /// first use. A live folder is searched on each call.

@@ -24,9 +24,9 @@ use pak_base::{name, sys};
 
 /// Gives assets real paths, and finds them by kind.
 ///
-/// A loose file is handed out where it lies. A packed one is written once to a private temporary
-/// folder, and deleted when the manager and every [`ResourceFile`] for it are gone. What a killed
-/// process leaves behind is removed by the next manager.
+/// A loose file is handed out where it lies. A packed one is written once, however many threads
+/// ask, to a private temporary folder, and deleted when the manager and every [`ResourceFile`] for
+/// it are gone. What a kill, a crash or `process::exit` leaves behind is removed by the next manager.
 ///
 /// A kind is a [`ResourceKind`], or any name that [`with_extensions`](Self::with_extensions) has
 /// been given.
@@ -42,7 +42,8 @@ use pak_base::{name, sys};
 ///
 /// On Unix the mark is a socket. A folder that cannot hold one works, but is never swept: that goes
 /// for FAT, and outside Linux for a parent whose path is longer than about 50 bytes. Only Linux tells
-/// its own folders from other machines', so elsewhere do not share a parent over a network.
+/// its own folders from other machines', by host name and `/etc/machine-id`, so on another Unix do
+/// not share a parent over a network. On Windows the mark is an unshared open file.
 #[derive(Clone)]
 pub struct ResourceManager {
     resolver: Resolver,
@@ -69,7 +70,8 @@ impl ResourceManager {
         Self { resolver, conventions: Conventions::new(), copies: Arc::new(Copies::new(parent)) }
     }
 
-    /// Replaces the extensions of a kind, or makes a kind of your own. They match in any case, and a leading `.` is optional.
+    /// Replaces the extensions of a kind, or makes a kind of your own. They match in any case, and
+    /// a leading `.` is optional.
     #[must_use]
     pub fn with_extensions(
         mut self,
@@ -81,7 +83,8 @@ impl ResourceManager {
         self
     }
 
-    /// Replaces the conventional folders of a kind. They match in any case and at any depth.
+    /// Replaces the conventional folders of a kind. They match in any case and at any depth, and
+    /// where a file lies in those of several kinds the innermost decides.
     #[must_use]
     pub fn with_dirs(
         mut self,
