@@ -5,6 +5,7 @@ mod chart;
 mod compress;
 mod embedder;
 mod measure;
+mod mounts;
 mod packs;
 mod report;
 mod trees;
@@ -17,12 +18,13 @@ use crate::trees::Tree;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const PARTS: [&str; 7] = ["check", "debug", "release", "cold", "packs", "compress", "scale"];
+const PARTS: [&str; 8] =
+    ["check", "debug", "release", "cold", "packs", "mounts", "compress", "scale"];
 const USAGE: &str = "\
 usage: cargo run --release --manifest-path bench/Cargo.toml -- [OPTION..] [FOLDER..]
 
 With no folder, three trees are generated.
-  --only PART    check, debug, release, cold, packs, compress or scale; may be repeated
+  --only PART    check, debug, release, cold, packs, mounts, compress or scale; may be repeated
   --runs N       how many runs each median is taken from (default 3)
   --chart FILE   also draw the rebuild times, as SVG";
 
@@ -88,6 +90,9 @@ fn run(options: &Options) -> Result {
     if wanted("packs") {
         packs::read_everything(&trees, &work, options.runs)?;
         packs::read_zips(&trees, &work, options.runs)?;
+    }
+    if wanted("mounts") {
+        mounts::compare(&work, options.runs)?;
     }
     if wanted("compress") {
         compress::compare(&trees, &work, options.runs)?;

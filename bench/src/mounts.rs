@@ -1,0 +1,79 @@
+//! A hit among many mounted packs, beside a hit in one pack that holds the same files.
+
+use std::fs;
+use std::hint::black_box;
+use std::path::Path;
+use std::time::Instant;
+
+use bstpak::{Mount, Packer, Resolver};
+
+use crate::Result;
+use crate::measure::{Cost, medians, settle};
+use crate::report::Table;
+use crate::trees::{Shape, Tree};
+
+const PACKS: usize = 200;
+/// The files are small, so that copying them does not hide the cost of finding them.
+const SHAPE: Shape = Shape { name: "mounts", files: 50 * PACKS, mean_size: 200 };
+
+/// Gives the size of the file with a name.
+type Hit = fn(&Resolver, &str) -> u64;
+const HITS: [(&str, Hit); 2] = [
+    ("`metadata`, ns", |assets, name| assets.metadata(name).unwrap().size()),
+    ("`read`, ns", |assets, name| assets.read(name).unwrap().len() as u64),
+];
+
+pub fn compare(work: &Path, runs: usize) -> Result {
+    let tree = Tree::generate(&SHAPE, work)?;
+    let [whole, mods, patches] = ["whole.pak", "mods", "patches"].map(|name| work.join(name));
+    Packer::new(&tree.root).write_to(&whole)?;
+    split(&tree, &mods, false)?;
+    split(&tree, &patches, true)?;
+    settle();
+
+    let mut table = Table::new(["one pack", "200 packs"]);
+    let cases =
+        [("plain", false, false), ("`ignore_case`", true, false), ("`removals`", false, true)];
+    for (case, ignore_case, removals) in cases {
+        let resolver = |mount: Mount| {
+            Resolver::builder().mount(mount.removals(removals)).ignore_case(ignore_case).build()
+        };
+        let folder = if removals { &patches } else { &mods };
+        let resolvers = [resolver(Mount::path(&whole))?, resolver(Mount::each_in(folder))?];
+        assert_eq!(resolvers[1].layers().len(), PACKS);
+        for (measure, hit) in HITS {
+            // These runs are short, so more are affordable.
+            let costs = medians::<2>(10 * runs, |contestant| {
+                let (assets, start) = (black_box(&resolvers[contestant]), Instant::now());
+                assert_eq!(
+                    tree.files.iter().map(|name| hit(assets, name)).sum::<u64>(),
+                    tree.bytes
+                );
+                Ok(Cost { seconds: start.elapsed().as_secs_f64(), peak_mib: 0.0 })
+            })?;
+            table.push(measure, case, costs.map(|cost| cost.seconds * 1e9 / SHAPE.files as f64));
+        }
+    }
+    table.print("A hit among many mounts", "200 ÷ one");
+    Ok(())
+}
+
+/// Deals the files out to packs in `folder`, so that each has some from all over the tree. With
+/// `removals`, every tenth is a patch that also removes a name.
+fn split(tree: &Tree, folder: &Path, removals: bool) -> Result {
+    fs::create_dir_all(folder)?;
+    let draft = folder.with_extension("draft");
+    for (number, names) in tree.files.chunks(SHAPE.files / PACKS).enumerate() {
+        for name in names {
+            let path = draft.join(name);
+            fs::create_dir_all(path.parent().expect("a file has a folder"))?;
+            fs::hard_link(tree.root.join(name), path)?;
+        }
+        if removals && number % 10 == 0 {
+            fs::write(draft.join(format!(".wh.gone-{number}.bin")), "")?;
+        }
+        Packer::new(&draft).write_to(folder.join(format!("{number:03}.pak")))?;
+        fs::remove_dir_all(&draft)?;
+    }
+    Ok(())
+}
