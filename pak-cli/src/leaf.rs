@@ -16,7 +16,7 @@ use crate::zip::Zip;
 pub type Leaves<'a> = BTreeMap<String, Leaf<'a>>;
 
 /// Fills a buffer with a file's next bytes.
-type Fill<'a> = Box<dyn FnMut(&mut [u8]) -> Result + 'a>;
+type Pump<'a> = Box<dyn FnMut(&mut [u8]) -> Result + 'a>;
 
 #[derive(Clone, Copy)]
 pub enum Leaf<'a> {
@@ -73,8 +73,8 @@ impl<'a> Leaf<'a> {
         (!self.is_folder() && self.size() == 0).then(|| format!("{folder}{hidden}"))
     }
 
-    pub fn open(&self) -> Result<Fill<'a>> {
-        fn fill<'a>(mut file: impl Read + 'a, path: &'a Path) -> Fill<'a> {
+    pub fn open(&self) -> Result<Pump<'a>> {
+        fn fill<'a>(mut file: impl Read + 'a, path: &'a Path) -> Pump<'a> {
             Box::new(move |buffer| {
                 file.read_exact(buffer).map_err(|cause| Failure::unreadable(path, cause))
             })

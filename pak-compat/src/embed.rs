@@ -49,21 +49,21 @@ macro_rules! rust_embed {
 
         const _: () = {
             use ::std::{borrow::Cow, iter::Iterator, option::Option, sync::LazyLock};
-            use $crate::__private::Source as _;
+            use $crate::__private::ToBacking as _;
 
             // Items are not hygienic, and `$source` must not find this in place of the user's.
-            static __FOLDER: LazyLock<$crate::__private::Folder> =
-                LazyLock::new(|| $source.to_folder());
+            static __BACKING: LazyLock<$crate::__private::Backing> =
+                LazyLock::new(|| $source.to_backing());
 
             impl $name {
                 /// The file of this name, if there is one.
                 pub fn get(name: &str) -> Option<$crate::__private::rust_embed::EmbeddedFile> {
-                    __FOLDER.get(name)
+                    __BACKING.get(name)
                 }
 
                 /// The name of every file.
                 pub fn iter() -> impl Iterator<Item = Cow<'static, str>> + 'static {
-                    __FOLDER.names()
+                    __BACKING.names()
                 }
             }
 
@@ -103,31 +103,31 @@ macro_rules! __compressed_method {
 }
 
 /// What may stand after the `=`.
-pub trait Source {
+pub trait ToBacking {
     /// Its files.
-    fn to_folder(&self) -> Folder;
+    fn to_backing(&self) -> Backing;
 }
 
-impl Source for Resolver {
-    fn to_folder(&self) -> Folder {
-        Folder { resolver: self.clone(), hashes: RwLock::default() }
+impl ToBacking for Resolver {
+    fn to_backing(&self) -> Backing {
+        Backing { resolver: self.clone(), hashes: RwLock::default() }
     }
 }
 
-impl Source for EmbeddedPak {
-    fn to_folder(&self) -> Folder {
-        self.resolver().to_folder()
+impl ToBacking for EmbeddedPak {
+    fn to_backing(&self) -> Backing {
+        self.resolver().to_backing()
     }
 }
 
 /// The files of one declared type.
 #[derive(Debug)]
-pub struct Folder {
+pub struct Backing {
     resolver: Resolver,
     hashes: RwLock<HashMap<Version, [u8; 32]>>,
 }
 
-impl Folder {
+impl Backing {
     /// `RustEmbed::get`.
     pub fn get(&self, name: &str) -> Option<EmbeddedFile> {
         use ErrorKind::{InvalidName, IsADirectory, NotFound};

@@ -24,5 +24,5 @@ pub use dir::dir;
 pub mod __private {
     pub use rust_embed;
 
-    pub use crate::embed::{Folder, Source};
+    pub use crate::embed::{Backing, ToBacking};
 }

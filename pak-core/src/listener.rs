@@ -3,13 +3,13 @@
 use std::fmt;
 
 use pak_base::sys::Stat;
-use pak_base::walk::{Source, Suspects, Warning};
+use pak_base::walk::{Listed, Suspects, Warning};
 
-type Callback<'a> = Box<dyn FnMut(&Warning) + Send + 'a>;
+type OnWarning<'a> = Box<dyn FnMut(&Warning) + Send + 'a>;
 
 /// The callback of `on_warning`. Without one, no file is examined.
 #[derive(Default)]
-pub(crate) struct Listener<'a>(Option<Callback<'a>>);
+pub(crate) struct Listener<'a>(Option<OnWarning<'a>>);
 
 impl<'a> Listener<'a> {
     pub fn new(callback: impl FnMut(&Warning) + Send + 'a) -> Self {
@@ -20,7 +20,7 @@ impl<'a> Listener<'a> {
         self.0.is_some()
     }
 
-    pub fn examine(&mut self, sources: &[Source], stats: &[Stat], keep: &[String]) {
+    pub fn examine(&mut self, sources: &[Listed], stats: &[Stat], keep: &[String]) {
         let Some(callback) = &mut self.0 else { return };
         let mut suspects = Suspects::new(keep);
         for (source, stat) in sources.iter().zip(stats) {

@@ -39,14 +39,14 @@ impl Piece {
 #[derive(Default)]
 pub struct ResponseBody {
     pieces: VecDeque<Piece>,
-    source: Source,
+    supply: Supply,
     remaining: u64,
     is_omitted: bool,
 }
 
 /// Where the bytes of a [`Piece::File`] come from.
 #[derive(Default)]
-enum Source {
+enum Supply {
     #[default]
     None,
     Idle(Box<TaggedFile>),
@@ -61,7 +61,7 @@ impl ResponseBody {
     }
 
     pub(crate) fn of_bytes(all: impl IntoIterator<Item = Bytes>) -> Self {
-        Self::of_pieces(Source::None, all.into_iter().map(Piece::Bytes))
+        Self::of_pieces(Supply::None, all.into_iter().map(Piece::Bytes))
     }
 
     pub(crate) fn new(
@@ -71,7 +71,7 @@ impl ResponseBody {
     ) -> Self {
         let Some(embedded) = file.resident() else {
             return Self::of_pieces(
-                Source::Idle(Box::new(TaggedFile { file, fingerprint })),
+                Supply::Idle(Box::new(TaggedFile { file, fingerprint })),
                 pieces,
             );
         };
@@ -79,12 +79,12 @@ impl ResponseBody {
             Piece::File(at) => Piece::Bytes(embedded[at.start as usize..at.end as usize].into()),
             bytes => bytes,
         });
-        Self::of_pieces(Source::None, in_place)
+        Self::of_pieces(Supply::None, in_place)
     }
 
-    fn of_pieces(source: Source, pieces: impl IntoIterator<Item = Piece>) -> Self {
+    fn of_pieces(supply: Supply, pieces: impl IntoIterator<Item = Piece>) -> Self {
         let pieces: VecDeque<_> = pieces.into_iter().filter(|piece| piece.len() > 0).collect();
-        Self { remaining: pieces.iter().map(Piece::len).sum(), pieces, source, is_omitted: false }
+        Self { remaining: pieces.iter().map(Piece::len).sum(), pieces, supply, is_omitted: false }
     }
 
     pub(crate) fn len(&self) -> u64 {
@@ -102,7 +102,7 @@ impl ResponseBody {
 
     /// Reads the first block now, blocking. A small file then needs no second trip to the pool.
     pub(crate) fn read_ahead(&mut self) -> io::Result<()> {
-        let Source::Idle(file) = &mut self.source else { return Ok(()) };
+        let Supply::Idle(file) = &mut self.supply else { return Ok(()) };
         let first = (0..self.pieces.len()).find_map(|at| Some((at, cut(&mut self.pieces, at)?)));
         if let Some((at, range)) = first {
             self.pieces.insert(at, Piece::Bytes(file.read(range)?));
@@ -112,9 +112,9 @@ impl ResponseBody {
 
     fn poll_bytes(&mut self, context: &mut Context<'_>) -> Poll<io::Result<Option<Bytes>>> {
         loop {
-            if let Source::Reading(task) = &mut self.source {
+            if let Supply::Reading(task) = &mut self.supply {
                 let (file, bytes) = ready!(Pin::new(task).poll(context))??;
-                self.source = Source::Idle(file);
+                self.supply = Supply::Idle(file);
                 return Poll::Ready(Ok(Some(bytes)));
             }
             let Some(range) = cut(&mut self.pieces, 0) else {
@@ -123,11 +123,11 @@ impl ResponseBody {
                     _ => None,
                 }));
             };
-            let Source::Idle(mut file) = std::mem::take(&mut self.source) else {
+            let Supply::Idle(mut file) = std::mem::take(&mut self.supply) else {
                 unreachable!("only a body with a file has pieces of one")
             };
             let read = pool::run(move || file.read(range).map(|bytes| (file, bytes)));
-            self.source = Source::Reading(tokio::spawn(read));
+            self.supply = Supply::Reading(tokio::spawn(read));
         }
     }
 }

@@ -87,27 +87,27 @@ impl Fingerprints {
     /// Reads the file through, or waits for another request that is doing so. Waiting takes no
     /// thread and no turn.
     pub async fn work_out(&self, form: Form) -> io::Result<(Form, Arc<Fingerprint>)> {
-        let mut scan = Scan::new(form);
+        let mut hashing = Hashing::new(form);
         // A file that is too fresh to have a version is hashed by each request, until it has one.
         let key = loop {
-            if let Some(version) = scan.form.file.version() {
-                break (version, scan.form.mark);
+            if let Some(version) = hashing.form.file.version() {
+                break (version, hashing.form.mark);
             }
-            scan = scan.take_turn().await?;
-            if scan.is_done {
-                return Ok(scan.finish());
+            hashing = hashing.take_turn().await?;
+            if hashing.is_done {
+                return Ok(hashing.finish());
             }
         };
         let vacancy = match self.0.get_value_or_guard_async(&key).await {
-            Ok(known) => return Ok((scan.form, known)),
+            Ok(known) => return Ok((hashing.form, known)),
             Err(vacancy) => vacancy,
         };
         // What was read before then may not be of this version.
-        let mut scan = Scan::new(scan.form);
-        while !scan.is_done {
-            scan = scan.take_turn().await?;
+        let mut hashing = Hashing::new(hashing.form);
+        while !hashing.is_done {
+            hashing = hashing.take_turn().await?;
         }
-        let (form, fingerprint) = scan.finish();
+        let (form, fingerprint) = hashing.finish();
         // It fails only if the entry has been evicted meanwhile.
         let _ = vacancy.insert(Arc::clone(&fingerprint));
         Ok((form, fingerprint))
@@ -116,13 +116,13 @@ impl Fingerprints {
 
 /// A form that is being read through. Reaching the end of a pack's file checks its CRC too, so
 /// damage is found before a 200 is sent.
-struct Scan {
+struct Hashing {
     form: Form,
     hashes: Box<Hashes>,
     is_done: bool,
 }
 
-impl Scan {
+impl Hashing {
     fn new(form: Form) -> Self {
         Self { form, hashes: Box::default(), is_done: false }
     }

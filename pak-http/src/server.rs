@@ -25,7 +25,7 @@ pub(crate) struct Server {
 }
 
 /// What one trip to the pool comes back with.
-enum Progress {
+enum Stage {
     Answered(Reply),
     Unhashed(Form, Representation, Parts),
 }
@@ -76,8 +76,8 @@ impl Server {
     pub async fn answer(self: Arc<Self>, request: Parts) -> io::Result<Reply> {
         let server = Arc::clone(&self);
         match pool::run(move || server.begin(request)).await? {
-            Progress::Answered(reply) => Ok(reply),
-            Progress::Unhashed(form, representation, request) => {
+            Stage::Answered(reply) => Ok(reply),
+            Stage::Unhashed(form, representation, request) => {
                 // Boxed, so that the many answers that need no hash are small tasks.
                 let (form, fingerprint) = Box::pin(self.fingerprints.work_out(form)).await?;
                 pool::run(move || finish(form, representation, fingerprint, &request)).await
@@ -85,12 +85,12 @@ impl Server {
         }
     }
 
-    fn begin(&self, request: Parts) -> io::Result<Progress> {
+    fn begin(&self, request: Parts) -> io::Result<Stage> {
         Ok(match self.site.choose(&request, &mut |name| self.site.open(name))? {
-            Choice::Answered(reply) => Progress::Answered(reply),
+            Choice::Answered(reply) => Stage::Answered(reply),
             Choice::Send(form, representation) => match self.fingerprints.recall(&form) {
-                Some(known) => Progress::Answered(finish(form, representation, known, &request)?),
-                None => Progress::Unhashed(form, representation, request),
+                Some(known) => Stage::Answered(finish(form, representation, known, &request)?),
+                None => Stage::Unhashed(form, representation, request),
             },
         })
     }

@@ -24,21 +24,25 @@ const LOOSE_RELEASE: &str = "this optimised build embeds nothing, because it has
 /// Which expansion is wanted. A macro cannot see `debug_assertions`, so where that matters it
 /// expands to two further calls, and `cfg` drops one before it does any work.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Form {
+pub(crate) enum Expansion {
     AsAsked,
     Release,
     Debug,
 }
 
-pub(crate) fn include_pak(runtime: &Runtime, form: Form, input: TokenStream) -> TokenStream {
-    let expansion = syn::parse2(input.clone()).and_then(|mut args: Args| match form {
-        Form::AsAsked if args.depends_on_profile() => Ok(choose_by_profile(runtime, &input)),
+pub(crate) fn include_pak(
+    runtime: &Runtime,
+    expansion: Expansion,
+    input: TokenStream,
+) -> TokenStream {
+    let expansion = syn::parse2(input.clone()).and_then(|mut args: Args| match expansion {
+        Expansion::AsAsked if args.depends_on_profile() => Ok(choose_by_profile(runtime, &input)),
         _ => {
             let requirement = args.compression.require_decoder(runtime);
-            if form == Form::Debug {
+            if expansion == Expansion::Debug {
                 args.compression = Default::default();
             }
-            let embed = form != Form::Debug || args.debug != DebugMode::Loose;
+            let embed = expansion != Expansion::Debug || args.debug != DebugMode::Loose;
             let pak = archive(runtime, &args, &Folder::open(&args)?, embed)?;
             Ok(quote!({ #requirement #pak }))
         }

@@ -17,13 +17,13 @@ mod warn;
 
 use proc_macro::TokenStream;
 
-use crate::expand::Form;
+use crate::expand::Expansion;
 use crate::runtime::Runtime;
 
 /// Embeds a folder, as a `pak_core::EmbeddedPak`. See `bstpak::include_pak!`.
 #[proc_macro]
 pub fn include_pak(input: TokenStream) -> TokenStream {
-    expand::include_pak(&Runtime::direct(), Form::AsAsked, input.into()).into()
+    expand::include_pak(&Runtime::direct(), Expansion::AsAsked, input.into()).into()
 }
 
 /// Checks a name against an embedded archive at compile time. See `bstpak::asset!`.
@@ -35,19 +35,19 @@ pub fn asset(input: TokenStream) -> TokenStream {
 #[doc(hidden)]
 #[proc_macro]
 pub fn __include_pak(input: TokenStream) -> TokenStream {
-    Runtime::forward(input, |runtime, args| expand::include_pak(runtime, Form::AsAsked, args))
+    Runtime::forward(input, |runtime, args| expand::include_pak(runtime, Expansion::AsAsked, args))
 }
 
 #[doc(hidden)]
 #[proc_macro]
 pub fn __include_release(input: TokenStream) -> TokenStream {
-    Runtime::forward(input, |runtime, args| expand::include_pak(runtime, Form::Release, args))
+    Runtime::forward(input, |runtime, args| expand::include_pak(runtime, Expansion::Release, args))
 }
 
 #[doc(hidden)]
 #[proc_macro]
 pub fn __include_debug(input: TokenStream) -> TokenStream {
-    Runtime::forward(input, |runtime, args| expand::include_pak(runtime, Form::Debug, args))
+    Runtime::forward(input, |runtime, args| expand::include_pak(runtime, Expansion::Debug, args))
 }
 
 #[doc(hidden)]

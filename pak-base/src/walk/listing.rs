@@ -11,7 +11,7 @@ use crate::sys::Stat;
 
 /// A file or an empty folder on disk that gets a descriptor.
 #[derive(Clone, Debug)]
-pub struct Source {
+pub struct Listed {
     /// Its name within the folder that is packed.
     pub name: String,
     /// Where it is.
@@ -20,7 +20,7 @@ pub struct Source {
     pub is_dir: bool,
 }
 
-impl Source {
+impl Listed {
     /// Asks the file system about it. Of a folder nothing is recorded.
     pub fn stat(&self) -> Result<Stat> {
         if self.is_dir {
@@ -42,7 +42,7 @@ type Excuse<'a> = dyn FnMut(Error) -> Result<()> + 'a;
 
 impl Tree {
     /// Everything that gets a descriptor, sorted by name. No file is opened or asked its size.
-    pub fn list(&self) -> Result<Vec<Source>> {
+    pub fn list(&self) -> Result<Vec<Listed>> {
         Ok(self.list_with_skipped(&mut Err)?.0)
     }
 
@@ -51,11 +51,11 @@ impl Tree {
     pub fn list_with_skipped(
         &self,
         excuse: &mut Excuse<'_>,
-    ) -> Result<(Vec<Source>, Vec<PathBuf>)> {
+    ) -> Result<(Vec<Listed>, Vec<PathBuf>)> {
         let mut walk = self.walk(&self.top(), usize::MAX);
         let mut items = self.sorted(&mut walk, excuse)?;
         items.retain(Item::has_descriptor);
-        let to_source = |Item { name, path, is_dir, .. }| Source { name, path, is_dir };
+        let to_source = |Item { name, path, is_dir, .. }| Listed { name, path, is_dir };
         Ok((items.into_iter().map(to_source).collect(), walk.skipped))
     }
 
@@ -93,10 +93,10 @@ impl Tree {
     }
 
     /// Refuses an `include` pattern that covers none of `sources`: it is most likely a typo.
-    pub fn check_includes(&self, sources: &[Source]) -> Result<(), (usize, Error)> {
+    pub fn check_includes(&self, sources: &[Listed]) -> Result<(), (usize, Error)> {
         for (position, include) in self.filter.include.iter().enumerate() {
             let pattern = Glob::of(include);
-            let is_covered = |source: &Source| {
+            let is_covered = |source: &Listed| {
                 pattern.covers(&source.name) || pattern.matches(&source.name, source.is_dir)
             };
             if !sources.iter().any(is_covered) {

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 pub use self::filter::{Filter, Verdict, is_cargo_target, is_clutter};
-pub use self::listing::Source;
+pub use self::listing::Listed;
 pub use self::suspects::{Suspects, Warning};
 use crate::error::{Context, Error, ErrorKind, Result, quoted_path};
 use crate::{name, sys};

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::{fmt, fs};
 
-use super::Source;
+use super::Listed;
 use crate::error::quoted_path;
 use crate::name::{self, Pattern};
 
@@ -47,7 +47,7 @@ impl Suspects {
 
     /// Looks at `source`, and says whether it is suspect, kept or not. Only with its `size` may it
     /// be opened.
-    pub fn examine(&mut self, source: &Source, size: Option<u64>) -> bool {
+    pub fn examine(&mut self, source: &Listed, size: Option<u64>) -> bool {
         let base = name::base(&source.name);
         let kind = by_name(base).or_else(|| by_contents(source, base, size?));
         let Some(kind) = kind.filter(|_| !source.is_dir) else { return false };
@@ -104,7 +104,7 @@ fn is_template(base: &str) -> bool {
     base.to_ascii_lowercase().split(['.', '-', '_']).any(|word| WORDS.contains(&word))
 }
 
-fn by_contents(source: &Source, base: &str, size: u64) -> Option<Kind> {
+fn by_contents(source: &Listed, base: &str, size: u64) -> Option<Kind> {
     let may_be_key = size <= LARGEST_SUSPECT && !is_media_or_code(base);
     if size == 0 || (size > LARGEST_POINTER && !may_be_key) {
         return None;

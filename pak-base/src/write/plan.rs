@@ -14,7 +14,7 @@ use crate::format::{DEFAULT_ALIGN, Extent, Header, MAX_ALIGN, Record, index};
 use crate::name;
 use crate::progress::Meter;
 use crate::sys::{self, Stat};
-use crate::walk::{Filter, Source, Tree};
+use crate::walk::{Filter, Listed, Tree};
 
 /// Everything that decides an archive's bytes, besides the files.
 #[derive(Clone, Debug, Default)]
@@ -60,7 +60,7 @@ impl From<Error> for PlanError {
 #[derive(Debug)]
 pub struct Plan {
     /// What gets a descriptor, in table order.
-    pub sources: Vec<Source>,
+    pub sources: Vec<Listed>,
     /// The folders inside that were left out whole.
     pub skipped: Vec<PathBuf>,
     prefix: String,
@@ -72,7 +72,7 @@ pub struct Plan {
 }
 
 /// What has to be done for one row of the table.
-enum Row<'a> {
+enum Treatment<'a> {
     Folder,
     /// It is the same file on disk as this earlier row, so it need not be read to be found equal.
     LinkTo(usize),
@@ -80,7 +80,7 @@ enum Row<'a> {
     Compress(Job<'a>),
 }
 
-impl<'a> Row<'a> {
+impl<'a> Treatment<'a> {
     fn job(&self) -> Option<Job<'a>> {
         if let Self::Compress(job) = self { Some(*job) } else { None }
     }
@@ -94,7 +94,7 @@ impl Plan {
         let mut sources = Vec::new();
         if !settings.prefix.is_empty() {
             // The prefix is a folder even with nothing in it, as it is over a source folder.
-            sources.push(Source { name: String::new(), path: PathBuf::new(), is_dir: true });
+            sources.push(Listed { name: String::new(), path: PathBuf::new(), is_dir: true });
         }
         Ok(Self {
             sources,
@@ -134,7 +134,7 @@ impl Plan {
     }
 
     /// What `source` is called in the archive.
-    pub fn stored_name<'a>(&self, source: &'a Source) -> Cow<'a, str> {
+    pub fn stored_name<'a>(&self, source: &'a Listed) -> Cow<'a, str> {
         if self.prefix.is_empty() {
             Cow::Borrowed(&source.name)
         } else {
@@ -168,7 +168,7 @@ impl Plan {
 
     /// Asks the file system about each source, in order.
     pub fn stat(&self) -> Result<Vec<Stat>> {
-        self.sources.iter().map(Source::stat).collect()
+        self.sources.iter().map(Listed::stat).collect()
     }
 
     /// Like [`stat`](Self::stat), after taking the file `pack` out of the plan if it is in it.
@@ -232,15 +232,17 @@ impl Plan {
         let mut writer = Writer::new(store, path, self.align, Header::SIZE as u64);
         let rows = self.classify(stats);
         let mut compressor = self.compression.as_ref().map(|compression| {
-            Compressor::new(compression, rows.iter().map(Row::job).collect(), memo)
+            Compressor::new(compression, rows.iter().map(Treatment::job).collect(), memo)
         });
         let names = self.stored_names();
         let mut records: Vec<Record<'_>> = Vec::with_capacity(self.sources.len());
         for (row, (source, stat)) in self.sources.iter().zip(stats).enumerate() {
             let known = match (&rows[row], &mut baseline) {
-                (Row::Folder, _) => Some(Extent::default()),
-                (Row::LinkTo(first), _) => Some(records[*first].extent),
-                (Row::Plain, Some(old)) => old.add_if_unchanged(&mut writer, row, &names[row])?,
+                (Treatment::Folder, _) => Some(Extent::default()),
+                (Treatment::LinkTo(first), _) => Some(records[*first].extent),
+                (Treatment::Plain, Some(old)) => {
+                    old.add_if_unchanged(&mut writer, row, &names[row])?
+                }
                 _ => None,
             };
             let compressed = match &mut compressor {
@@ -264,7 +266,7 @@ impl Plan {
         store.write_all_at(&header.encode(), 0).context("write", path)
     }
 
-    fn classify(&self, stats: &[Stat]) -> Vec<Row<'_>> {
+    fn classify(&self, stats: &[Stat]) -> Vec<Treatment<'_>> {
         let mut by_identity = HashMap::new();
         let mut rows = Vec::with_capacity(stats.len());
         for (row, (source, stat)) in self.sources.iter().zip(stats).enumerate() {
@@ -272,14 +274,14 @@ impl Plan {
             let is_tried = self.compression.as_ref().is_some_and(|how| how.tries(name, size));
             let first = *by_identity.entry((stat.identity, is_tried)).or_insert(row);
             rows.push(if source.is_dir {
-                Row::Folder
+                Treatment::Folder
             // Some file systems repeat inode numbers, so the size and times must agree too.
             } else if first != row && stat.identity.is_some() && stats[first] == *stat {
-                Row::LinkTo(first)
+                Treatment::LinkTo(first)
             } else if is_tried {
-                Row::Compress(Job { name, input: Input::Path(&source.path), size })
+                Treatment::Compress(Job { name, input: Input::Path(&source.path), size })
             } else {
-                Row::Plain
+                Treatment::Plain
             });
         }
         rows

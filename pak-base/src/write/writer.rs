@@ -30,13 +30,13 @@ pub struct Writer<'a> {
     /// Where the padding before the latest content starts.
     unpadded: u64,
     /// The offsets of the contents so far.
-    contents: HashMap<Key, Vec<u64>>,
+    contents: HashMap<Likeness, Vec<u64>>,
 }
 
 /// A content's sizes, CRC and codec, and a second hash once those are crowded.
-type Key = (u64, u64, u32, Option<Codec>, Option<u64>);
+type Likeness = (u64, u64, u32, Option<Codec>, Option<u64>);
 
-fn key_of(Extent { stored, size, crc, codec, .. }: Extent) -> Key {
+fn likeness(Extent { stored, size, crc, codec, .. }: Extent) -> Likeness {
     (stored, size, crc, codec, None)
 }
 
@@ -63,7 +63,7 @@ impl<'a> Writer<'a> {
     pub fn reuse(&mut self, extents: impl Iterator<Item = Extent>) {
         // A forged table could otherwise have each new file compared with a million ranges.
         for extent @ Extent { offset, .. } in extents {
-            let offsets = self.contents.entry(key_of(extent)).or_default();
+            let offsets = self.contents.entry(likeness(extent)).or_default();
             if offsets.len() < CROWD && !offsets.contains(&offset) {
                 offsets.push(offset);
             }
@@ -125,7 +125,7 @@ impl<'a> Writer<'a> {
 
     /// An earlier extent with the same bytes as `new`, or else `new`, which is then remembered.
     fn first_copy(&mut self, new: Extent) -> Result<Extent> {
-        let mut key = key_of(new);
+        let mut key = likeness(new);
         loop {
             let candidates = self.contents.get(&key).cloned().unwrap_or_default();
             // Equal CRCs prove nothing: all files that end in their own CRC have the same one.

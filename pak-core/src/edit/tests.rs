@@ -16,7 +16,7 @@ use pak_base::format::Header;
 use pak_base::write::Store;
 
 #[derive(Clone, Debug, PartialEq)]
-enum Step {
+enum DiskCall {
     Write(u64, Vec<u8>),
     Truncate(u64),
     Sync,
@@ -31,13 +31,13 @@ struct Script {
     /// Whether the failing step has an effect all the same.
     takes_effect: bool,
     failed: Cell<bool>,
-    log: RefCell<Vec<Step>>,
+    log: RefCell<Vec<DiskCall>>,
 }
 
 struct Failing<'a>(&'a File, Rc<Script>);
 
 impl Failing<'_> {
-    fn run(&mut self, step: Step) -> io::Result<()> {
+    fn run(&mut self, step: DiskCall) -> io::Result<()> {
         let script = &self.1;
         if script.failed.get() && script.for_good {
             return Err(io::ErrorKind::StorageFull.into());
@@ -47,12 +47,12 @@ impl Failing<'_> {
         match step {
             _ if fails && !script.takes_effect => {}
             // The header lies in one sector, which is written whole or not at all.
-            Step::Write(offset, bytes) if fails && offset > 0 => {
+            DiskCall::Write(offset, bytes) if fails && offset > 0 => {
                 self.0.write_all_at(&bytes[..bytes.len() / 2], offset)?;
             }
-            Step::Write(offset, bytes) => self.0.write_all_at(&bytes, offset)?,
-            Step::Truncate(length) => self.0.truncate(length)?,
-            Step::Sync => {}
+            DiskCall::Write(offset, bytes) => self.0.write_all_at(&bytes, offset)?,
+            DiskCall::Truncate(length) => self.0.truncate(length)?,
+            DiskCall::Sync => {}
         }
         script.failed.set(script.failed.get() || fails);
         if fails { Err(io::ErrorKind::StorageFull.into()) } else { Ok(()) }
@@ -65,15 +65,15 @@ impl Store for Failing<'_> {
     }
 
     fn write_all_at(&mut self, bytes: &[u8], offset: u64) -> io::Result<()> {
-        self.run(Step::Write(offset, bytes.to_vec()))
+        self.run(DiskCall::Write(offset, bytes.to_vec()))
     }
 
     fn truncate(&mut self, length: u64) -> io::Result<()> {
-        self.run(Step::Truncate(length))
+        self.run(DiskCall::Truncate(length))
     }
 
     fn sync(&mut self) -> io::Result<()> {
-        self.run(Step::Sync)
+        self.run(DiskCall::Sync)
     }
 }
 
@@ -139,18 +139,22 @@ fn the_header_is_the_only_old_byte_written_and_lies_between_syncs() {
     let (home, old, script) = (Tree::empty(), old_pack(), Rc::default());
     commit(&home.write("a.pak", &old), false, &script).unwrap();
     let log = script.log.take();
-    let [earlier @ .., Step::Sync, Step::Write(0, header), Step::Sync] = &log[..] else {
+    let [earlier @ .., DiskCall::Sync, DiskCall::Write(0, header), DiskCall::Sync] = &log[..]
+    else {
         panic!("a commit must end in a sync, the header and a sync");
     };
     assert_eq!(header.len(), Header::SIZE);
     for step in earlier {
-        if let Step::Write(offset, _) | Step::Truncate(offset) = step {
+        if let DiskCall::Write(offset, _) | DiskCall::Truncate(offset) = step {
             assert!(*offset >= old.len() as u64);
         }
     }
 
     commit(&home.join("a.pak"), true, &script).unwrap();
-    assert!(script.log.take().last() == Some(&Step::Sync), "a draft is synced before its rename");
+    assert!(
+        script.log.take().last() == Some(&DiskCall::Sync),
+        "a draft is synced before its rename"
+    );
 }
 
 #[test]

@@ -19,19 +19,19 @@ use crate::staging::Staging;
 
 const FILE_NAME: &str = "compressed";
 
-type Key = [u8; 16];
+type Hash128 = [u8; 16];
 /// Locked while it is being filled, so that a second file with the same bytes waits for the first.
 type Slot = Arc<Mutex<Option<Outcome>>>;
 
-pub(crate) struct Cache {
+pub(crate) struct DiskMemo {
     /// Where every key starts, so that other options never find these outcomes.
     options: Digest,
-    earlier: Mutex<HashMap<Key, Outcome>>,
+    earlier: Mutex<HashMap<Hash128, Outcome>>,
     /// What this build has asked for. Nothing else is saved, so the cache cannot grow without end.
-    used: Mutex<HashMap<Key, Slot>>,
+    used: Mutex<HashMap<Hash128, Slot>>,
 }
 
-impl Cache {
+impl DiskMemo {
     /// A cache that is missing, damaged or half written counts as empty.
     pub fn load(compression: &Compression, staging: &Staging) -> Self {
         Self::decode(compression, &fs::read(staging.path(FILE_NAME)).unwrap_or_default())
@@ -65,7 +65,7 @@ impl Cache {
     }
 }
 
-impl Memo for Cache {
+impl Memo for DiskMemo {
     fn obtain(&self, original: &[u8], compress: &dyn Fn() -> Result<Outcome>) -> Result<Outcome> {
         let key = digest(self.options, original);
         let slot = Arc::clone(lock(&self.used).entry(key).or_default());
@@ -75,12 +75,12 @@ impl Memo for Cache {
     }
 }
 
-fn digest(start: Digest, bytes: &[u8]) -> Key {
+fn digest(start: Digest, bytes: &[u8]) -> Hash128 {
     let Digest(low, high) = start.with_bytes(bytes);
     ((u128::from(high) << 64) | u128::from(low)).to_le_bytes()
 }
 
-fn parse(bytes: &[u8]) -> Option<HashMap<Key, Outcome>> {
+fn parse(bytes: &[u8]) -> Option<HashMap<Hash128, Outcome>> {
     let (mut rest, seal) = bytes.split_last_chunk()?;
     if digest(Digest::START, rest) != *seal {
         return None;
@@ -108,7 +108,7 @@ mod tests {
     /// Runs a build of `files`, and returns those that it compressed and the cache that it left.
     fn build(level: u32, cache: &[u8], files: &[&'static str]) -> (Vec<&'static str>, Vec<u8>) {
         let compression = Compression { codec: Codec::Deflate, level, store: Vec::new() };
-        let (cache, compressed) = (Cache::decode(&compression, cache), RefCell::new(Vec::new()));
+        let (cache, compressed) = (DiskMemo::decode(&compression, cache), RefCell::new(Vec::new()));
         for &file in files {
             // `b` stands for a file that gains too little.
             let bytes = (file != "b").then(|| file.to_uppercase().into_bytes());

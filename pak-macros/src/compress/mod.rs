@@ -83,7 +83,7 @@ pub(crate) fn with_cache(
     match (&plan.compression, staging) {
         #[cfg(any(feature = "deflate", feature = "zstd"))]
         (Some(compression), staging) => {
-            let cache = cache::Cache::load(compression, staging);
+            let cache = cache::DiskMemo::load(compression, staging);
             write(Some(&cache)).and_then(|()| cache.save(staging))
         }
         _ => write(None),

@@ -6,7 +6,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use pak_base::error::{Context, Result};
 use pak_base::sys::Stat;
-use pak_base::walk::{Source, Suspects};
+use pak_base::walk::{Listed, Suspects};
 
 use crate::digest::{Chunk, Digest};
 
@@ -70,7 +70,7 @@ impl Ledger {
     /// vouch for is read, and shown to `suspects`.
     pub fn updated(
         &self,
-        sources: &[Source],
+        sources: &[Listed],
         stats: &[Stat],
         started: SystemTime,
         suspects: &mut Suspects,
@@ -101,7 +101,7 @@ impl Ledger {
     }
 
     /// Whether the files still have the contents in this ledger.
-    pub fn holds(&self, sources: &[Source], stats: &[Stat], started: SystemTime) -> Result<bool> {
+    pub fn holds(&self, sources: &[Listed], stats: &[Stat], started: SystemTime) -> Result<bool> {
         let mut chunk = Chunk::new();
         for ((source, stat), line) in sources.iter().zip(stats).zip(&self.0) {
             let may_hide_a_change = !source.is_dir && !stat.is_settled(started);

@@ -11,7 +11,7 @@ mod stamp;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use pak_base::walk::Source;
+use pak_base::walk::Listed;
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -180,7 +180,7 @@ impl<'a> Tracker<'a> {
         Ok(())
     }
 
-    fn include_files(&mut self, sources: &[Source], is_wanted: &dyn Fn(&Path) -> bool) {
+    fn include_files(&mut self, sources: &[Listed], is_wanted: &dyn Fn(&Path) -> bool) {
         for file in sources.iter().filter(|source| !source.is_dir && is_wanted(&source.path)) {
             self.include(&file.path.to_string_lossy());
         }

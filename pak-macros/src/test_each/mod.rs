@@ -4,7 +4,7 @@ mod names;
 
 use pak_base::error::quoted;
 use pak_base::name::Pattern;
-use pak_base::walk::Source;
+use pak_base::walk::Listed;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::parse::{ParseStream, Parser};
@@ -66,7 +66,7 @@ fn parse(input: ParseStream<'_>) -> Result<(Ident, Args)> {
 }
 
 /// The files that get a test. Having none would pass for success, so it is an error.
-fn cases<'a>(args: &Args, folder: &'a Folder) -> Result<Vec<&'a Source>> {
+fn cases<'a>(args: &Args, folder: &'a Folder) -> Result<Vec<&'a Listed>> {
     let sources = &folder.plan.sources;
     let mut is_case = vec![args.cases.is_empty(); sources.len()];
     for literal in &args.cases {
