@@ -35,6 +35,7 @@ pub struct Shape {
 
 impl Shape {
     /// The size of everything but the name.
+    #[inline]
     pub(super) fn fields_size(has_codecs: bool) -> usize {
         if has_codecs { FIELDS_SIZE + STORED_SIZE } else { FIELDS_SIZE }
     }
@@ -69,6 +70,7 @@ impl<'a> Descriptor<'a> {
     }
 
     /// The name, with `/` between folders.
+    #[inline]
     pub fn name(&self) -> &'a str {
         core::str::from_utf8(self.name).expect("names are checked when an archive is opened")
     }
@@ -104,22 +106,26 @@ impl<'a> Descriptor<'a> {
     }
 
     /// The modification time in Unix seconds, if one was recorded.
+    #[inline]
     pub fn mtime(&self) -> Option<i64> {
         Some(LE::read_i64(&self.fields[MTIME..])).filter(|&seconds| seconds != 0)
     }
 
     /// The modification time, if one was recorded and this system can represent it.
     #[cfg(feature = "std")]
+    #[inline]
     pub fn modified(&self) -> Option<std::time::SystemTime> {
         self.mtime().and_then(crate::sys::from_unix_seconds)
     }
 
     /// The recorded CRC-32 of the file's bytes, before any compression.
+    #[inline]
     pub fn crc32(&self) -> u32 {
         LE::read_u32(&self.fields[CRC..])
     }
 
     /// Whether the file had an executable bit when it was packed.
+    #[inline]
     pub fn is_executable(&self) -> bool {
         self.fields[FLAGS] == EXECUTABLE
     }
@@ -136,16 +142,19 @@ impl<'a> Descriptor<'a> {
         self.name
     }
 
+    #[inline]
     pub(super) fn has_known_codec(&self) -> bool {
         self.stored.is_none() || self.fields[CODEC] == UNCOMPRESSED || self.codec().is_some()
     }
 
+    #[inline]
     pub(super) fn has_known_flags(&self) -> bool {
         matches!(self.fields[FLAGS], 0 | EXECUTABLE | EMPTY_FOLDER)
     }
 
     #[doc(hidden)]
     #[cfg(feature = "std")]
+    #[inline]
     pub fn extent(&self) -> Extent {
         Extent {
             offset: self.offset(),
@@ -158,6 +167,7 @@ impl<'a> Descriptor<'a> {
 
     #[doc(hidden)]
     #[cfg(feature = "std")]
+    #[inline]
     pub fn record(&self) -> Record<'a> {
         Record {
             name: self.name(),
@@ -170,6 +180,7 @@ impl<'a> Descriptor<'a> {
 }
 
 impl fmt::Debug for Descriptor<'_> {
+    #[inline]
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("Descriptor")
             .field("name", &self.name())
@@ -212,6 +223,7 @@ with_std! {
 
     impl Record<'_> {
         /// Fills a row of zeros.
+        #[inline]
         pub(super) fn encode(&self, row: &mut [u8], shape: Shape) {
             let (name, fields) = row.split_at_mut(row.len() - Shape::fields_size(shape.has_codecs));
             name[..self.name.len()].copy_from_slice(self.name.as_bytes());

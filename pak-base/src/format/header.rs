@@ -37,10 +37,12 @@ impl Header {
     const NEWEST: u16 = 2;
 
     /// Checks the header at the start of `bytes`, for an archive with `available` bytes in all.
+    #[inline]
     pub fn parse(bytes: &[u8], available: u64) -> Result<Self, FormatError> {
         Self::parse_checked(bytes, available).map_err(FormatError)
     }
 
+    #[inline]
     fn parse_checked(bytes: &[u8], available: u64) -> Result<Self, Problem> {
         // Not foreign, or a game would pass over its own pack in silence.
         if bytes.starts_with(b"version https://git-lfs") {
@@ -79,6 +81,7 @@ impl Header {
             && crc32fast::hash(&bytes[..HEADER_CRC]) == LE::read_u32(&bytes[HEADER_CRC..])
     }
 
+    #[inline]
     fn check_layout(&self) -> Result<(), Problem> {
         let row_size = usize::from(self.shape.row_size);
         let name_width = row_size.saturating_sub(Shape::fields_size(self.shape.has_codecs));
@@ -115,6 +118,7 @@ impl Header {
 
     /// The bytes on disk, checksum included.
     #[cfg(feature = "std")]
+    #[inline]
     pub fn encode(&self) -> [u8; Self::SIZE] {
         let mut bytes = [0; Self::SIZE];
         bytes[..COUNT].copy_from_slice(Self::MAGIC);
@@ -130,11 +134,13 @@ impl Header {
     }
 
     /// The format version.
+    #[inline]
     pub fn version(&self) -> u16 {
         if self.shape.has_codecs { 2 } else { 1 }
     }
 
     /// The alignment of files, in bytes.
+    #[inline]
     pub fn align(&self) -> usize {
         1 << self.align_log2
     }
@@ -152,6 +158,7 @@ impl Header {
     }
 }
 
+#[inline]
 pub(super) fn check_limits(count: usize, row_size: usize) -> Result<(), Problem> {
     if count > MAX_COUNT {
         Err(Problem::PastLimit("4,000,000 files"))
@@ -163,6 +170,7 @@ pub(super) fn check_limits(count: usize, row_size: usize) -> Result<(), Problem>
 }
 
 /// Names the other formats that people are likely to hand us.
+#[inline]
 fn recognise(bytes: &[u8]) -> Option<&'static str> {
     Some(match bytes {
         [] => "empty",
@@ -175,6 +183,7 @@ fn recognise(bytes: &[u8]) -> Option<&'static str> {
 }
 
 /// Whether `bytes` start as an ELF, PE, Mach-O or WebAssembly file does.
+#[inline]
 fn is_program(bytes: &[u8]) -> bool {
     matches!(
         bytes,

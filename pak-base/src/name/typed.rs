@@ -16,6 +16,7 @@ pub fn normalize(typed: &str) -> Result<Cow<'_, str>> {
     if is_plain(typed.as_bytes()) { Ok(Cow::Borrowed(typed)) } else { normalize_slowly(typed) }
 }
 
+#[inline]
 fn normalize_slowly(typed: &str) -> Result<Cow<'_, str>> {
     let trimmed = typed.trim_start_matches("./").trim_matches('/');
     if typed.len() <= MAX_TYPED_LEN && check(trimmed.as_bytes()).is_ok() && nfc(trimmed) == trimmed
@@ -27,6 +28,7 @@ fn normalize_slowly(typed: &str) -> Result<Cow<'_, str>> {
 
 impl Alphabet {
     /// [`normalize`], for a name to be looked up among names of this alphabet.
+    #[inline]
     pub fn normalize(self, typed: &str) -> Result<String> {
         let name = self.tidy(typed).ok_or_else(|| invalid(typed, Fault::TooLong))?;
         match check_fully(&name) {
@@ -77,6 +79,7 @@ fn squeeze(typed: &str) -> Vec<u8> {
 }
 
 /// The error for a typed name with this fault.
+#[inline]
 fn invalid(typed: &str, fault: Fault) -> Error {
     let message = match fault {
         Fault::TooLong => {
@@ -92,6 +95,7 @@ fn invalid(typed: &str, fault: Fault) -> Error {
 }
 
 /// `text` in Unicode form NFC.
+#[inline]
 pub fn nfc(text: &str) -> Cow<'_, str> {
     // The only use of the normaliser, which is large, and compiled anew for each kind of input.
     let is_nfc = text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes;
@@ -99,6 +103,7 @@ pub fn nfc(text: &str) -> Cow<'_, str> {
 }
 
 /// A key shared by all names that differ only in case.
+#[inline]
 pub fn fold_case(name: &str) -> String {
     if name.is_ascii() {
         return name.to_ascii_lowercase();
@@ -122,6 +127,7 @@ pub fn fold_case(name: &str) -> String {
 /// assert!(join_name("town.tmx", "../a.png").is_err());
 /// # Ok::<(), pak_base::error::Error>(())
 /// ```
+#[inline]
 pub fn join_name(from: &str, reference: &str) -> Result<String> {
     let from = normalize(from)?;
     if reference.len() > MAX_TYPED_LEN {
@@ -143,17 +149,20 @@ pub fn join_name(from: &str, reference: &str) -> Result<String> {
 
 /// Where each folder that holds `name`, and not `previous`, ends in `name`. Over names in a table's
 /// order, in which a folder's are neighbours, this gives each implied folder once.
+#[inline]
 pub fn new_folder_ends(previous: &[u8], name: &[u8]) -> impl Iterator<Item = usize> {
     let common = name.iter().zip(previous).take_while(|(a, b)| a == b).count();
     (common..name.len()).filter(move |&end| name[end] == b'/')
 }
 
 /// The folders that hold a stored name, outermost first.
+#[inline]
 pub fn folders_above(name: &str) -> impl Iterator<Item = &str> {
     name.match_indices('/').map(|(end, _)| &name[..end])
 }
 
 /// The name of `segment` inside `folder`, either of which may be empty.
+#[inline]
 pub fn join(folder: &str, segment: &str) -> String {
     let mut name = String::with_capacity(folder.len() + 1 + segment.len());
     name.push_str(folder);

@@ -10,11 +10,13 @@ pub struct Compressor;
 
 impl Compressor {
     /// Does nothing.
+    #[inline]
     pub fn new(_: &Compression, _: Vec<Option<Job<'_>>>, _: Option<&dyn Memo>) -> Self {
         Self
     }
 
     /// Always `None`.
+    #[inline]
     pub fn add(
         &mut self,
         _: usize,

@@ -104,6 +104,7 @@ pub struct Cache {
 
 impl Cache {
     /// An empty cache.
+    #[inline]
     pub const fn new() -> Self {
         Self {
             #[cfg(feature = "std")]
@@ -113,6 +114,7 @@ impl Cache {
 }
 
 /// Wraps what generated code supplies.
+#[inline]
 pub const fn embedded(parts: &'static Parts) -> EmbeddedPak {
     EmbeddedPak(parts)
 }
@@ -137,6 +139,7 @@ pub fn only_checked<T>() -> T {
 /// Fails constant evaluation with `message`, unless the index has a file with this hash.
 /// Among `n` files, a wrong name passes `n` times in 2<sup>40</sup>.
 #[track_caller]
+#[inline]
 pub const fn require_file(pak: &EmbeddedPak, hash: u64, message: &str) {
     // The stand-in has had its error already.
     if pak.0.index.is_empty() {
@@ -167,6 +170,7 @@ impl EmbeddedPak {
 }
 
 impl fmt::Debug for EmbeddedPak {
+    #[inline]
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_tuple("EmbeddedPak").field(&self.0.label).finish()
     }

@@ -22,10 +22,12 @@ impl FileRef {
     }
 
     #[cold]
+    #[inline]
     fn compressed(entry: Entry<'static>) -> Self {
         Self::new(entry.name(), Slice::embedded(entry).decoded().expect("it is compressed"))
     }
 
+    #[inline]
     pub fn name(&self) -> &str {
         match self {
             Self::Embedded(entry) => entry.name(),
@@ -33,15 +35,18 @@ impl FileRef {
         }
     }
 
+    #[inline]
     pub fn facts(&self) -> Facts {
         self.inspect(|contents| contents.facts())
     }
 
+    #[inline]
     pub fn version(&self) -> Version {
         self.inspect(Version::of)
     }
 
     /// See [`Contents::path`].
+    #[inline]
     pub fn path(&self) -> Option<&Path> {
         if let Self::Boxed(_, contents) = self { contents.path() } else { None }
     }
@@ -52,6 +57,7 @@ impl FileRef {
         if let Self::Boxed(_, contents) = self { contents.open() } else { Ok(true) }
     }
 
+    #[inline]
     pub fn into_contents(self) -> Box<dyn Contents> {
         match self {
             Self::Embedded(entry) => Box::new(Slice::embedded(entry)),

@@ -61,6 +61,7 @@ impl Origin {
         Self(Identity::Embedded { label, address: archive.as_ptr().addr(), is_dated })
     }
 
+    #[inline]
     pub(crate) fn on_disk(kind: OriginKind, path: &Path) -> Self {
         let noun = match kind {
             OriginKind::PakFile => "pack",
@@ -78,6 +79,7 @@ impl Origin {
     }
 
     /// An origin that only its clones are equal to.
+    #[inline]
     pub(crate) fn unique(kind: OriginKind, phrase: String) -> Self {
         Self(Identity::Mounted(Arc::new(Details {
             kind,
@@ -88,11 +90,13 @@ impl Origin {
     }
 
     /// Whether every file is known to have a time. No archive says so, but `include_pak!` does.
+    #[inline]
     pub(crate) fn is_dated(&self) -> bool {
         matches!(self.0, Identity::Embedded { is_dated: true, .. })
     }
 
     /// The kind of layer.
+    #[inline]
     pub fn kind(&self) -> OriginKind {
         match &self.0 {
             Identity::Embedded { .. } => OriginKind::Embedded,
@@ -101,6 +105,7 @@ impl Origin {
     }
 
     /// The absolute path of the folder, pack or zip file. Other kinds have none.
+    #[inline]
     pub fn path(&self) -> Option<&Path> {
         match &self.0 {
             Identity::Embedded { .. } => None,

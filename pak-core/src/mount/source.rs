@@ -62,6 +62,7 @@ impl Mount {
     }
 }
 
+#[inline]
 fn add_source(
     assembly: &mut Assembly<'_>,
     source: &Arc<dyn Source>,
@@ -95,6 +96,7 @@ fn add_source(
     assembly.require_subtree()
 }
 
+#[inline]
 fn failure(action: &str, origin: &Origin, cause: io::Error) -> Error {
     let message = format!("cannot {action} {origin}: {cause}");
     Error::with_source(cause, message)

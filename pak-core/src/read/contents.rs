@@ -27,6 +27,7 @@ pub(crate) struct Facts {
 }
 
 impl Facts {
+    #[inline]
     pub fn of(file: Descriptor<'_>) -> Self {
         Self {
             size: file.size(),
@@ -39,6 +40,7 @@ impl Facts {
     }
 
     /// Those of the file's compressed form, which is `size` bytes long.
+    #[inline]
     pub fn when_stored_in(self, size: u64) -> Self {
         Self { size, crc32: None, is_compressed: false, ..self }
     }

@@ -68,6 +68,7 @@ impl Haystack<'_> {
         Ok(found)
     }
 
+    #[inline]
     fn next_header<'w>(
         &self,
         mut from: u64,
@@ -85,6 +86,7 @@ impl Haystack<'_> {
         Ok(None)
     }
 
+    #[inline]
     fn examine(&self, start: u64, bytes: &[u8]) -> Result<Result<(Header, Vec<u8>), FormatError>> {
         let header = match Header::parse(bytes, self.size - start) {
             Ok(header) => header,

@@ -29,6 +29,7 @@ pub(crate) struct Address {
 }
 
 impl Version {
+    #[inline]
     pub(crate) fn of(contents: &dyn Contents) -> Self {
         let facts = contents.facts();
         Self {
@@ -40,7 +41,8 @@ impl Version {
     }
 
     /// The same, for a holder that may have been overwritten since it was opened.
-    pub(crate) fn as_of(mut self, stat: &Stat) -> Self {
+    #[inline]
+    pub(crate) fn dated_by(mut self, stat: &Stat) -> Self {
         self.address.holder = digest(&(self.address.holder, stat));
         self
     }

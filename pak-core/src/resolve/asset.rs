@@ -55,6 +55,7 @@ impl Asset {
     }
 
     /// The name, as the layer that answered spells it.
+    #[inline]
     pub fn name(&self) -> &str {
         match &self.0 {
             Data::Embedded(entry, _) => entry.name(),
@@ -63,6 +64,7 @@ impl Asset {
     }
 
     /// The layer that answered.
+    #[inline]
     pub fn origin(&self) -> &Origin {
         match &self.0 {
             Data::Embedded(_, origin) => origin,
@@ -77,6 +79,7 @@ impl Asset {
     }
 
     /// The contents as text, byte for byte: a byte-order mark or CRLF stays.
+    #[inline]
     pub fn as_str(&self) -> Result<&str> {
         std::str::from_utf8(self).map_err(|cause| {
             let why = match **self {
@@ -90,12 +93,14 @@ impl Asset {
     }
 
     /// [`as_str`](Self::as_str), as a `String`. Only embedded text is copied.
+    #[inline]
     pub fn into_string(self) -> Result<String> {
         self.as_str()?;
         Ok(String::from_utf8(self.into_bytes().into_owned()).expect("it has just been checked"))
     }
 
     /// The contents, borrowed if they are embedded uncompressed. Owned ones may lose their alignment.
+    #[inline]
     pub fn into_bytes(self) -> Cow<'static, [u8]> {
         match self.0 {
             Data::Embedded(entry, _) => Cow::Borrowed(entry.stored()),
@@ -123,12 +128,14 @@ impl Deref for Asset {
 }
 
 impl AsRef<[u8]> for Asset {
+    #[inline]
     fn as_ref(&self) -> &[u8] {
         self
     }
 }
 
 impl fmt::Debug for Asset {
+    #[inline]
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("Asset")
             .field("name", &self.name())

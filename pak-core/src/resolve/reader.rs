@@ -34,12 +34,14 @@ struct Cursor {
 }
 
 impl AssetReader {
+    #[inline]
     pub(crate) fn new(mut contents: Box<dyn Contents>, origin: Origin) -> Result<Self> {
         // First, as an editor may have replaced a loose file since it was found.
         let holder = contents.restat()?;
         Ok(Self::held_by(holder, contents, origin))
     }
 
+    #[inline]
     fn held_by(holder: Option<Stat>, contents: Box<dyn Contents>, origin: Origin) -> Self {
         let (facts, is_resident) = (contents.facts(), contents.resident().is_some());
         let checked =
@@ -52,11 +54,13 @@ impl AssetReader {
     }
 
     /// The file as it was when opened, and the layer that answered.
+    #[inline]
     pub fn metadata(&self) -> &Metadata {
         &self.metadata
     }
 
     /// The whole contents if they are embedded uncompressed, in which case there is no need to read them.
+    #[inline]
     pub fn resident(&self) -> Option<&'static [u8]> {
         self.contents().resident()
     }
@@ -66,6 +70,7 @@ impl AssetReader {
     ///
     /// A deflate stream becomes a gzip file with a header before it, and the original's CRC-32 and
     /// size after it.
+    #[inline]
     pub fn stored(&self) -> Option<(Codec, Self)> {
         let (codec, contents) = self.contents().stored()?;
         Some((codec, Self::held_by(self.holder, contents, self.metadata.origin().clone())))
@@ -73,15 +78,17 @@ impl AssetReader {
 
     /// A key for remembering something about the contents. `None` while the file on disk that
     /// holds them has changed so lately that another edit could get the same times.
+    #[inline]
     pub fn version(&self) -> Option<Version> {
         let version = Version::of(self.contents());
         let Some(holder) = &self.holder else { return Some(version) };
-        holder.is_settled(SystemTime::now()).then(|| version.as_of(holder))
+        holder.is_settled(SystemTime::now()).then(|| version.dated_by(holder))
     }
 
     /// Fails if the bytes have been overwritten on disk since this was opened, so that what has
     /// been read may be a mixture. Replacing a file by renaming does no harm, and nor does editing
     /// a pack; after either change to an archive, this reads the file through to make sure.
+    #[inline]
     pub fn check_unchanged(&mut self) -> Result<()> {
         let contents = &mut self.input.get_mut().contents;
         let (Some(then), Some(now)) = (self.holder, contents.restat()?) else { return Ok(()) };
@@ -103,6 +110,7 @@ impl AssetReader {
         Ok(())
     }
 
+    #[inline]
     fn contents(&self) -> &(dyn Contents + 'static) {
         self.input.get_ref().contents.as_ref()
     }
@@ -110,6 +118,7 @@ impl AssetReader {
 
 impl PakFile {
     /// Opens one of its files, to be read in parts or from any position.
+    #[inline]
     pub fn open_file(&self, name: &str) -> Result<AssetReader> {
         let contents = self.contents(self.archive().require_file(name)?)?;
         AssetReader::new(contents, Origin::on_disk(OriginKind::PakFile, self.path()))
@@ -129,6 +138,7 @@ impl Read for AssetReader {
 }
 
 impl Seek for AssetReader {
+    #[inline]
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         let now = self.input.stream_position()?;
         let position = position_after(to, now, self.metadata.size())?;
@@ -142,6 +152,7 @@ impl Seek for AssetReader {
 }
 
 impl Read for Cursor {
+    #[inline]
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let start = self.position;
         let wanted = self.size.saturating_sub(start).min(buffer.len() as u64) as usize;
@@ -165,12 +176,14 @@ impl Read for Cursor {
 }
 
 impl Seek for Cursor {
+    #[inline]
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         self.position = position_after(to, self.position, self.size)?;
         Ok(self.position)
     }
 }
 
+#[inline]
 fn position_after(to: SeekFrom, now: u64, size: u64) -> io::Result<u64> {
     let position = match to {
         SeekFrom::Start(position) => Some(position),
@@ -182,6 +195,7 @@ fn position_after(to: SeekFrom, now: u64, size: u64) -> io::Result<u64> {
 }
 
 impl fmt::Debug for AssetReader {
+    #[inline]
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let position = self.input.get_ref().position - self.input.buffer().len() as u64;
         out.debug_struct("AssetReader")

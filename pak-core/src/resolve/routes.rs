@@ -24,6 +24,7 @@ pub(super) struct Routes {
 }
 
 impl Routes {
+    #[inline]
     pub fn new(layers: &[Mounted], ignore_case: bool) -> Self {
         // Nothing lies below the lowest layer, so its names, usually the most, need no slots.
         let last = layers.len().saturating_sub(1).min(u16::MAX.into());
@@ -61,12 +62,14 @@ impl Routes {
     }
 }
 
+#[inline]
 fn folded_hash(name: &str) -> u64 {
     Key::new(&name::fold_case(name)).hash
 }
 
 /// The hash of every file and folder. `None` if they can change or are more than `room`, or if the
 /// layer removes names, as a removal also covers names that it does not list.
+#[inline]
 fn hashes_of(layer: &Mounted, room: usize) -> Option<Vec<u64>> {
     if layer.layer.nature() == Nature::Live {
         return None;

@@ -53,6 +53,7 @@ pub struct ResourceManager {
 
 impl ResourceManager {
     /// A manager whose private folder, once it needs one, is in the system's temporary folder.
+    #[inline]
     pub fn new(resolver: Resolver) -> Self {
         // `temp_dir` panics on targets that have none.
         let parent = if cfg!(any(unix, windows)) { std::env::temp_dir() } else { "/tmp".into() };
@@ -64,6 +65,7 @@ impl ResourceManager {
         Self::in_folder(resolver, parent.as_ref())
     }
 
+    #[inline]
     fn in_folder(resolver: Resolver, parent: &Path) -> Self {
         let parent = sys::absolute(parent);
         private_dir::sweep(&parent);
@@ -115,6 +117,7 @@ impl ResourceManager {
     }
 
     /// The resolver that it asks.
+    #[inline]
     pub fn resolver(&self) -> &Resolver {
         &self.resolver
     }
@@ -125,6 +128,7 @@ impl ResourceManager {
     /// or altered since the last request, it is written again. When the asset or its pack has
     /// changed, a request gets a new path, and older guards keep the old bytes. A failed write
     /// leaves no partial file.
+    #[inline]
     pub fn request_file(&self, name: &str) -> Result<ResourceFile> {
         let stack = self.resolver.detached_stack();
         self.on_disk(&stack, stack.find_bare(name, Purpose::Look)?)
@@ -140,6 +144,7 @@ impl ResourceManager {
     ///
     /// Names in a pack can share their bytes, so a folder that would unpack to more than 64 MiB and
     /// more than 32 times its largest archive is refused.
+    #[inline]
     pub fn request_dir(&self, name: &str) -> Result<ResourceFile> {
         self.request_dir_with(name, [""; 0])
     }
@@ -204,10 +209,12 @@ impl ResourceManager {
     }
 
     /// Deletes now the temporary files that no [`ResourceFile`] refers to.
+    #[inline]
     pub fn remove_unused(&self) {
         self.copies.remove_unused();
     }
 
+    #[inline]
     fn on_disk(&self, stack: &Stack, Found { file, origin }: Found<'_>) -> Result<ResourceFile> {
         let (name, base) = (file.name().to_owned(), name::base(file.name()));
         if let Some(path) = file.path() {
@@ -220,6 +227,7 @@ impl ResourceManager {
 }
 
 impl fmt::Debug for ResourceManager {
+    #[inline]
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("ResourceManager")
             .field("resolver", &self.resolver)
