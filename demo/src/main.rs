@@ -18,8 +18,8 @@ static ASSETS: EmbeddedPak = include_pak!("assets");
 const USAGE: &str = "\
 usage: demo [--watch] [MOD | --mods FOLDER]...
 
-Draws a scene. Its assets are overridden by the `*.pak` files and the `mods` folder beside the
-program, and then by the arguments. The last wins.
+Draws a scene. Its assets are overridden by the `*.pak` files beside the program and the mods in
+its `mods` folder, and then by the arguments. The last wins.
 
   MOD            a folder, a pack or a zip file, such as `demo/mods/winter`
   --mods FOLDER  every mod in a folder, such as `demo/mods`, in order of name
@@ -39,10 +39,7 @@ fn main() -> ExitCode {
 
 fn run() -> Result<()> {
     let home = bstpak::exe_dir()?;
-    let own_mods = home.join("mods");
-    // Files that lie loose among the mods count too, below them.
-    let mut mods = Vec::from_iter(own_mods.is_dir().then(|| Mount::path(&own_mods)));
-    mods.push(Mount::each_in(own_mods));
+    let mut mods = vec![Mount::each_in(home.join("mods"))];
 
     let mut watch = false;
     let mut arguments = std::env::args_os().skip(1).map(PathBuf::from);

@@ -19,6 +19,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Ok(path) = to_path(Path::new("root"), typed) {
         assert!(path.components().all(|part| matches!(part, Component::Normal(_))));
     }
+    if let Ok(joined) = pak_core::join_name(pattern, typed) {
+        assert_eq!(model(&joined).as_ref(), Some(&joined), "a reference gives a stored name");
+    }
     let Some(name) = name.filter(|name| !name.is_empty()) else { return };
     assert_eq!(normalize(&name).unwrap(), name);
     assert!(!suggestion(&name, &[pattern, &name]).is_empty());

@@ -21,7 +21,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 fn compare_with_brute_force(bytes: &[u8]) {
     let (mut expected, mut start) = (Vec::new(), 0);
     while start < bytes.len() {
-        let length = Pak::from_bytes(&bytes[start..]).ok().map(|pak| pak.as_bytes().len());
+        let length = length_of_archive(&bytes[start..]);
         expected.extend(length.map(|length| start..start + length));
         start += length.unwrap_or(1);
     }
@@ -31,6 +31,20 @@ fn compare_with_brute_force(bytes: &[u8]) {
             assert_eq!(error.kind(), ErrorKind::Damaged);
             assert!(bytes.windows(6).filter(|window| window == b"BSTPAK").count() > 16);
         }
+    }
+}
+
+/// The length of the archive that `bytes` start with, if they do.
+fn length_of_archive(bytes: &[u8]) -> Option<usize> {
+    match Pak::from_bytes(bytes) {
+        Ok(pak) => Some(pak.as_bytes().len()),
+        // A sound archive with compressed files, which only a `PakFile` takes.
+        Err(error) if error.kind() == ErrorKind::Unsupported => {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(&file, bytes).unwrap();
+            Some(pak_core::PakFile::open(&file).unwrap().size() as usize)
+        }
+        Err(_) => None,
     }
 }
 

@@ -87,11 +87,7 @@ impl Reader for File {
         &'a mut self,
         buffer: &'a mut Vec<u8>,
     ) -> StackFuture<'a, io::Result<usize>, STACK_FUTURE_SIZE> {
-        StackFuture::from(async {
-            let left = self.0.metadata().size().saturating_sub(self.0.stream_position()?);
-            buffer.try_reserve(left.try_into().unwrap_or(usize::MAX))?;
-            self.0.read_to_end(buffer)
-        })
+        StackFuture::from(async { self.0.read_to_end(buffer) })
     }
 
     fn seekable(&mut self) -> Result<&mut dyn SeekableReader, ReaderNotSeekableError> {

@@ -36,7 +36,11 @@ fn forward(mut watcher: Watcher, events: &Sender<AssetSourceEvent>) {
         match watcher.wait(LINGER) {
             // The channel has no bound, so sending fails only once it is closed.
             Ok(changes) => changes.iter().for_each(|change| _ = events.try_send(event(change))),
-            Err(error) => tracing::error!("cannot reload assets: {error}"),
+            Err(error) => {
+                tracing::error!("cannot reload assets: {error}");
+                // A watcher that has died fails at once, every time.
+                thread::sleep(LINGER);
+            }
         }
     }
 }

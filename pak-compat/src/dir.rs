@@ -22,7 +22,7 @@ use pak_core::{EmbeddedPak, Entry, Pak};
 /// so it sees no overrides, nor a debug build's source folder.
 ///
 /// With `mtime = true` and include_dir's `metadata` feature, a file's three times are all its
-/// modification time.
+/// modification time. As in [`Entry::mtime`], a time of exactly 0 counts as none.
 ///
 /// # Panics
 ///

@@ -130,18 +130,14 @@ pub struct Backing {
 impl Backing {
     /// `RustEmbed::get`.
     pub fn get(&self, name: &str) -> Option<EmbeddedFile> {
-        use ErrorKind::{InvalidName, IsADirectory, NotFound};
-
         let mut file = match self.resolver.open(name) {
-            Err(error) if matches!(error.kind(), NotFound | InvalidName | IsADirectory) => {
-                return None;
-            }
+            Err(error) if counts_as_absent(error.kind()) => return None,
             opened => or_panic(opened),
         };
         // Asked first: a file that settles while it is read may have changed unseen before that.
         let version = file.version();
         let data = or_panic(contents(&mut file));
-        let hash = self.hash(&data, version);
+        let hash = self.hash(&data, version.filter(|_| file.check_unchanged().is_ok()));
         let modified = file.metadata().modified().and_then(unix_seconds);
         // Hidden, but the only way to make one. It drops the type unless `mime-guess` is on.
         let metadata =
@@ -167,6 +163,12 @@ impl Backing {
     }
 }
 
+/// A name may come from a web client, who must not be able to cause a panic.
+fn counts_as_absent(kind: ErrorKind) -> bool {
+    use ErrorKind::{Ambiguous, Escape, InvalidInput, InvalidName, IsADirectory, NotFound};
+    matches!(kind, NotFound | InvalidName | IsADirectory | Escape | Ambiguous | InvalidInput)
+}
+
 fn or_panic<T>(result: Result<T, impl Display>) -> T {
     result.unwrap_or_else(|error| panic!("{error}"))
 }
@@ -176,7 +178,6 @@ fn contents(file: &mut AssetReader) -> io::Result<Cow<'static, [u8]>> {
         return Ok(Cow::Borrowed(bytes));
     }
     let mut bytes = Vec::new();
-    bytes.try_reserve_exact(file.metadata().size().try_into().unwrap_or(usize::MAX))?;
     file.read_to_end(&mut bytes)?;
     Ok(Cow::Owned(bytes))
 }

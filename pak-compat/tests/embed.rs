@@ -54,6 +54,9 @@ fn whatever_is_not_a_file_is_none() {
     static MODS: LazyLock<Tree> = LazyLock::new(|| Tree::new(&[("a.txt", "mod")]));
     pak_compat::rust_embed!(struct Modded = FILES.with_overrides(MODS.path()));
 
+    #[cfg(unix)]
+    MODS.link("b.txt", concat!(env!("CARGO_MANIFEST_DIR"), "/Cargo.toml"));
+
     let (long, longer) = ("x".repeat(300), "x".repeat(5000));
     for name in ["", "a", "a/", "b.txt", "a.txt/index.html", "../embed.rs", "a\0", &long, &longer] {
         assert!(Embedded::get(name).is_none() && Modded::get(name).is_none(), "{name:?}");

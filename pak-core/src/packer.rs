@@ -149,10 +149,12 @@ impl<'a> Packer<'a> {
     }
 
     /// What [`write_to`](Self::write_to) would pack into `path`: the name and the place on disk of
-    /// each file and empty folder, in bytewise order of name. No file is opened.
-    pub fn list(&self, path: impl AsRef<Path>) -> Result<Vec<(String, PathBuf)>> {
+    /// each file and empty folder, in bytewise order of name. Files are opened only for
+    /// [`on_warning`](Self::on_warning).
+    pub fn list(mut self, path: impl AsRef<Path>) -> Result<Vec<(String, PathBuf)>> {
         let mut plan = self.plan()?;
-        plan.stat_without(path.as_ref())?;
+        let stats = plan.stat_without(path.as_ref())?;
+        self.listener.examine(&plan.sources, &stats, &self.settings.keep);
         Ok(plan.sources.into_iter().map(|source| (source.name, source.path)).collect())
     }
 

@@ -13,7 +13,7 @@ use http_body::{Body, Frame, SizeHint};
 use pak_core::AssetReader;
 use tokio::task::JoinHandle;
 
-use crate::fingerprint::{BLOCK, Fingerprint};
+use crate::fingerprint::{BLOCK, Fingerprint, TURN};
 use crate::pool;
 
 /// A stretch of a body.
@@ -70,10 +70,8 @@ impl ResponseBody {
         pieces: impl IntoIterator<Item = Piece>,
     ) -> Self {
         let Some(embedded) = file.resident() else {
-            return Self::of_pieces(
-                Supply::Idle(Box::new(TaggedFile { file, fingerprint })),
-                pieces,
-            );
+            let file = TaggedFile { is_decoded: file.stored().is_some(), file, fingerprint };
+            return Self::of_pieces(Supply::Idle(Box::new(file)), pieces);
         };
         let in_place = pieces.into_iter().map(|piece| match piece {
             Piece::File(at) => Piece::Bytes(embedded[at.start as usize..at.end as usize].into()),
@@ -103,6 +101,10 @@ impl ResponseBody {
     /// Reads the first block now, blocking. A small file then needs no second trip to the pool.
     pub(crate) fn read_ahead(&mut self) -> io::Result<()> {
         let Supply::Idle(file) = &mut self.supply else { return Ok(()) };
+        let is_far = |piece: &Piece| matches!(piece, Piece::File(at) if at.start >= TURN);
+        if file.is_decoded && self.pieces.iter().any(is_far) {
+            return Ok(());
+        }
         let first = (0..self.pieces.len()).find_map(|at| Some((at, cut(&mut self.pieces, at)?)));
         if let Some((at, range)) = first {
             self.pieces.insert(at, Piece::Bytes(file.read(range)?));
@@ -123,11 +125,10 @@ impl ResponseBody {
                     _ => None,
                 }));
             };
-            let Supply::Idle(mut file) = std::mem::take(&mut self.supply) else {
+            let Supply::Idle(file) = std::mem::take(&mut self.supply) else {
                 unreachable!("only a body with a file has pieces of one")
             };
-            let read = pool::run(move || file.read(range).map(|bytes| (file, bytes)));
-            self.supply = Supply::Reading(tokio::spawn(read));
+            self.supply = Supply::Reading(tokio::spawn(file.fetch(range)));
         }
     }
 }
@@ -147,9 +148,21 @@ fn cut(pieces: &mut VecDeque<Piece>, at: usize) -> Option<Range<u64>> {
 struct TaggedFile {
     file: AssetReader,
     fingerprint: Arc<Fingerprint>,
+    /// Whether seeking in it takes as long as reading.
+    is_decoded: bool,
 }
 
 impl TaggedFile {
+    /// [`read`](Self::read) in the pool, decoding up to a far range one turn at a time.
+    async fn fetch(mut self: Box<Self>, range: Range<u64>) -> io::Result<(Box<Self>, Bytes)> {
+        while self.is_decoded && self.file.stream_position()? + TURN <= range.start {
+            let skip =
+                move || io::copy(&mut self.file.by_ref().take(TURN), &mut io::sink()).map(|_| self);
+            self = pool::run(skip).await?;
+        }
+        pool::run(move || self.read(range).map(|bytes| (self, bytes))).await
+    }
+
     /// `range` lies within one block, all of which must be read to be checked.
     fn read(&mut self, range: Range<u64>) -> io::Result<Bytes> {
         let start = range.start - range.start % BLOCK;

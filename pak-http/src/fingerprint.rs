@@ -4,7 +4,7 @@
 //! Each block has a hash too, and is checked against it before it is sent. No overwrite can then
 //! put other bytes under the tag, even one that leaves the file's size and times as they were.
 
-use std::io::{self, Read, Seek};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -19,8 +19,8 @@ use crate::pool;
 /// Each block sent costs a trip to the blocking pool, and each slow client holds a few.
 pub(crate) const BLOCK: u64 = 128 * 1024;
 
-/// A long hash gives up its turn this often, so that other files get theirs.
-const BLOCKS_PER_TURN: u64 = 16;
+/// Long work gives up its turn after this many bytes, so that other files get theirs.
+pub(crate) const TURN: u64 = 16 * BLOCK;
 
 const MAX_REMEMBERED: usize = 50_000;
 
@@ -119,12 +119,16 @@ impl Fingerprints {
 struct Hashing {
     form: Form,
     hashes: Box<Hashes>,
+    /// How much of [`Form::original`] has been decoded, until all of it has.
+    checked: Option<u64>,
+    /// What the first reading came to, if the file changed during it.
+    doubted: Option<u128>,
     is_done: bool,
 }
 
 impl Hashing {
     fn new(form: Form) -> Self {
-        Self { form, hashes: Box::default(), is_done: false }
+        Self { form, hashes: Box::default(), checked: Some(0), doubted: None, is_done: false }
     }
 
     async fn take_turn(mut self) -> io::Result<Self> {
@@ -132,21 +136,30 @@ impl Hashing {
     }
 
     fn advance(&mut self) -> io::Result<()> {
-        let Form { file, unchecked_original, .. } = &mut self.form;
-        if let Some(original) = unchecked_original {
-            let share = BLOCK * BLOCKS_PER_TURN;
-            if io::copy(&mut original.take(share), &mut io::sink())? == share {
+        let Form { file, original, .. } = &mut self.form;
+        if let (Some(original), Some(start)) = (original, self.checked) {
+            original.seek(SeekFrom::Start(start))?;
+            let count = io::copy(&mut original.take(TURN), &mut io::sink())?;
+            self.checked = (count == TURN).then_some(start + TURN);
+            if self.checked.is_some() {
                 return Ok(());
             }
-            *unchecked_original = None;
         }
         if self.hashes.blocks.is_empty() {
             file.rewind()?;
         }
-        self.is_done = self.hashes.take_in(file)?;
-        if self.is_done {
-            // Or the blocks might be a mixture of two versions.
-            file.check_unchanged()?;
+        if !self.hashes.take_in(file)? {
+            return Ok(());
+        }
+        // After a change the blocks might be a mixture of two versions. If a second reading gives
+        // the same, the file was only touched or appended to.
+        let digest = self.hashes.whole.digest128();
+        match (file.check_unchanged(), self.doubted) {
+            (Err(_), None) => {
+                (self.hashes, self.checked, self.doubted) = (Box::default(), Some(0), Some(digest));
+            }
+            (Err(error), Some(first)) if first != digest => return Err(error.into()),
+            _ => self.is_done = true,
         }
         Ok(())
     }
@@ -168,7 +181,7 @@ impl Hashes {
     /// Hashes a turn's worth of blocks, and says whether the end came.
     fn take_in(&mut self, contents: &mut dyn Read) -> io::Result<bool> {
         let mut block = Vec::with_capacity(BLOCK as usize);
-        for _ in 0..BLOCKS_PER_TURN {
+        for _ in 0..TURN / BLOCK {
             block.clear();
             contents.take(BLOCK).read_to_end(&mut block)?;
             self.whole.update(&block);

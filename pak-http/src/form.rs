@@ -18,8 +18,8 @@ pub(crate) struct Form {
     pub coding: Coding,
     /// Ends the tag, to keep apart the forms of one URL.
     pub mark: &'static str,
-    /// What `file` decodes to, until it has been read through. Only that has a CRC to check.
-    pub unchecked_original: Option<Box<AssetReader>>,
+    /// What `file` decodes to, if it needs checking. Only that has a CRC to check.
+    pub original: Option<Box<AssetReader>>,
     head: Bytes,
     tail: Bytes,
 }
@@ -28,14 +28,7 @@ impl Form {
     /// A file that is in `coding` already: the one asked for, or its sibling.
     pub fn new(file: AssetReader, coding: Coding) -> Self {
         let mark = coding.extension().unwrap_or_default();
-        Self {
-            file,
-            coding,
-            mark,
-            unchecked_original: None,
-            head: Bytes::new(),
-            tail: Bytes::new(),
-        }
+        Self { file, coding, mark, original: None, head: Bytes::new(), tail: Bytes::new() }
     }
 
     /// The stored bytes of `original`, if they are in `coding` or lack only its wrapping.
@@ -53,8 +46,8 @@ impl Form {
             _ => return Err(original),
         };
         // Embedded bytes are trusted as the program's code is.
-        let unchecked_original = form.file.resident().is_none().then(|| Box::new(original));
-        Ok(Self { unchecked_original, ..form })
+        let original = form.file.resident().is_none().then(|| Box::new(original));
+        Ok(Self { original, ..form })
     }
 
     /// A page followed by [`slash::SCRIPT`].

@@ -107,14 +107,14 @@ impl Site {
         }
     }
 
-    /// The most wanted of the forms that the layer that holds `file` has it in.
+    /// The most wanted of the forms that the mount that holds `file` has it in.
     fn form(&self, request: &Parts, name: &str, mut file: AssetReader) -> io::Result<Option<Form>> {
         for coding in accept::codings(&request.headers) {
             let Some(extension) = coding.extension() else {
                 return Ok(Some(Form::new(file, coding)));
             };
             let sibling = [name, extension].concat();
-            let opened = servable(self.resolver.open_in(file.metadata().origin(), &sibling))?;
+            let opened = servable(file.open_beside(&sibling))?;
             // The page for a 404 may be hidden itself, and its siblings then go with it.
             let is_visible = |_: &_| !self.hidden.covers(&sibling) || self.hidden.covers(name);
             if let Some(opened) = opened.filter(is_visible) {

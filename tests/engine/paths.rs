@@ -215,3 +215,13 @@ fn a_folder_is_written_in_the_games_own_spelling() {
         assert_eq!(std::fs::read(file.path()).unwrap(), b"modded");
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn a_folder_is_not_handed_out_with_a_link_that_leads_outside() {
+    let game = Game::new(&[]);
+    game.home.write("mods/ship/a.obj", "");
+    game.home.link("mods/ship/a.mtl", game.home.write("private", ""));
+    let ship = game.manager().request_dir("ship").unwrap();
+    assert!(ship.path().join("a.obj").exists() && !ship.path().join("a.mtl").exists());
+}

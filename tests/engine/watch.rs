@@ -297,3 +297,39 @@ fn compressing_a_pack_changes_only_what_was_edited() {
     assert!(watched.assets.open("edited").unwrap().stored().is_some());
     assert_eq!(watched.assets.read("edited").unwrap().as_str().unwrap(), contents);
 }
+
+#[test]
+#[cfg(unix)]
+fn a_dangling_link_over_one_file_does_not_stop_news_of_others() {
+    let game = Game::new(&["day", "wall"]);
+    game.home.link("mods/day", "nowhere");
+    let mut watched = Watched::new(game, Game::builder);
+    watched.game.home.write("mods/wall", "new");
+    watched.expect(&["Changed wall"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_folder_that_may_not_be_read_fails_neither_a_snapshot_nor_watching() {
+    let game = Game::new(&[]);
+    for folder in ["mods/a/", "mods/lost+found/", "mods/z/"] {
+        game.home.write(folder, "");
+    }
+    game.home.chmod("mods/lost+found", 0);
+    if game.home.join("mods/lost+found").read_dir().is_ok() {
+        // Root reads anything, so this test runs itself again without that right.
+        let (own, thread) =
+            (test_support::command(std::env::current_exe().unwrap()), std::thread::current());
+        let mut again = std::process::Command::new("setpriv");
+        again.args(["--inh-caps=-all", "--bounding-set=-all"]).arg(own.get_program());
+        let output = again.args(own.get_args()).args(["--exact", thread.name().unwrap()]).output();
+        let report = String::from_utf8(output.unwrap().stdout).unwrap();
+        return test_support::assert_mentions(report, &[" 1 passed"]);
+    }
+    let mut watched = Watched::new(game, |game| game.builder().snapshot(true));
+    test_support::assert_mentions(&watched.assets.problems()[0], &["lost+found"]);
+    watched.game.home.write("mods/a/x", "");
+    watched.game.home.write("mods/z/new/y", "");
+    watched.expect(&["Added a/x", "Added z/new/y"]);
+    watched.game.home.chmod("mods/lost+found", 0o700);
+}

@@ -292,7 +292,11 @@ fn reading_whole_has_a_limit_and_streaming_has_none() {
         let builder = Resolver::builder().mount(Mount::path(&path)).max_decoded_size(limit);
         let resolver = builder.build().unwrap();
         assert_eq!(resolver.read("x").map(|x| x.len()).map_err(|e| e.kind()), expected);
-        assert_eq!(streamed(&resolver, "x").unwrap().len(), size as usize);
+        let open = || resolver.open("x").unwrap();
+        assert_eq!(open().read_to_end(&mut Vec::new()).ok(), expected.ok());
+        assert_eq!(std::io::copy(&mut open(), &mut std::io::sink()).unwrap(), size);
+        let manager = bstpak::ResourceManager::new_in(resolver, path.with_file_name("temp"));
+        assert_eq!(manager.request_file("x").err().map(|e| e.kind()), expected.err());
     }
 }
 

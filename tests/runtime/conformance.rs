@@ -100,6 +100,11 @@ suite! {
     files_in_memory: Memory, |all, _| all.mount(Mount::files(named_bytes("")));
     source: Custom, |all, _| all.mount(Mount::source(Shelf(named_bytes(""))));
     subtree: Memory, |all, _| all.mount(Mount::files(named_bytes("a/b/")).subtree("a/b"));
+    prefixed: Memory, |all, _| {
+        let textures = Mount::files(named_bytes("")).subtree("textures");
+        let top = named_bytes("").into_iter().filter(|(name, _)| !name.starts_with("textures/"));
+        all.mount(Mount::files(top)).mount(textures.at("textures"))
+    };
     subtree_of_a_mod: Dir, |all, disk| {
         unpacked(disk, "mods/x/data");
         all.mount(Mount::each_in(disk.join("mods")).subtree("data").removals(true))

@@ -29,9 +29,16 @@ fn groups_keep_their_order_and_later_wins_within_one() {
     }
 
     let mut shadowed = String::new();
-    resolver.open_in(&layers[3], "a.txt").unwrap().unwrap().read_to_string(&mut shadowed).unwrap();
-    assert_eq!(shadowed, "early");
-    assert!(resolver.open_in(&layers[0], "a-b.txt").unwrap().is_none());
+    resolver
+        .open("a-b.txt")
+        .unwrap()
+        .open_beside("a.txt")
+        .unwrap()
+        .unwrap()
+        .read_to_string(&mut shadowed)
+        .unwrap();
+    assert_eq!(shadowed, "late");
+    assert!(resolver.open("a.txt").unwrap().open_beside("a-b.txt").unwrap().is_none());
 }
 
 #[test]

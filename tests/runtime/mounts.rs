@@ -43,6 +43,8 @@ fn each_in_takes_mods_as_players_leave_them() {
     let home = Tree::new(&[
         ("10-folder/x", "folder"),
         ("README.txt", "Drop mods here"),
+        ("README.docx", "PK\x03\x04"),
+        ("next.zip.part", "PK\x03\x04"),
         ("cool.rar", "Rar!"),
         (".git/x", "clutter"),
         ("__MACOSX/x", "clutter"),
@@ -107,6 +109,15 @@ fn a_removal_needs_asking_for_and_an_empty_marker_and_is_explained() {
     assert_mentions(patched.read("a.txt").unwrap_err(), &["an archive in memory removes it"]);
     assert_eq!(failure(patched.find_bare("a.txt")), ErrorKind::NotFound);
     assert!(patched.exists("a-b.txt").unwrap() && patched.exists(".wh.a-b.txt").unwrap());
+}
+
+#[test]
+fn a_removed_file_is_not_suggested_whatever_its_extension() {
+    let patch = Tree::new(&[(".wh.intro.swf", "")]);
+    let mounts = [Mount::files([("intro.swf", "")]), Mount::path(patch.path()).removals(true)];
+    let assets = resolver(mounts).unwrap();
+    assert!(assets.files().unwrap().is_empty());
+    assert!(!assets.read("intro.sw").unwrap_err().to_string().contains("did you mean"));
 }
 
 #[test]

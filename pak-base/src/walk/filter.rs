@@ -102,6 +102,8 @@ impl Filter {
 pub fn is_clutter(base: &[u8]) -> bool {
     match base {
         b".git" | b".hg" | b".svn" | b".DS_Store" | b"Icon\r" => true,
+        // No swap file, but the marker that removes one such as `intro.swf`.
+        [b'.', b'w', b'h', b'.', .., b'.', b's', b'w', b'a'..=b'm'] => false,
         [b'.', b'_' | b'#', ..] | [.., b'~'] | [b'.', .., b'.', b's', b'w', _] => true,
         [b't' | b'T', .., b'b' | b'B'] => base.eq_ignore_ascii_case(b"thumbs.db"),
         [b'd' | b'D', .., b'i' | b'I'] => base.eq_ignore_ascii_case(b"desktop.ini"),

@@ -117,7 +117,8 @@ fn by_contents(source: &Listed, base: &str, size: u64) -> Option<Kind> {
         return None;
     }
     // A file that cannot be read is reported when it is packed.
-    let text = fs::read_to_string(&source.path).ok()?;
+    let bytes = fs::read(&source.path).ok()?;
+    let text = String::from_utf8_lossy(&bytes);
     if text.starts_with("version https://git-lfs.github.com/spec/") {
         return Some(Kind::LfsPointer);
     }

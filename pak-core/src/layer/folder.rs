@@ -62,15 +62,10 @@ impl FolderLayer {
     /// fault of the whole folder or of the system, such as a lack of handles, is never absence.
     #[inline]
     fn excuse(&self, error: Error, strays: &mut Vec<Error>) -> Result<()> {
-        let is_stray = match error.kind() {
-            ErrorKind::NotFound | ErrorKind::NotADirectory => return Ok(()),
-            ErrorKind::Io => {
-                error.io_kind() == io::ErrorKind::PermissionDenied
-                    || error.path().is_some_and(|path| path.is_symlink() && !path.exists())
-            }
-            _ => true,
-        };
-        if self.is_strict || !is_stray || error.path() == Some(self.root()) {
+        if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) {
+            return Ok(());
+        }
+        if self.is_strict || !is_about_a_stray(&error) || error.path() == Some(self.root()) {
             return Err(error);
         }
         strays.push(error);
@@ -230,4 +225,12 @@ impl Layer for FolderLayer {
     fn names_only(self: Arc<Self>) -> Arc<dyn Layer> {
         self
     }
+}
+
+/// Whether `error` is the fault of one item on disk, and will last as long as that does.
+#[inline]
+pub(crate) fn is_about_a_stray(error: &Error) -> bool {
+    error.kind() != ErrorKind::Io
+        || error.io_kind() == io::ErrorKind::PermissionDenied
+        || error.path().is_some_and(|path| path.is_symlink() && !path.exists())
 }

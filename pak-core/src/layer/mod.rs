@@ -19,6 +19,8 @@ use pak_base::format::index::{EMBEDDED_SEED, hash};
 
 pub(crate) use self::file::FileRef;
 pub(crate) use self::folder::FolderLayer;
+#[cfg(feature = "watch")]
+pub(crate) use self::folder::is_about_a_stray;
 pub(crate) use self::mounted::{Mounted, Placement};
 pub use self::origin::{Origin, OriginKind};
 pub(crate) use self::table::TableLayer;

@@ -12,6 +12,9 @@ use crate::layer::{FolderLayer, Origin, OriginKind, Row, RowKind};
 
 /// A file that ends in one of these was meant to be a mod, so passing over it calls for a word.
 const MOD_EXTENSIONS: [&str; 4] = ["pak", "zip", "rar", "7z"];
+/// Documents that are zip files inside, and downloads that are not finished.
+const NEVER_MODS: [&str; 9] =
+    ["docx", "xlsx", "pptx", "odt", "ods", "odp", "epub", "part", "crdownload"];
 
 impl Mount {
     /// The folder, pack or zip file at `path`, known by its contents. It must exist. Zip files take
@@ -154,7 +157,8 @@ fn add_readable_folder(assembly: &mut Assembly<'_>, path: &Path) -> Result<()> {
 #[inline]
 fn add_mod(assembly: &mut Assembly<'_>, path: &Path) -> Result<()> {
     let base = path.file_name().unwrap_or_default();
-    if is_clutter(path) || base == "__MACOSX" {
+    let is_never_a_mod = NEVER_MODS.iter().any(|it| has_extension(path, it)) && !path.is_dir();
+    if is_clutter(path) || base == "__MACOSX" || is_never_a_mod {
         return Ok(());
     }
     let is_named_as_mod = MOD_EXTENSIONS.iter().any(|extension| has_extension(path, extension));

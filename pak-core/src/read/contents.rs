@@ -39,6 +39,12 @@ impl Facts {
         }
     }
 
+    /// Whether the size is only what an archive from outside says that decoding will yield.
+    #[inline]
+    pub fn is_size_a_claim(&self) -> bool {
+        self.is_compressed && self.archive_size.is_some()
+    }
+
     /// Those of the file's compressed form, which is `size` bytes long.
     #[inline]
     pub fn when_stored_in(self, size: u64) -> Self {
@@ -87,16 +93,22 @@ pub(crate) trait Contents: Send + Sync + UnwindSafe + RefUnwindSafe {
         None
     }
 
-    /// [`load`](Self::load), unless it would decode more than `limit` bytes from outside the program.
-    fn load_within(&mut self, align: usize, limit: u64) -> Result<AlignedBuffer> {
-        let Facts { size, is_compressed, archive_size, .. } = self.facts();
-        if is_compressed && archive_size.is_some() && size > limit {
+    /// Fails if taking it whole would decode more than `limit` bytes from outside the program.
+    fn check_decoded_size(&self, limit: u64) -> Result<()> {
+        let facts @ Facts { size, .. } = self.facts();
+        if facts.is_size_a_claim() && size > limit {
             let why = format!(
                 "unpacks to {size} bytes, which is over the limit of {limit} for reading it \
                  whole; stream it, or raise `max_decoded_size`"
             );
             return Err(self.error(ErrorKind::TooLarge, &why));
         }
+        Ok(())
+    }
+
+    /// [`load`](Self::load), after [`check_decoded_size`](Self::check_decoded_size).
+    fn load_within(&mut self, align: usize, limit: u64) -> Result<AlignedBuffer> {
+        self.check_decoded_size(limit)?;
         self.load(align)
     }
 

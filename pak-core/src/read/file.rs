@@ -19,7 +19,7 @@ pub struct PakFile {
     start: u64,
     header: Header,
     table: Arc<OwnedTable>,
-    max_decoded_size: u64,
+    pub(crate) max_decoded_size: u64,
 }
 
 impl PakFile {

@@ -45,7 +45,7 @@ impl Catalogue {
             write!(out, "{joint}{}", layer.origin)?;
         }
 
-        let mut files = Vec::new();
+        let (mut files, mut removers) = (Vec::new(), Vec::<&Mounted>::new());
         for layer in &self.layers {
             // A layer that cannot be read only makes for a poorer guess.
             if layer.hides(name).unwrap_or(false) {
@@ -53,7 +53,9 @@ impl Catalogue {
             }
             let mut rows = layer.rows().unwrap_or_default();
             rows.retain(|row| row.kind == RowKind::File && row.name != name);
+            rows.retain(|row| !removers.iter().any(|it| it.hides(&row.name).unwrap_or(false)));
             files.extend(rows.into_iter().map(|row| row.name));
+            removers.extend(layer.placement.removals.then_some(layer));
         }
         let others: Vec<_> =
             files.iter().map(String::as_str).filter(|it| is_eligible(it)).collect();

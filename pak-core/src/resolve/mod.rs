@@ -111,16 +111,8 @@ impl Resolver {
     #[inline]
     pub fn open(&self, name: &str) -> Result<AssetReader> {
         let (stack, name) = (self.detached_stack(), name::normalize(name)?);
-        let Found { file, origin } = stack.require_file(Key::new(&name), Purpose::Read)?;
-        AssetReader::new(file.into_contents(), origin.clone())
-    }
-
-    /// Opens a file in one particular layer, whatever the layers above it hold. `None` if that
-    /// layer has no such file, or is not one of this resolver's.
-    #[inline]
-    pub fn open_in(&self, layer: &Origin, name: &str) -> Result<Option<AssetReader>> {
-        let file = self.detached_stack().file_in(layer, &name::normalize(name)?)?;
-        file.map(|file| AssetReader::new(file.into_contents(), layer.clone())).transpose()
+        let Found { file, layer } = stack.require_file(Key::new(&name), Purpose::Read)?;
+        AssetReader::in_mount(file, layer, stack.max_decoded_size)
     }
 
     /// Whether the name is a file or a folder. A layer that cannot be read is an error, not a no.

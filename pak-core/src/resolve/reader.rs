@@ -4,10 +4,11 @@ use std::{fmt, fs};
 
 use pak_base::codec::Codec;
 use pak_base::error::{ErrorKind, Result};
+use pak_base::name;
 use pak_base::sys::Stat;
 
 use super::Metadata;
-use crate::layer::{Origin, OriginKind};
+use crate::layer::{FileRef, Key, Mounted, Node, Origin, OriginKind};
 use crate::read::{Contents, PakFile, Version};
 
 /// What `BufReader` takes by default.
@@ -17,12 +18,16 @@ const BUFFER_SIZE: u64 = 8 << 10;
 ///
 /// A file in a pack that is read in order, from its start to its end, has its CRC checked before
 /// its last byte is handed out. A compressed one is decoded as it is read, so seeking in it takes as
-/// long as reading up to there: from the start, if that is backwards.
+/// long as reading up to there: from the start, if that is backwards. `read_to_end` and
+/// `read_to_string` keep to [`max_decoded_size`](crate::ResolverBuilder::max_decoded_size).
 pub struct AssetReader {
     input: BufReader<Cursor>,
     metadata: Metadata,
     /// The file on disk that holds the bytes, as it was when this was opened.
     holder: Option<Stat>,
+    /// The layer that answered, if a resolver was asked.
+    mount: Option<Mounted>,
+    max_decoded_size: u64,
 }
 
 struct Cursor {
@@ -35,10 +40,16 @@ struct Cursor {
 
 impl AssetReader {
     #[inline]
-    pub(crate) fn new(mut contents: Box<dyn Contents>, origin: Origin) -> Result<Self> {
+    pub(crate) fn new(mut contents: Box<dyn Contents>, origin: Origin, limit: u64) -> Result<Self> {
         // First, as an editor may have replaced a loose file since it was found.
         let holder = contents.restat()?;
-        Ok(Self::held_by(holder, contents, origin))
+        Ok(Self { max_decoded_size: limit, ..Self::held_by(holder, contents, origin) })
+    }
+
+    #[inline]
+    pub(crate) fn in_mount(file: FileRef, mount: &Mounted, limit: u64) -> Result<Self> {
+        let reader = Self::new(file.into_contents(), mount.origin.clone(), limit)?;
+        Ok(Self { mount: Some(mount.clone()), ..reader })
     }
 
     #[inline]
@@ -50,7 +61,7 @@ impl AssetReader {
         let cursor = Cursor { contents, size: facts.size, position: 0, checked };
         let (input, metadata) =
             (BufReader::with_capacity(capacity, cursor), Metadata::new(Some(facts), origin));
-        Self { input, metadata, holder }
+        Self { input, metadata, holder, mount: None, max_decoded_size: u64::MAX }
     }
 
     /// The file as it was when opened, and the layer that answered.
@@ -74,6 +85,17 @@ impl AssetReader {
     pub fn stored(&self) -> Option<(Codec, Self)> {
         let (codec, contents) = self.contents().stored()?;
         Some((codec, Self::held_by(self.holder, contents, self.metadata.origin().clone())))
+    }
+
+    /// Opens another file of the mount that this one came from, whatever the layers above it hold.
+    /// `None` if that mount has no such file, or if no resolver opened this one.
+    #[inline]
+    pub fn open_beside(&self, name: &str) -> Result<Option<Self>> {
+        let Some(mount) = &self.mount else { return Ok(None) };
+        let Some(Node::File(mut file)) = mount.find(Key::new(&name::normalize(name)?))? else {
+            return Ok(None);
+        };
+        file.open()?.then(|| Self::in_mount(file, mount, self.max_decoded_size)).transpose()
     }
 
     /// A key for remembering something about the contents. `None` while the file on disk that
@@ -110,6 +132,15 @@ impl AssetReader {
         Ok(())
     }
 
+    /// How much memory to set aside for reading to the end.
+    #[inline]
+    fn room_for_the_rest(&mut self) -> io::Result<usize> {
+        self.contents().check_decoded_size(self.max_decoded_size)?;
+        let rest = self.metadata.size().saturating_sub(self.input.stream_position()?);
+        let is_a_claim = self.contents().facts().is_size_a_claim();
+        Ok(if is_a_claim { 0 } else { rest.try_into().unwrap_or(usize::MAX) })
+    }
+
     #[inline]
     fn contents(&self) -> &(dyn Contents + 'static) {
         self.input.get_ref().contents.as_ref()
@@ -121,7 +152,11 @@ impl PakFile {
     #[inline]
     pub fn open_file(&self, name: &str) -> Result<AssetReader> {
         let contents = self.contents(self.archive().require_file(name)?)?;
-        AssetReader::new(contents, Origin::on_disk(OriginKind::PakFile, self.path()))
+        AssetReader::new(
+            contents,
+            Origin::on_disk(OriginKind::PakFile, self.path()),
+            self.max_decoded_size,
+        )
     }
 }
 
@@ -134,6 +169,18 @@ impl Read for AssetReader {
     #[inline]
     fn read_exact(&mut self, buffer: &mut [u8]) -> io::Result<()> {
         self.input.read_exact(buffer)
+    }
+
+    #[inline]
+    fn read_to_end(&mut self, buffer: &mut Vec<u8>) -> io::Result<usize> {
+        buffer.try_reserve(self.room_for_the_rest()?)?;
+        self.input.read_to_end(buffer)
+    }
+
+    #[inline]
+    fn read_to_string(&mut self, text: &mut String) -> io::Result<usize> {
+        text.try_reserve(self.room_for_the_rest()?)?;
+        self.input.read_to_string(text)
     }
 }
 

@@ -15,6 +15,8 @@ pub(super) struct Routes {
     /// For each slot of hashes, the highest layer with such a name, or else the last that was
     /// looked at. Its length is a power of two.
     highest: Vec<u16>,
+    /// The hash of each removed name and the layer that removes it, in order.
+    removals: Vec<(u64, u16)>,
     /// The layers whose names it does not go by, in order.
     always: Vec<usize>,
     count: usize,
@@ -28,13 +30,18 @@ impl Routes {
     pub fn new(layers: &[Mounted], ignore_case: bool) -> Self {
         // Nothing lies below the lowest layer, so its names, usually the most, need no slots.
         let last = layers.len().saturating_sub(1).min(u16::MAX.into());
-        let (mut always, mut hashes) = (Vec::new(), Vec::new());
+        let (mut always, mut hashes, mut removals) = (Vec::new(), Vec::new(), Vec::new());
         for (position, layer) in layers[..last].iter().enumerate() {
-            match hashes_of(layer, MAX_NAMES - hashes.len()) {
-                Some(own) => hashes.extend(own.into_iter().map(|hash| (hash, position as u16))),
-                None => always.push(position),
+            let Some(own) = hashes_of(layer, MAX_NAMES - hashes.len()) else {
+                always.push(position);
+                continue;
+            };
+            for (hash, is_removal) in own {
+                hashes.push((hash, position as u16));
+                removals.extend(is_removal.then_some((hash, position as u16)));
             }
         }
+        removals.sort_unstable();
         let mut highest = vec![last as u16; (SLOTS_PER_NAME * hashes.len()).next_power_of_two()];
         let mask = highest.len() - 1;
         for &(hash, position) in hashes.iter().rev() {
@@ -42,7 +49,7 @@ impl Routes {
         }
         let waiting = layers.iter().rposition(|mounted| mounted.layer.nature() != Nature::Indexed);
         let indexed_from = waiting.map_or(0, |position| position + 1);
-        Self { highest, always, count: layers.len(), indexed_from, ignore_case }
+        Self { highest, removals, always, count: layers.len(), indexed_from, ignore_case }
     }
 
     /// Whether looking the name up may wait for a disk or for the user's code.
@@ -54,34 +61,50 @@ impl Routes {
     /// The positions of the layers that may have the name or remove it, in order.
     #[inline(always)]
     pub fn worth_asking(&self, key: Key<'_>) -> impl Iterator<Item = usize> {
-        let hash = if self.ignore_case { folded_hash(key.name) } else { key.hash };
-        let slot = self.highest[hash as usize & (self.highest.len() - 1)];
+        let hash = if self.ignore_case { hash_of(key.name, true) } else { key.hash };
+        let mut slot = self.highest[hash as usize & (self.highest.len() - 1)];
+        if !self.removals.is_empty() {
+            slot = slot.min(self.highest_to_remove_a_folder_of(key.name));
+        }
         // Every layer has the top folder.
         let first = if key.name.is_empty() { 0 } else { usize::from(slot) };
         self.always.iter().copied().take_while(move |&at| at < first).chain(first..self.count)
     }
+
+    #[inline]
+    fn highest_to_remove_a_folder_of(&self, name: &str) -> u16 {
+        let mut highest = u16::MAX;
+        for folder in [""].into_iter().chain(name::folders_above(name)) {
+            let hash = hash_of(folder, self.ignore_case);
+            match self.removals.get(self.removals.partition_point(|it| it.0 < hash)) {
+                Some(&(removed, position)) if removed == hash => highest = highest.min(position),
+                _ => {}
+            }
+        }
+        highest
+    }
 }
 
 #[inline]
-fn folded_hash(name: &str) -> u64 {
-    Key::new(&name::fold_case(name)).hash
+fn hash_of(name: &str, ignore_case: bool) -> u64 {
+    if ignore_case { Key::new(&name::fold_case(name)).hash } else { Key::new(name).hash }
 }
 
-/// The hash of every file and folder. `None` if they can change or are more than `room`, or if the
-/// layer removes names, as a removal also covers names that it does not list.
+/// The hash of every name, and whether it is a removal. `None` if they can change or are more than
+/// `room`.
 #[inline]
-fn hashes_of(layer: &Mounted, room: usize) -> Option<Vec<u64>> {
+fn hashes_of(layer: &Mounted, room: usize) -> Option<Vec<(u64, bool)>> {
     if layer.layer.nature() == Nature::Live {
         return None;
     }
     let (rows, mut hashes, mut previous) = (layer.rows().ok()?, Vec::new(), "");
     for row in &rows {
         let ends = name::new_folder_ends(previous.as_bytes(), row.name.as_bytes());
-        for name in ends.chain([row.name.len()]).map(|end| &row.name[..end]) {
-            let ignore_case = layer.placement.ignore_case;
-            hashes.push(if ignore_case { folded_hash(name) } else { Key::new(name).hash });
+        for end in ends.chain([row.name.len()]) {
+            let is_removal = row.kind == RowKind::Removal && end == row.name.len();
+            hashes.push((hash_of(&row.name[..end], layer.placement.ignore_case), is_removal));
         }
-        if row.kind == RowKind::Removal || hashes.len() > room {
+        if hashes.len() > room {
             return None;
         }
         previous = &row.name;

@@ -35,7 +35,7 @@ pub(crate) enum Purpose {
 /// The file that answers a name, and its layer.
 pub(crate) struct Found<'a> {
     pub file: FileRef,
-    pub origin: &'a Origin,
+    pub layer: &'a Mounted,
 }
 
 impl Stack {
@@ -140,26 +140,14 @@ impl Stack {
         Ok(())
     }
 
-    /// The file `name`, opened, in the layer `origin` alone.
-    #[inline]
-    pub fn file_in(&self, origin: &Origin, name: &str) -> Result<Option<FileRef>> {
-        // One archive may be mounted in several places.
-        for layer in self.layers.iter().filter(|layer| layer.origin == *origin) {
-            if let Some(Node::File(mut file)) = layer.find(Key::new(name))? {
-                return Ok(file.open()?.then_some(file));
-            }
-        }
-        Ok(None)
-    }
-
     #[inline]
     pub fn found(&self, position: usize, file: FileRef) -> Found<'_> {
-        Found { file, origin: &self.layers[position].origin }
+        Found { file, layer: &self.layers[position] }
     }
 
     #[inline]
-    pub fn load(&self, Found { file, origin }: Found<'_>) -> Result<Asset> {
-        Asset::load(file, origin.clone(), self.align, self.max_decoded_size)
+    pub fn load(&self, Found { file, layer }: Found<'_>) -> Result<Asset> {
+        Asset::load(file, layer.origin.clone(), self.align, self.max_decoded_size)
     }
 
     /// `name` in the form in which it equals every name that this resolver takes for the same.

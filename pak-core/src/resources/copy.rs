@@ -14,7 +14,7 @@ use crate::layer::{FileRef, Key};
 use crate::read::Version;
 use crate::resolve::{Purpose, Stack};
 
-/// What a copy holds, by name within it. Equal manifests give equal copies.
+/// What a copy holds, by name within it. Equal inventories give equal copies.
 #[derive(Default, PartialEq)]
 pub(super) struct Inventory {
     pub folders: Vec<String>,

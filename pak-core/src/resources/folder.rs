@@ -17,7 +17,7 @@ pub(super) struct Gathered {
     pub origin: Origin,
     /// Where that folder is on disk, if all that was asked for is there already.
     pub loose_path: Option<PathBuf>,
-    /// Its name in the manifest.
+    /// Its name in the inventory.
     pub copy_name: String,
     pub inventory: Inventory,
 }
@@ -67,10 +67,11 @@ pub(super) fn gather(stack: &Stack, folders: &[String]) -> Result<Gathered> {
         }
         files => home_of(files),
     };
-    // What a debug build leaves out of the archive must not be found beside its files either.
+    // A library must not find there what a debug build leaves out, nor a link that a lookup refuses.
     let is_source = supplier.kind() == OriginKind::SourceDir;
-    let home =
-        home.filter(|home| suppliers.len() < 2 && !(is_source && holds_more(home, &inventory)));
+    let shows_too_much =
+        |home: &Path| (is_source || has_link(home)) && holds_more(home, &inventory);
+    let home = home.filter(|home| suppliers.len() < 2 && !shows_too_much(home));
     let own = below_top(&spelled[0]);
     let loose_path = home.map(|home| name::segments(&own).fold(home, |path, it| path.join(it)));
     let loose_path = loose_path.filter(|path| path.is_dir());
@@ -100,6 +101,11 @@ fn home_of(files: &[(String, FileRef)]) -> Option<PathBuf> {
     });
     let first = homes.next()?;
     first.filter(|_| homes.all(|home| home == first)).map(Path::to_owned)
+}
+
+#[inline]
+fn has_link(folder: &Path) -> bool {
+    WalkDir::new(folder).min_depth(1).into_iter().flatten().any(|item| item.path_is_symlink())
 }
 
 #[inline]

@@ -18,6 +18,7 @@ pub use self::file::ResourceFile;
 use self::folder::Gathered;
 use self::kind::Conventions;
 pub use self::kind::ResourceKind;
+use crate::layer::FileRef;
 use crate::resolve::{Asset, Found, Purpose, Resolver, Stack};
 use pak_base::error::Result;
 use pak_base::{name, sys};
@@ -127,7 +128,8 @@ impl ResourceManager {
     /// A temporary file has the asset's own file name and executable bit. If it has been deleted
     /// or altered since the last request, it is written again. When the asset or its pack has
     /// changed, a request gets a new path, and older guards keep the old bytes. A failed write
-    /// leaves no partial file.
+    /// leaves no partial file. A compressed file must be within
+    /// [`max_decoded_size`](crate::ResolverBuilder::max_decoded_size).
     #[inline]
     pub fn request_file(&self, name: &str) -> Result<ResourceFile> {
         let stack = self.resolver.detached_stack();
@@ -139,8 +141,8 @@ impl ResourceManager {
     ///
     /// If one loose folder supplies all of it, that is handed out where it lies. Otherwise the
     /// layers are merged in a temporary folder, loose overrides included. So is a debug build's
-    /// source folder that also holds what is not packed. Where case is ignored, everything is spelled
-    /// as in the lowest layer that has it.
+    /// source folder that also holds what is not packed, and a folder with a stray link. Where case
+    /// is ignored, everything is spelled as in the lowest layer that has it.
     ///
     /// Names in a pack can share their bytes, so a folder that would unpack to more than 64 MiB and
     /// more than 32 times its largest archive is refused.
@@ -215,10 +217,14 @@ impl ResourceManager {
     }
 
     #[inline]
-    fn on_disk(&self, stack: &Stack, Found { file, origin }: Found<'_>) -> Result<ResourceFile> {
+    fn on_disk(&self, stack: &Stack, Found { file, layer }: Found<'_>) -> Result<ResourceFile> {
+        let origin = &layer.origin;
         let (name, base) = (file.name().to_owned(), name::base(file.name()));
         if let Some(path) = file.path() {
             return Ok(ResourceFile::loose(name, origin.clone(), path.to_owned()));
+        }
+        if let FileRef::Boxed(_, contents) = &file {
+            contents.check_decoded_size(stack.max_decoded_size)?;
         }
         let files = vec![Wanted::new(base.to_owned(), &file)];
         let copy = self.copies.copy_of(stack, &name, Inventory { folders: Vec::new(), files })?;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::settle::Activity;
 use super::{Change, ChangeKind};
-use crate::layer::Origin;
+use crate::layer::{Mounted, Origin, is_about_a_stray};
 use crate::read::Version;
 use crate::resolve::{Found, Purpose, Respeller, Stack};
 use pak_base::error::Result;
@@ -27,7 +27,12 @@ impl Census {
     pub fn of(stack: &Stack) -> Result<Self> {
         let (mut files, mut respeller) = (BTreeMap::new(), Respeller::new(stack));
         for name in stack.files()? {
-            let Some(Found { file, origin }) = stack.file(&name, Purpose::Look)? else { continue };
+            let found = match stack.file(&name, Purpose::Look) {
+                // It stands in front of the file, and is reported among the resolver's problems.
+                Err(error) if is_about_a_stray(&error) => None,
+                other => other?,
+            };
+            let Some(Found { file, layer: Mounted { origin, .. } }) = found else { continue };
             let mut key = (stack.comparable(&name).into_owned(), 0);
             while files.contains_key(&key) {
                 key.1 += 1;

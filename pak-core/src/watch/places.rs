@@ -1,10 +1,11 @@
 //! Subscribing to the system's events for a resolver's folders and pack files.
 
 use std::collections::BTreeMap;
-use std::iter;
 use std::path::{Path, PathBuf};
+use std::{io, iter};
 
-use notify::{Config, EventHandler, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::RecursiveMode::{NonRecursive, Recursive};
+use notify::{Config, EventHandler, RecommendedWatcher, Watcher};
 use walkdir::WalkDir;
 
 use crate::mount::{Watched, is_pak_name};
@@ -82,11 +83,11 @@ impl Places {
             .collect();
 
         for (folder, need) in needs(&inputs) {
-            let mode = match need {
-                Need::Tree => RecursiveMode::Recursive,
-                Need::Above | Need::Folder => RecursiveMode::NonRecursive,
+            let outcome = match need {
+                Need::Tree => watch_tree(&mut subscription, &folder),
+                Need::Above | Need::Folder => subscription.watch(&folder, NonRecursive),
             };
-            match subscription.watch(&folder, mode) {
+            match outcome {
                 Err(cause) if need != Need::Above && folder.is_dir() => {
                     return Err(describe(cause));
                 }
@@ -121,6 +122,24 @@ impl Places {
             is_around.then(|| Bearing::Around(path.to_owned()))
         })
     }
+}
+
+/// On Linux `notify` gives up at the first folder that may not be read, such as `lost+found`, so
+/// the others are then watched one by one.
+fn watch_tree(subscription: &mut RecommendedWatcher, root: &Path) -> notify::Result<()> {
+    let is_closed = |cause: &notify::Error| matches!(&cause.kind, notify::ErrorKind::Io(it) if it.kind() == io::ErrorKind::PermissionDenied);
+    match subscription.watch(root, Recursive) {
+        Err(cause) if is_closed(&cause) => {}
+        other => return other,
+    }
+    let items = WalkDir::new(root).follow_links(true).into_iter().flatten();
+    for folder in items.filter(|item| item.file_type().is_dir()) {
+        match subscription.watch(folder.path(), NonRecursive) {
+            Err(cause) if folder.depth() > 0 && (is_closed(&cause) || !folder.path().exists()) => {}
+            other => other?,
+        }
+    }
+    Ok(())
 }
 
 /// Why a folder is watched. Each reason covers the ones before it.

@@ -82,3 +82,13 @@ fn a_name_too_long_for_a_sibling_is_served() {
     let answer = Server::new(loose(&tree)).get(&format!("/ui/{name}"), &["Accept-Encoding: *"]);
     assert_eq!(answer.gist(), (200, "long"));
 }
+
+#[test]
+fn a_sibling_in_another_mount_of_the_same_folder_does_not_count() {
+    let tree =
+        Tree::new(&[("base/a.css", "base"), ("base/a.css.gz", "gz"), ("dark/a.css", "dark")]);
+    let theme = |name| bstpak::Mount::path(tree.path()).subtree(name);
+    let files = bstpak::Resolver::builder().mount(theme("base")).mount(theme("dark"));
+    let server = Server::new(ServePak::new(files.build().unwrap()));
+    assert_eq!(server.get("/ui/a.css", &["Accept-Encoding: gzip"]).gist(), (200, "dark"));
+}

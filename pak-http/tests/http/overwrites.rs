@@ -79,3 +79,19 @@ async fn a_file_that_is_replaced_by_renaming_is_sent_to_its_end() {
     tree.rename("next.bin", "big.bin");
     assert!(body.collect().await.unwrap().to_bytes() == noise());
 }
+
+#[test]
+fn a_file_that_keeps_growing_is_sent_as_far_as_it_went() {
+    let (tree, noise) = (Tree::empty(), noise());
+    let mut log = File::options().append(true).open(tree.write("log", &noise)).unwrap();
+    let server = Server::new(loose(&tree));
+    let answer = std::thread::scope(|scope| {
+        let request = scope.spawn(|| server.get("/ui/log", &[]));
+        while !request.is_finished() {
+            log.write_all(b".").unwrap();
+            std::thread::yield_now();
+        }
+        request.join().unwrap()
+    });
+    assert!(answer.status == 200 && answer.body.starts_with(&noise));
+}

@@ -165,3 +165,13 @@ fn damaged_stored_bytes_are_never_sent() {
         );
     }
 }
+
+#[test]
+fn a_range_that_takes_several_turns_to_decode_up_to_is_right() {
+    let (source, bytes) = (Tree::empty(), text().repeat(17));
+    source.write("a.txt", &bytes);
+    let tree = pack(&source, Codec::Zstd);
+    let server = Server::new(ServePak::new(packed(tree.join("site.pak"))));
+    let tail = server.get("/ui/a.txt", &["Range: bytes=4200001-"]);
+    assert!(tail.status == 206 && tail.body == bytes[4_200_001..]);
+}

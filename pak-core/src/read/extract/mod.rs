@@ -1,6 +1,7 @@
 //! Writing an archive's files to disk.
 
 mod crew;
+mod draft;
 mod portable;
 mod schedule;
 
@@ -8,8 +9,9 @@ use std::fs;
 use std::ops::ControlFlow;
 use std::path::Path;
 
+use self::draft::DraftFolder;
 pub use self::portable::UnportableName;
-use self::schedule::{DraftFolder, IfExists, Schedule};
+use self::schedule::{IfExists, Schedule};
 use super::{Archive, Pak, PakFile};
 use pak_base::error::{Context, Error, ErrorKind, Result, quoted_path};
 use pak_base::format::Descriptor;

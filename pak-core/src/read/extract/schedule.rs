@@ -8,6 +8,8 @@ use pak_base::error::{Error, ErrorKind, Result, quoted};
 use pak_base::format::Descriptor;
 use pak_base::{name, sys};
 
+use super::draft::DraftFolder;
+
 /// Where names that differ in case are, by default, the same file.
 const CASE_IS_FOLDED: bool = cfg!(any(windows, target_vendor = "apple"));
 
@@ -21,27 +23,6 @@ pub(super) enum ExtractionStep<'a> {
     },
     Create(PathBuf, Descriptor<'a>),
     Replace(PathBuf, Descriptor<'a>),
-}
-
-/// A new folder that is filled under another name and then renamed. That hides unfinished files
-/// as well as renaming each would, which nearly doubles the time for small ones.
-pub(super) struct DraftFolder {
-    draft: PathBuf,
-    path: PathBuf,
-}
-
-impl DraftFolder {
-    /// Windows cannot rename a folder while a virus scanner has a file in it open.
-    const IS_POSSIBLE: bool = cfg!(unix);
-
-    /// Gives it its name, if the extraction got as far as creating it.
-    pub fn publish(&self) -> Result<()> {
-        let Err(cause) = fs::rename(&self.draft, &self.path) else { return Ok(()) };
-        match fs::remove_dir_all(&self.draft) {
-            Err(gone) if sys::is_absent(&gone) => Ok(()),
-            _ => Err(Error::io("create", &self.path, &cause)),
-        }
-    }
 }
 
 /// Where the contents of a folder go. Nothing is in the way in a new one.
