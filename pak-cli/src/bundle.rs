@@ -3,10 +3,13 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use pak_core::Packer;
+
 use crate::container::{self, Container, FileKind, Numbered};
 use crate::failure::{Failure, Result};
 use crate::leaf::{Leaf, Leaves};
 use crate::options::Filters;
+use crate::output;
 use crate::zip::Zip;
 
 /// How folders and executables are read.
@@ -29,8 +32,18 @@ pub enum Bundle {
 impl Reading {
     /// A folder is read as it would be packed into `pack`, which it then does not hold.
     pub fn open(&self, path: &Path, pack: &Path) -> Result<Bundle> {
+        self.open_with(self.filters.packer(path), path, pack)
+    }
+
+    /// The same, with the warnings that `create` would give.
+    pub fn open_to_ship(&self, path: &Path, pack: &Path) -> Result<Bundle> {
+        let packer = self.filters.packer(path).on_warning(|warning| output::warn(warning));
+        self.open_with(packer, path, pack)
+    }
+
+    fn open_with(&self, packer: Packer<'_>, path: &Path, pack: &Path) -> Result<Bundle> {
         let archive = match FileKind::of(path) {
-            FileKind::Folder => return Ok(Bundle::Folder(self.filters.packer(path).list(pack)?)),
+            FileKind::Folder => return Ok(Bundle::Folder(packer.list(pack)?)),
             FileKind::Zip => return Zip::open(path).map(Bundle::Zip),
             FileKind::Program => self.archive,
             FileKind::Other => None,

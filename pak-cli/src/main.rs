@@ -33,7 +33,7 @@ Examples:
   pak info target/release/game
 
 The commands that only read also take an executable, and find the archives embedded in it.
-list, cat, verify and diff take a zip file too, and show it as a game would mount it.
+list, cat, verify and diff take a zip file too, and show it as `Mount::path` would.
 The exit status is 0 on success, 1 on failure and 2 on wrong usage."
 )]
 struct Cli {

@@ -15,7 +15,7 @@ pub struct Skips {
     #[arg(long, value_name = "PATTERN", value_parser = pattern)]
     pub exclude: Vec<String>,
 
-    /// Take what this pattern covers even if it is clutter, as .git and .env are; may be repeated
+    /// Take what this pattern covers even if it is clutter or looks like a secret; may be repeated
     #[arg(long, value_name = "PATTERN", value_parser = pattern)]
     pub keep: Vec<String>,
 }

@@ -1,4 +1,4 @@
-//! A zip file, read through a mount, so that what is shown is what a game would see.
+//! A zip file, read through `Mount::path`, so that what is shown is what a game would see.
 
 use std::io::Read;
 use std::ops::ControlFlow;

@@ -13,7 +13,7 @@ use crate::{destination, progress};
 #[command(after_help = "\
 Examples:
   pak create game.pak assets
-  pak create web.pak dist --exclude '*.map' --compress deflate")]
+  pak create web.pak dist --exclude drafts/ --compress deflate")]
 pub struct Create {
     /// The pack to write, which may lie in DIR; an existing one is replaced in one step
     #[arg(value_name = "OUT.pak", value_hint = ValueHint::FilePath)]

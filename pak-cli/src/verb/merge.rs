@@ -38,7 +38,7 @@ pub struct Merge {
 impl Merge {
     pub fn run(self) -> Result {
         destination::replace(&self.output, &self.compression, "Merging", |editor| {
-            let open = |path: &PathBuf| self.reading.open(path, &self.output);
+            let open = |path: &PathBuf| self.reading.open_to_ship(path, &self.output);
             let bundles = self.inputs.iter().map(open).collect::<Result<Vec<_>>>()?;
             self.reading.check_options(&self.inputs)?;
             let mut merged = Leaves::new();

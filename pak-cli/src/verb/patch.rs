@@ -49,8 +49,8 @@ impl Patch {
             let out = quoted(&self.output);
             return Err(Failure::usage(format!("{out} is an input; give the patch another name")));
         }
-        let [old, new] = sides.map(|side| self.reading.open(side, &self.output));
-        let (old, new) = (old?, new?);
+        let old = self.reading.open(&self.old, &self.output)?;
+        let new = self.reading.open_to_ship(&self.new, &self.output)?;
         self.reading.check_options(&sides)?;
         let (old, new) = (old.leaves()?, new.leaves()?);
 

@@ -19,7 +19,14 @@ impl Verify {
     pub fn run(self) -> Result {
         if let Some(zip) = self.container.zip()? {
             let files = zip.leaves().filter(|(_, leaf)| !leaf.is_folder()).count();
-            return conclude(&quoted(&zip.path), files, &zip.find_damage()?);
+            let (label, damage) = (quoted(&zip.path), zip.find_damage()?);
+            if let (left_out @ 1.., []) = (zip.resolver.problems().len(), &damage[..]) {
+                let left_out = counted(left_out, "item");
+                return Err(Failure::Error(format!(
+                    "{label} has {left_out} that no game will see"
+                )));
+            }
+            return conclude(&label, files, &damage);
         }
         let mut outcome = Ok(());
         for Numbered { number, pack } in self.container.survey()? {

@@ -99,3 +99,14 @@ fn the_later_wins_a_merge_whatever_its_kind() {
     assert_eq!((merged.align(), merged.dead_space()), (64, 0));
     assert!(merged.get("folder").unwrap().modified().is_some());
 }
+
+#[test]
+fn a_patch_and_a_merge_warn_of_secrets_as_create_does() {
+    let home = crate::packed(&[("a", "1")]);
+    home.write("in/.env.local", "KEY=1");
+    for line in ["patch a.pak in -o out.pak", "merge a.pak in -o out.pak"] {
+        home.fails(line, 0, &["warning: ", ".env.local"]);
+        home.ok(&format!("{line} --keep .env.local"));
+    }
+    home.ok("patch in a.pak -o out.pak");
+}

@@ -50,5 +50,7 @@ fn verify_tells_a_modder_all_that_is_wrong() {
     });
     let mentions = ["`old/wall.tga`", "`art/wall.tga`", "2 of 3 files", "warning: ", "`tab\\t`"];
     home.fails("verify a.zip", 1, &mentions);
+    let with_a_stray = zipped(|entries| entries.push(ZipEntry::stored("tab\t", "")));
+    with_a_stray.fails("verify a.zip", 1, &["1 item that no game will see"]);
     zipped(|entries| entries[2].flags = 1).fails("verify a.zip", 1, &["`map[1].txt`", "encrypted"]);
 }
