@@ -67,6 +67,21 @@ fn only_a_release_build_compresses_and_it_is_never_stale() {
         assert_eq!(fs::read(archive).unwrap(), sound);
     }
 
+    let ledger = cache.with_file_name("ledger");
+    let mut bytes = fs::read(&ledger).unwrap();
+    bytes[8] ^= 0x10; // In the archive's size.
+    fs::write(ledger, bytes).unwrap();
+    project.set_arguments(ARGUMENTS);
+    shows(RELEASE, "other");
+
+    if cfg!(all(unix, target_arch = "x86_64")) {
+        let film = fs::File::create(project.join("assets/film.mp4")).unwrap();
+        film.set_len(2200 << 20).unwrap();
+        assert_mentions(project.failure("build --release"), &["`film.mp4` (2.1 GiB)"]);
+        assert_eq!(fs::read(archive).unwrap(), sound, "the film was packed first");
+        project.remove("assets/film.mp4");
+    }
+
     let generate = r#"fn main() {
         let folder = std::env::var("OUT_DIR").unwrap() + "/made";
         std::fs::create_dir_all(&folder).unwrap();

@@ -91,3 +91,19 @@ fn an_excluded_folder_may_link_back_to_the_project() {
     project.write("assets/a", "2");
     assert_eq!(project.run(DEBUG), "a=2");
 }
+
+#[cfg(unix)]
+#[test]
+fn the_advice_for_a_folder_outside_the_package_is_never_stale() {
+    let (outside, project) = (test_support::Tree::new(&[("a", "1")]), Project::new(""));
+    outside.link("node_modules/app", project.path());
+    let arguments =
+        format!(r#"{:?}, exclude = ["node_modules"], debug = "embedded""#, outside.path());
+    project.set_arguments(&arguments);
+    let [warning] = &*project.warnings("build") else { panic!() };
+    let line = warning.split('`').find(|part| part.starts_with("println!")).unwrap();
+    project.write("build.rs", format!("fn main() {{ {line} }}"));
+    assert_eq!(project.run(DEBUG), "a=1");
+    outside.write("b", "2");
+    assert_eq!(project.run(DEBUG), "a=1 b=2");
+}

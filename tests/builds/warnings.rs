@@ -12,7 +12,7 @@ fn likely_mistakes_are_named_once_under_the_strictest_lints() {
         project.write("src/main.rs", format!("#![forbid(warnings)] fn main() {{ {call} {call} }}"));
     };
     project.write("assets/.env.local", "");
-    project.write("assets/tls.pem", "-----BEGIN PRIVATE KEY-----\n");
+    project.write("assets/tls.pem", b"caf\xe9\n-----BEGIN PRIVATE KEY-----\n");
     for number in 0..5 {
         project
             .write(&format!("assets/{number}.png"), "version https://git-lfs.github.com/spec/v1\n");

@@ -36,17 +36,21 @@ impl<'a> Limit<'a> {
     /// Fails if the files are certain to be too large, without reading more than samples of them.
     pub fn check_sources(&self) -> Result<()> {
         let total = self.stats.iter().fold(0, |total, stat| stat.size.saturating_add(total));
-        if total < self.bytes || self.folder.plan.compression.is_some() {
+        if total < self.bytes {
             return Ok(());
         }
         // Identical files are stored once. Those that differ in size or in a sample are distinct.
         let (mut certain, mut samples, mut last_size) = (0, Vec::new(), 0);
+        let plan = &self.folder.plan;
         for (size, at) in self.largest_first() {
+            if plan.compression.as_ref().is_some_and(|it| it.tries(&plan.sources[at].name, size)) {
+                continue;
+            }
             if size != last_size {
                 samples.clear();
                 last_size = size;
             }
-            let sample = sample(&self.folder.plan.sources[at].path, size);
+            let sample = sample(&plan.sources[at].path, size);
             if let Err(place) = samples.binary_search(&sample) {
                 samples.insert(place, sample);
                 certain = size.saturating_add(certain);

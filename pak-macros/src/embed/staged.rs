@@ -73,7 +73,8 @@ impl StagedArchive {
     fn recall(plan: &Plan, staging: &Staging) -> Option<(Ledger, Self)> {
         let (ledger, receipt) = Ledger::load(&staging.path(LEDGER))?;
         let staged = Self::named(staging, receipt.digest, receipt.size);
-        (seal(plan, &staged.path).ok()? == receipt.seal).then_some((ledger, staged))
+        let has_its_size = fs::metadata(&staged.path).ok()?.len() == receipt.size as u64;
+        (has_its_size && seal(plan, &staged.path).ok()? == receipt.seal).then_some((ledger, staged))
     }
 
     fn named(staging: &Staging, digest: Digest, size: usize) -> Self {

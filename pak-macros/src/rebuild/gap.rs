@@ -7,6 +7,11 @@ use pak_base::error::quoted_path;
 
 use crate::folder::package_folder;
 
+const WATCH_THE_PACKAGE: &str = "Embed a folder without it, or write a build.rs of just \
+    `fn main() {}`, with which Cargo watches every file of the package that git does not ignore";
+const COMPILE_EVERY_TIME: &str = "Embed a folder without it, or have every build compile the crate \
+    with `println!(\"cargo::rerun-if-changed=no-such-file\");` in build.rs";
+
 /// A folder whose present files are tracked, and no more.
 pub(crate) struct Gap {
     pub(super) folder: PathBuf,
@@ -38,8 +43,7 @@ impl fmt::Display for Gap {
             }
             Cause::LeadsToOutput(inner) => (
                 format!("{} leads to the build's own output", quoted_path(inner)),
-                "Embed a folder without it, or write a build.rs of just `fn main() {}` (with no \
-                 `cargo::rerun-if-changed` line, Cargo watches the whole package)",
+                if relative.is_some() { WATCH_THE_PACKAGE } else { COMPILE_EVERY_TIME },
             ),
         };
         write!(

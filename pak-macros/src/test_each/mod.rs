@@ -37,11 +37,12 @@ fn module(runtime: &Runtime, input: TokenStream) -> Result<TokenStream> {
     // In one place, so that a wrong signature is one error, at the function's name.
     let call = quote_spanned!(function.span()=> super::#function(case, fixtures));
     let signature = quote_spanned!(function.span()=> (case, fixtures));
-    let core = &runtime.core;
+    let (core, requirement) = (&runtime.core, args.compression.require_decoder(runtime));
     // No test's name has an ASCII capital, so none clashes with these.
     Ok(quote! {
         #[allow(dead_code, non_snake_case)]
         mod #function {
+            #requirement
             static FIXTURES: #core::EmbeddedPak = #archive;
 
             fn Run(name: &str) -> impl ::std::process::Termination {
