@@ -18,7 +18,7 @@ pub const CODE_EDIT: &str = "after a code edit, s";
 const ADVANTAGE: &str = "better peer ÷ bstpak";
 
 /// Longer than bstpak distrusts a changed file for. Sooner, a code edit would read that file again.
-const PAUSE: Duration = Duration::from_millis(500);
+pub const PAUSE: Duration = Duration::from_millis(500);
 
 fn table() -> Table {
     Table::new(CONTESTANTS.map(|embedder| embedder.name))

@@ -51,11 +51,21 @@ pub fn compare(work: &Path, runs: usize) -> Result {
                 );
                 Ok(Cost { seconds: start.elapsed().as_secs_f64(), peak_mib: 0.0 })
             })?;
-            table.push(measure, case, costs.map(|cost| cost.seconds * 1e9 / SHAPE.files as f64));
+            table.push(measure, case, costs.map(for_each_name));
         }
+        let costs = medians::<2>(10 * runs, |contestant| {
+            let start = Instant::now();
+            assert_eq!(resolvers[contestant].files()?.len(), SHAPE.files);
+            Ok(Cost { seconds: start.elapsed().as_secs_f64(), peak_mib: 0.0 })
+        })?;
+        table.push("`files`, ns for each", case, costs.map(for_each_name));
     }
     table.print("A hit among many mounts", "200 ÷ one");
     Ok(())
+}
+
+fn for_each_name(cost: Cost) -> f64 {
+    cost.seconds * 1e9 / SHAPE.files as f64
 }
 
 /// Deals the files out to packs in `folder`, so that each has some from all over the tree. With
