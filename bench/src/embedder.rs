@@ -56,8 +56,17 @@ pub const BSTPAK_EVERY_WAY: Embedder = Embedder {
     ..BSTPAK
 };
 
+const WITH_OVERRIDES: Embedder = Embedder {
+    source: r#"static A: bstpak::EmbeddedPak = bstpak::include_pak!(FOLDER);
+        fn main() {
+            let assets = A.with_overrides("mods");
+            probe::run(&|name| assets.read(name).ok().map(|file| file.len()));
+        }"#,
+    ..BSTPAK
+};
+
 /// From the least that a program can use to a resolver.
-pub const BSTPAK_WAYS: [(&str, Embedder); 3] = [
+pub const BSTPAK_WAYS: [(&str, Embedder); 4] = [
     (
         "`get`",
         Embedder {
@@ -67,15 +76,16 @@ pub const BSTPAK_WAYS: [(&str, Embedder); 3] = [
         },
     ),
     ("`read`", BSTPAK),
+    ("`with_overrides`", WITH_OVERRIDES),
     (
-        "`with_overrides`",
+        "the same, `prebuilt`",
         Embedder {
-            source: "static A: bstpak::EmbeddedPak = bstpak::include_pak!(FOLDER);
-                     fn main() {
-                         let assets = A.with_overrides(\"mods\");
-                         probe::run(&|name| assets.read(name).ok().map(|file| file.len()));
-                     }",
-            ..BSTPAK
+            dependency: concat!(
+                "bstpak = { path = '",
+                env!("CARGO_MANIFEST_DIR"),
+                "/..', features = ['prebuilt'] }"
+            ),
+            ..WITH_OVERRIDES
         },
     ),
 ];

@@ -45,6 +45,12 @@ fn only_a_release_build_compresses_and_it_is_never_stale() {
     assert!(holds(&project.executable(RELEASE), &verse("stored")));
     assert_eq!(project.read_through(RELEASE, &["a", "b"]), verse("first") + " NotFound");
 
+    // Compressing anything would make the cache again.
+    fs::remove_file(&caches(&project, RELEASE)[0]).unwrap();
+    project.set_arguments(ARGUMENTS);
+    shows(RELEASE, "first");
+    assert!(caches(&project, RELEASE).is_empty(), "a code edit compressed a file");
+
     // As if within the same second: the size and the modification time are as they were.
     let modified = project.join("assets/a").metadata().unwrap().modified().unwrap();
     let edited = project.write("assets/a", verse("other"));

@@ -7,8 +7,9 @@ pub struct Alphabet {
     /// Puts UTF-8 in form NFC, unless no name that is then not ASCII could match.
     #[cfg(feature = "std")]
     pub(super) compose: Option<fn(&mut Vec<u8>)>,
+    /// Folds letter case, unless ASCII's way will do. A program that only calls `get` links neither.
     #[cfg(feature = "std")]
-    pub(super) fold_case: fn(&str) -> String,
+    pub(super) fold_case: Option<fn(&str) -> String>,
 }
 
 impl Alphabet {
@@ -17,7 +18,7 @@ impl Alphabet {
         #[cfg(feature = "std")]
         compose: Some(|name| *name = super::nfc(&String::from_utf8_lossy(name)).as_bytes().into()),
         #[cfg(feature = "std")]
-        fold_case: super::fold_case,
+        fold_case: Some(super::fold_case),
     };
 
     /// For ASCII names. What is typed may still be anything.
@@ -25,6 +26,6 @@ impl Alphabet {
         #[cfg(feature = "std")]
         compose: None,
         #[cfg(feature = "std")]
-        fold_case: str::to_ascii_lowercase,
+        fold_case: None,
     };
 }

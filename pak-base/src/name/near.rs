@@ -12,7 +12,8 @@ pub fn suggestion(wanted: &str, candidates: &[&str]) -> String {
 impl Alphabet {
     /// [`suggestion`], among candidates of this alphabet.
     pub fn suggestion(self, wanted: &str, candidates: &[&str]) -> String {
-        let near = nearest_by(wanted, candidates, self.fold_case);
+        let near =
+            nearest_by(wanted, candidates, self.fold_case.unwrap_or(str::to_ascii_lowercase));
         near.map(|near| format!("; did you mean {}?", quoted(near))).unwrap_or_default()
     }
 }

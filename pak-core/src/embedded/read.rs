@@ -47,7 +47,7 @@ impl EmbeddedPak {
         match self.0.source {
             Some(source) => (source.reader.get)(self, name),
             None => {
-                let pak = self.pak();
+                let pak = self.0.compiled_in()?;
                 let file = typed_file(pak, self.0.alphabet, name)?;
                 Some(self.load(pak, pak.entry(file)).unwrap_or_else(|error| panic!("{error}")))
             }
@@ -146,7 +146,7 @@ impl EmbeddedPak {
 
 impl Mount {
     /// An embedded archive. In a debug build its source folder stands directly above it.
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn embedded(pak: &EmbeddedPak) -> Self {
         let parts = pak.0;
         let tree = parts.source.map(SourceFolder::tree);

@@ -34,7 +34,7 @@ impl FolderLayer {
     }
 
     /// Lists the folder now. Later, only the names on that list are looked for on disk.
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn snapshot(self) -> Result<Arc<dyn Layer>> {
         let mut strays = Vec::new();
         let (rows, root) = (self.list(&mut strays)?, self.root().to_owned());

@@ -61,7 +61,7 @@ impl<'a> Assembly<'a> {
     }
 
     /// Runs `add`. If it fails under `skip_broken`, what it added is left out.
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn attempt(&mut self, add: &dyn Fn(&mut Assembly<'_>) -> Result<()>) -> Result<()> {
         let (count, placement) = (self.layers.len(), self.placement.clone());
         match add(self) {
@@ -81,7 +81,7 @@ impl<'a> Assembly<'a> {
     }
 
     /// See [`Mounted::is_understudy`].
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn add_as(
         &mut self,
         layer: Arc<dyn Layer>,
@@ -95,7 +95,7 @@ impl<'a> Assembly<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn add_folder(&mut self, folder: FolderLayer, origin: Origin) -> Result<()> {
         let layer = match self.options.snapshot {
             Some(snapshot) => snapshot(folder)?,
@@ -104,7 +104,7 @@ impl<'a> Assembly<'a> {
         self.add(layer, origin)
     }
 
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn add_archive(&mut self, archive: OpenArchive) -> Result<()> {
         self.align = self.align.max(archive.align);
         self.add(Arc::clone(&archive.layer), archive.origin.clone())?;
@@ -113,7 +113,7 @@ impl<'a> Assembly<'a> {
     }
 
     /// Opens the archive at `path` with `open`, unless it is open already and has not changed.
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn open_archive(
         &self,
         path: &Path,
@@ -126,7 +126,7 @@ impl<'a> Assembly<'a> {
     }
 
     /// Fails if the layer just added lacks the mount's subtree, which is most likely a typo.
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn require_subtree(&self) -> Result<()> {
         match self.layers.last() {
             Some(added) if !added.has_subtree()? => Err(self.lacks_subtree(&added.origin)),
@@ -150,7 +150,7 @@ impl<'a> Assembly<'a> {
 }
 
 impl OpenArchive {
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn of_pack(medium: Medium) -> Result<Self> {
         let pack = PakFile::from_medium(medium.clone())?;
         let (origin, align) = (Origin::on_disk(OriginKind::PakFile, medium.path()), pack.align());
@@ -158,7 +158,7 @@ impl OpenArchive {
     }
 
     /// A pack or a zip file, as its first bytes say.
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn of_either_kind(medium: Medium) -> Result<Self> {
         let mut start = [0; 4];
         medium.fill_at(&mut start, 0)?;

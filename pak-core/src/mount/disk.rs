@@ -53,7 +53,7 @@ impl Mount {
     }
 
     /// See [`ResolverBuilder::dir`](crate::ResolverBuilder::dir).
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub(crate) fn dir(path: &Path) -> Self {
         let path = sys::absolute(path);
         Self::new(Some(Watched::Folder(override_tree(&path, false))), move |assembly| {
@@ -67,14 +67,14 @@ impl Mount {
     }
 
     /// See [`ResolverBuilder::pak_file`](crate::ResolverBuilder::pak_file).
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub(crate) fn pak_file(path: &Path) -> Self {
         let path = sys::absolute(path);
         Self::new(Some(Watched::File(path.clone())), move |assembly| add_pack(assembly, &path))
     }
 
     /// See [`ResolverBuilder::paks_in`](crate::ResolverBuilder::paks_in).
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub(crate) fn paks_in(folder: &Path) -> Self {
         let folder = sys::absolute(folder);
         Self::new(Some(Watched::PaksIn(folder.clone())), move |assembly| {
@@ -122,7 +122,7 @@ fn override_tree(root: &Path, confined: bool) -> Tree {
 }
 
 /// What is directly inside `folder`, which may be missing.
-#[inline]
+#[cfg_attr(not(feature = "prebuilt"), inline)]
 fn sorted_items(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = match fs::read_dir(folder) {
         Err(cause) if sys::is_absent(&cause) => return Ok(Vec::new()),
@@ -148,13 +148,13 @@ fn add_folder(assembly: &mut Assembly<'_>, path: &Path) -> Result<()> {
 }
 
 /// A live folder that cannot be read would otherwise be mounted, and then fail every lookup.
-#[inline]
+#[cfg_attr(not(feature = "prebuilt"), inline)]
 fn add_readable_folder(assembly: &mut Assembly<'_>, path: &Path) -> Result<()> {
     fs::read_dir(path).context("read", path)?;
     add_folder(assembly, path)
 }
 
-#[inline]
+#[cfg_attr(not(feature = "prebuilt"), inline)]
 fn add_mod(assembly: &mut Assembly<'_>, path: &Path) -> Result<()> {
     let base = path.file_name().unwrap_or_default();
     let is_never_a_mod = NEVER_MODS.iter().any(|it| has_extension(path, it)) && !path.is_dir();

@@ -62,7 +62,7 @@ impl Mount {
     }
 }
 
-#[inline]
+#[cfg_attr(not(feature = "prebuilt"), inline)]
 fn add_source(
     assembly: &mut Assembly<'_>,
     source: &Arc<dyn Source>,

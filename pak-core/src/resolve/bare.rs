@@ -65,20 +65,20 @@ impl Resolver {
     ///
     /// Archives and [snapshots](super::ResolverBuilder::snapshot) answer from an index, built on
     /// first use. A live folder is searched on each call.
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn find_bare(&self, name: &str) -> Result<String> {
         Ok(self.detached_stack().find_bare(name, Purpose::Look)?.file.name().to_owned())
     }
 
     /// Reads the file that [`find_bare`](Self::find_bare) finds.
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn read_bare(&self, name: &str) -> Result<Asset> {
         let stack = self.detached_stack();
         stack.load(stack.find_bare(name, Purpose::Read)?)
     }
 
     /// Every bare name that [`find_bare`](Self::find_bare) would refuse as ambiguous, in bytewise order.
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn clashes(&self) -> Result<Vec<Clash>> {
         self.detached_stack().clashes()
     }
@@ -116,7 +116,7 @@ impl Stack {
     }
 
     /// The best fit in the first layer that has any.
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn search(&self, search: &Search<'_>, purpose: Purpose) -> Result<Option<Found<'_>>> {
         for (position, layer) in self.layers.iter().enumerate() {
             let files = layer.files_ending(search.tails)?.into_iter();

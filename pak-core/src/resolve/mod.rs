@@ -67,7 +67,7 @@ impl Resolver {
 
     /// Reads a whole file. Embedded bytes are not copied; those of a pack or zip file have their
     /// CRC checked.
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn read(&self, name: &str) -> Result<Asset> {
         let (stack, key) = (self.stack(), Key::new(name));
         // Only a stored name can hit in an index, so only a miss calls for a look at the name.
@@ -97,7 +97,7 @@ impl Resolver {
     /// Reads every layer's copy of a file, the one that [`read`](Self::read) gives first, for data
     /// that mods add to. It is empty if there is none. Copies that a higher layer
     /// [removes](crate::Mount::removals) are left out.
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn read_all(&self, name: &str) -> Result<Vec<Asset>> {
         let (stack, mut copies) = (self.detached_stack(), Vec::new());
         stack.each_copy(&name::normalize(name)?, &mut |found| {
@@ -108,7 +108,7 @@ impl Resolver {
     }
 
     /// Opens a file for streaming.
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn open(&self, name: &str) -> Result<AssetReader> {
         let (stack, name) = (self.detached_stack(), name::normalize(name)?);
         let Found { file, layer } = stack.require_file(Key::new(&name), Purpose::Read)?;
@@ -116,14 +116,14 @@ impl Resolver {
     }
 
     /// Whether the name is a file or a folder. A layer that cannot be read is an error, not a no.
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn exists(&self, name: &str) -> Result<bool> {
         let (stack, name) = (self.detached_stack(), name::normalize(name)?);
         Ok(stack.find_from(0, Key::new(&name), Purpose::Look)?.is_some())
     }
 
     /// Describes a file or folder, and says which layer has it, without reading it.
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn metadata(&self, name: &str) -> Result<Metadata> {
         let (stack, name) = (self.detached_stack(), name::normalize(name)?);
         let (layer, node) = stack.require(Key::new(&name))?;
@@ -133,19 +133,19 @@ impl Resolver {
 
     /// The files and folders directly inside `folder`, merged over all layers, in name order.
     /// `""` is the top.
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn read_dir(&self, folder: &str) -> Result<Vec<DirEntry>> {
         self.detached_stack().read_dir(&name::normalize(folder)?)
     }
 
     /// The name of every file that [`read`](Self::read) would find, in bytewise order.
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn files(&self) -> Result<Vec<String>> {
         self.detached_stack().files()
     }
 
     /// Those of [`files`](Self::files) that a pattern covers, as in [`Pak::glob`](crate::Pak::glob).
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn glob(&self, pattern: &str) -> Result<Vec<String>> {
         let pattern = Pattern::new(pattern)?;
         let stack = self.detached_stack();
@@ -167,7 +167,7 @@ impl Resolver {
     /// lookup could ask for, or a folder that may not be read.
     ///
     /// Live folders are walked for this. The rest is as of the last build or refresh.
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn problems(&self) -> Vec<Error> {
         let stack = self.detached_stack();
         let strays = stack.layers.iter().flat_map(|mounted| mounted.layer.problems());

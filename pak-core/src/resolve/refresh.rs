@@ -21,7 +21,7 @@ pub(super) struct Family {
 }
 
 impl Resolver {
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub(super) fn new(recipe: ResolverBuilder) -> Result<Self> {
         let (whole, archives) = recipe.assemble(&[])?;
         let (whole, views, listeners) = (Arc::new(whole), Vec::new(), Vec::new());
@@ -34,7 +34,7 @@ impl Resolver {
     ///
     /// The two share their layers and any [`refresh`](Self::refresh). Making one takes time in
     /// proportion to the names in them, so keep it.
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn subtree(&self, folder: &str) -> Result<Self> {
         let folder = name::normalize(folder)?;
         self.detached_stack().require_folder(&folder)?;
@@ -45,7 +45,7 @@ impl Resolver {
     ///
     /// After an error the layers are as they were. Open readers keep what they were reading. Only
     /// an archive that has been replaced by another file is open twice meanwhile.
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn refresh(&self) -> Result<()> {
         self.refresh_quietly()?;
         sys::lock(&self.0.family).listeners.retain(|listener| listener());

@@ -32,7 +32,7 @@ impl Copies {
     }
 
     /// An intact copy of `inventory`, which is what `name` resolves to now.
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn copy_of(
         &self,
         stack: &Stack,

@@ -23,7 +23,7 @@ pub(super) struct Gathered {
 }
 
 /// Gathers `folders`, of which there is at least one, in their places relative to each other.
-#[inline]
+#[cfg_attr(not(feature = "prebuilt"), inline)]
 pub(super) fn gather(stack: &Stack, folders: &[String]) -> Result<Gathered> {
     let mut respeller = Respeller::new(stack);
     let spelled = folders.iter().map(|it| respeller.respell(it)).collect::<Result<Vec<_>>>()?;

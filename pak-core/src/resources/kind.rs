@@ -175,7 +175,7 @@ impl Conventions {
         kind.stem(file).is_some() && self.home(kind, file) != Home::Anothers
     }
 
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn find<'a>(
         &self,
         stack: &'a Stack,

@@ -66,7 +66,7 @@ impl ResourceManager {
         Self::in_folder(resolver, parent.as_ref())
     }
 
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     fn in_folder(resolver: Resolver, parent: &Path) -> Self {
         let parent = sys::absolute(parent);
         private_dir::sweep(&parent);
@@ -130,7 +130,7 @@ impl ResourceManager {
     /// changed, a request gets a new path, and older guards keep the old bytes. A failed write
     /// leaves no partial file. A compressed file must be within
     /// [`max_decoded_size`](crate::ResolverBuilder::max_decoded_size).
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn request_file(&self, name: &str) -> Result<ResourceFile> {
         let stack = self.resolver.detached_stack();
         self.on_disk(&stack, stack.find_bare(name, Purpose::Look)?)
@@ -216,7 +216,7 @@ impl ResourceManager {
         self.copies.remove_unused();
     }
 
-    #[inline]
+    #[cfg_attr(not(feature = "prebuilt"), inline)]
     fn on_disk(&self, stack: &Stack, Found { file, layer }: Found<'_>) -> Result<ResourceFile> {
         let origin = &layer.origin;
         let (name, base) = (file.name().to_owned(), name::base(file.name()));
