@@ -5,6 +5,8 @@ use super::{create_new, random};
 use crate::error::{Context, Result};
 
 /// A new file that is deleted when dropped, unless it has been kept or renamed into place.
+///
+/// The `tempfile` crate would add nine crates and four CPU seconds to a cold build of about ten.
 #[derive(Debug)]
 pub struct TempFile {
     // In this order, so that the file is closed before it is deleted.

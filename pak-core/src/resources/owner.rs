@@ -11,7 +11,7 @@ pub(super) const MARK: &str = "owner";
 pub(super) const UNFINISHED_MARK: &str = "owner~";
 
 /// The mark is a bound socket. Nothing is ever sent to it, but connecting is refused once it has
-/// been closed. File locks would need `libc`, or a newer Rust.
+/// been closed. A file lock would need Rust 1.89, or `libc`, which adds a tenth to a cold build.
 #[cfg(unix)]
 mod system {
     use std::fs::{self, DirBuilder, File, Metadata};
