@@ -27,6 +27,14 @@ impl Watched {
         Self::new(Game::new(names), Game::builder)
     }
 
+    fn replace(&self, pack: &str, with: &str) {
+        // Wine cannot replace a file that is open.
+        if cfg!(windows) {
+            self.game.home.rename(pack, "previous");
+        }
+        self.game.home.rename(with, pack);
+    }
+
     /// Asserts that exactly these changes come, and no more before one made afterwards.
     #[track_caller]
     fn expect(&mut self, expected: &[&str]) {
@@ -142,11 +150,7 @@ fn packs_are_picked_up_and_only_what_differs_is_reported() {
     watched.game.pack("dlc.pak", &[("x", "1"), ("same", "1"), ("gone", "1")]);
     watched.expect(&["Added gone", "Added same", "Changed x"]);
     watched.game.pack("next", &[("x", "2"), ("same", "1")]);
-    // Wine cannot replace a file that is open.
-    if cfg!(windows) {
-        watched.game.home.rename("dlc.pak", "previous");
-    }
-    watched.game.home.rename("next", "dlc.pak");
+    watched.replace("dlc.pak", "next");
     watched.expect(&["Changed x", "Removed gone"]);
     assert_eq!(&*watched.assets.read("x").unwrap(), b"2");
 }
@@ -292,7 +296,9 @@ fn compressing_a_pack_changes_only_what_was_edited() {
 
     let contents = "in/EDITED".repeat(99);
     watched.game.home.write("in/edited", &contents);
-    bstpak::Packer::new(&source).compress(bstpak::Codec::Deflate).write_to(&pack).unwrap();
+    let next = watched.game.home.join("next");
+    bstpak::Packer::new(&source).compress(bstpak::Codec::Deflate).write_to(next).unwrap();
+    watched.replace("x.pak", "next");
     watched.expect(&["Changed edited"]);
     assert!(watched.assets.open("edited").unwrap().stored().is_some());
     assert_eq!(watched.assets.read("edited").unwrap().as_str().unwrap(), contents);

@@ -1,8 +1,7 @@
 //! Load orders, mods folders, and what is left out of them.
 
 use std::error::Error as _;
-use std::io::{self, Read};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::io;
 
 use bstpak::{EmbeddedPak, ErrorKind, Mount, OriginKind, Resolver, Source, include_pak, join_name};
 use test_support::{Tree, assert_mentions};
@@ -189,6 +188,8 @@ fn references_are_resolved_against_the_file_that_holds_them() {
 #[cfg(unix)]
 #[test]
 fn an_override_that_comes_and_goes_gives_the_old_or_the_new() {
+    use std::sync::atomic::{AtomicBool, Ordering};
+
     let (mods, is_done) = (Tree::new(&[("textures/wall.tga", "mod")]), AtomicBool::new(false));
     let builder = Resolver::builder().dir(mods.path()).embedded(&FIXTURE);
     let resolvers = [builder.clone(), builder.clone().snapshot(true), builder.ignore_case(true)];
@@ -272,6 +273,8 @@ fn an_error_keeps_the_systems_own() {
 #[cfg(target_os = "linux")]
 #[test]
 fn small_reads_share_a_system_call() {
+    use std::io::Read;
+
     let calls = || -> Option<u64> {
         let counts = std::fs::read_to_string("/proc/thread-self/io").ok()?;
         counts.lines().find_map(|line| line.strip_prefix("syscr: "))?.parse().ok()

@@ -87,8 +87,12 @@ impl Editor<'_> {
             durable::sync(store, draft.file()).context("write", &path)?;
         }
         drop(pack);
-        let existed = lock.file().is_ok();
-        if draft.publish(lock, existed)? {
+        if lock.file().is_ok() {
+            // It may hold the old pack open, as the source of some files, and Windows may mind.
+            drop(roster);
+            return draft.publish(lock, true).map(drop);
+        }
+        if draft.publish(lock, false)? {
             return Ok(());
         }
         if replaces {
