@@ -49,7 +49,7 @@ pub struct Compressing {
     #[arg(long, value_name = "CODEC", value_parser = codec())]
     compress: Option<Codec>,
 
-    /// From 1 to 9 for deflate, and to 19 for zstd [default: 5]
+    /// From 1 to 9 for deflate [default: 5], and to 19 for zstd [default: 6]
     #[arg(long, value_name = "N", requires = "compress")]
     level: Option<u32>,
 

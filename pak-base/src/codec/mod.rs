@@ -29,7 +29,7 @@ pub enum Codec {
     /// Raw deflate (RFC 1951), as inside gzip and zip. It needs no C compiler.
     Deflate,
     /// One Zstandard frame (RFC 8878), with no dictionary and a window of at most 8 MiB. It is
-    /// smaller and quicker, and needs a C compiler for the target.
+    /// smaller, and needs a C compiler for the target.
     Zstd,
 }
 
@@ -59,7 +59,8 @@ impl Codec {
     // falls. Below its own, deflate is over 3% larger than what gzip would have a server send.
     pub const fn default_level(self) -> u32 {
         match self {
-            Self::Deflate | Self::Zstd => 5,
+            Self::Deflate => 5,
+            Self::Zstd => 6,
         }
     }
 
