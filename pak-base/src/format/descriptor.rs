@@ -72,7 +72,9 @@ impl<'a> Descriptor<'a> {
     /// The name, with `/` between folders.
     #[inline]
     pub fn name(&self) -> &'a str {
-        core::str::from_utf8(self.name).expect("names are checked when an archive is opened")
+        // Printing the `Utf8Error` would add to every executable.
+        let name = core::str::from_utf8(self.name).ok();
+        name.expect("names are checked when an archive is opened")
     }
 
     /// Where the file's stored bytes start, counted from the start of the archive. 0 if it has none.

@@ -47,19 +47,24 @@ fn nearest_by<'a>(
 const FAR: usize = 100;
 
 fn remoteness(wanted: &str, candidate: &str) -> usize {
-    let allowed = (base(wanted).len() / 4).clamp(1, 3);
+    let ([wanted_base, wanted_stem, _], [base, stem, bare_stem]) =
+        (parts(wanted), parts(candidate));
+    let allowed = (wanted_base.len() / 4).clamp(1, 3);
     let typos = |name: &str| distance(wanted.as_bytes(), name.as_bytes(), allowed);
-    let is_related = base(candidate) == base(wanted) || stem(candidate) == stem(wanted);
+    let is_related = base == wanted_base || stem == wanted_stem;
     // A related name ranks after one typo and before two.
     let as_full_name = (2 * typos(candidate)).min(if is_related { 3 } else { FAR });
-    let as_bare_name = typos(base(candidate)).min(typos(base(stem(candidate))));
+    let as_bare_name = typos(base).min(typos(bare_stem));
     as_full_name.min(3 + 2 * as_bare_name)
 }
 
-fn stem(name: &str) -> &str {
-    match base(name).bytes().rposition(|byte| byte == b'.') {
-        Some(dot) if dot > 0 => &name[..name.len() - base(name).len() + dot],
-        _ => name,
+/// The name without its folder, without its extension, and without either.
+#[inline(never)]
+fn parts(name: &str) -> [&str; 3] {
+    let base = base(name);
+    match base.bytes().rposition(|byte| byte == b'.') {
+        Some(dot) if dot > 0 => [base, &name[..name.len() - base.len() + dot], &base[..dot]],
+        _ => [base, name, base],
     }
 }
 
