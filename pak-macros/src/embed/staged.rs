@@ -116,7 +116,9 @@ fn seal(plan: &Plan, path: &str) -> Result<Digest> {
 }
 
 fn inputs_digest(folder: &Folder, stats: &[Stat], ledger: &Ledger) -> Digest {
-    let mut text = format!("{} {:?}", env!("CARGO_PKG_VERSION"), folder.settings);
+    // The settings lack a default level, and a git dependency can change that within one version.
+    let level = folder.plan.compression.as_ref().map(|compression| compression.level);
+    let mut text = format!("{} {level:?} {:?}", env!("CARGO_PKG_VERSION"), folder.settings);
     let mut digest = Digest::START;
     for ((source, stat), line) in folder.plan.sources.iter().zip(stats).zip(&ledger.0) {
         text.push_str(if source.is_dir { "\n/" } else { "\n" });
