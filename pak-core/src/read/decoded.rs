@@ -89,9 +89,9 @@ impl<C: Contents + Clone> Contents for Decoded<C> {
     }
 
     fn load(&mut self, align: usize) -> Result<AlignedBuffer> {
-        let Facts { size, archive_size, .. } = self.facts;
+        let size = self.facts.size;
         // Only the program's own word is taken for a size. Other memory grows with what is decoded.
-        let first = if archive_size.is_none() { size } else { size.min(CHUNK as u64) };
+        let first = if self.facts.is_size_a_claim() { size.min(CHUNK as u64) } else { size };
         let mut decoder = self.start()?;
         let loaded = AlignedBuffer::with_capacity(first, align).and_then(|mut buffer| {
             decoder.read_exact(buffer.extend(first as usize))?;
