@@ -31,7 +31,6 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `std` (default) | everything that needs files or an allocator |
-//! | `prebuilt` | no API: the resolver is compiled once, not with each build of your crate. It comes with `zip` and `watch` |
 //! | `zip` | zip files as a [`Mount`] |
 //! | `deflate`, `zstd` | packing and reading files that are compressed with that [`Codec`] |
 //! | `edit` | `Editor`, which changes pack files in place, and the lock by which writers take turns |

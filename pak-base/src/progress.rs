@@ -18,19 +18,16 @@ pub struct Progress<'a> {
 
 impl<'a> Progress<'a> {
     /// The file being worked on.
-    #[inline]
     pub fn name(&self) -> &'a str {
         self.name
     }
 
     /// The bytes dealt with so far, over all files.
-    #[inline]
     pub fn done(&self) -> u64 {
         self.done
     }
 
     /// The bytes to deal with in all.
-    #[inline]
     pub fn total(&self) -> u64 {
         self.total
     }
@@ -53,13 +50,11 @@ impl<'a> Meter<'a> {
     }
 
     /// Starts again from zero, with `total` bytes to go.
-    #[inline]
     pub fn start(&mut self, total: u64) {
         (self.done, self.total) = (0, total);
     }
 
     /// Counts `bytes` more of the file `name`. It fails if the callback cancels.
-    #[inline]
     pub fn advance(&mut self, name: &str, bytes: u64) -> Result<()> {
         let Some(callback) = &mut self.callback else { return Ok(()) };
         self.done = self.done.saturating_add(bytes);
@@ -71,7 +66,6 @@ impl<'a> Meter<'a> {
 }
 
 impl fmt::Debug for Meter<'_> {
-    #[inline]
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{} of {} bytes", self.done, self.total)
     }

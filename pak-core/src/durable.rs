@@ -6,7 +6,6 @@ use std::io;
 use pak_base::write::Store;
 
 /// Syncs `store`, which writes to `file`.
-#[inline]
 pub(crate) fn sync(store: &mut dyn Store, file: &File) -> io::Result<()> {
     const ENOTTY: i32 = 25;
     const ENOTSUP: i32 = 45;
@@ -25,7 +24,6 @@ fn plain_sync(file: &File) -> io::Result<()> {
 
 /// `fsync` is out of reach without a dependency. A share is sent the bytes when the file is closed.
 #[cfg(not(all(unix, feature = "edit")))]
-#[inline]
 fn plain_sync(_file: &File) -> io::Result<()> {
     Ok(())
 }

@@ -16,12 +16,10 @@ impl<'a> Listener<'a> {
         Self(Some(Box::new(callback)))
     }
 
-    #[inline]
     pub fn is_listening(&self) -> bool {
         self.0.is_some()
     }
 
-    #[inline]
     pub fn examine(&mut self, sources: &[Listed], stats: &[Stat], keep: &[String]) {
         let Some(callback) = &mut self.0 else { return };
         let mut suspects = Suspects::new(keep);
@@ -33,7 +31,6 @@ impl<'a> Listener<'a> {
 }
 
 impl fmt::Debug for Listener<'_> {
-    #[inline]
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("Listener").finish_non_exhaustive()
     }

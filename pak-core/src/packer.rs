@@ -66,7 +66,6 @@ impl<'a> Packer<'a> {
     }
 
     /// Aligns every file to a power of two up to 4096. The default is 16.
-    #[inline]
     pub fn align(mut self, bytes: usize) -> Self {
         self.settings.align = Some(bytes);
         self
@@ -76,7 +75,6 @@ impl<'a> Packer<'a> {
     /// Off by default, so that the same tree always gives the same bytes.
     ///
     /// A pack file cannot tell a time of exactly 0 from none.
-    #[inline]
     pub fn mtime(mut self, record: bool) -> Self {
         self.settings.mtime = record;
         self
@@ -86,14 +84,12 @@ impl<'a> Packer<'a> {
     ///
     /// A file stays as it is if it would gain under 5%, or if its extension is that of a format
     /// that is compressed already. The progress callback may then be called from other threads.
-    #[inline]
     pub fn compress(mut self, codec: Codec) -> Self {
         self.settings.compress = Some(codec);
         self
     }
 
     /// Compresses at one of the codec's [`levels`](Codec::levels), and not at its default.
-    #[inline]
     pub fn level(mut self, level: u32) -> Self {
         self.settings.level = Some(level);
         self
@@ -107,7 +103,6 @@ impl<'a> Packer<'a> {
 
     /// Whether a missing folder gives an empty archive, as does an empty one despite `include`.
     /// By default both are errors.
-    #[inline]
     pub fn optional(mut self, optional: bool) -> Self {
         self.settings.optional = optional;
         self
@@ -130,7 +125,6 @@ impl<'a> Packer<'a> {
     }
 
     /// Packs into memory.
-    #[inline]
     pub fn into_vec(mut self) -> Result<Vec<u8>> {
         let plan = self.plan()?;
         if self.listener.is_listening() {
@@ -158,7 +152,6 @@ impl<'a> Packer<'a> {
         Ok(plan.sources.into_iter().map(|source| (source.name, source.path)).collect())
     }
 
-    #[inline]
     fn run(mut self, path: &Path) -> Result<()> {
         let mut plan = self.plan()?;
         if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
@@ -172,7 +165,6 @@ impl<'a> Packer<'a> {
         })
     }
 
-    #[inline]
     fn plan(&self) -> Result<Plan> {
         // A computed list that came out empty must not ship the whole folder.
         if self.is_selective && self.settings.include.is_empty() {
@@ -190,7 +182,6 @@ impl<'a> Packer<'a> {
 
 /// Replaces the file at `path` with what `write` writes. Only with `edit` is there a lock to take.
 #[cfg(not(all(feature = "edit", any(unix, windows))))]
-#[inline]
 fn replace(path: &Path, write: &mut dyn FnMut(&fs::File) -> Result<()>) -> Result<()> {
     let destination = sys::follow_links(path);
     let out = sys::TempFile::beside(&destination, false)?;

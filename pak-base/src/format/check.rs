@@ -16,13 +16,11 @@ pub struct TableCheck {
 
 impl TableCheck {
     /// Starts on the table that `header` describes.
-    #[inline]
     pub fn new(header: Header) -> Self {
         Self { header, next_row: 0, prefix_is_name: [false; name::MAX_LEN + 1] }
     }
 
     /// Checks the rows that `table`, a growing start of the table, has gained since the last call.
-    #[inline]
     pub fn advance(&mut self, table: &[u8]) -> Result<(), FormatError> {
         let shape = self.header.shape;
         let mut rows = table.chunks_exact(shape.row_size.into());
@@ -37,7 +35,6 @@ impl TableCheck {
     }
 
     /// Checks whatever is left, and the checksum, given the whole table.
-    #[inline]
     pub fn finish(mut self, table: &[u8]) -> Result<(), FormatError> {
         self.advance(table)?;
         if crc32fast::hash(table) != self.header.table_crc {
@@ -46,7 +43,6 @@ impl TableCheck {
         Ok(())
     }
 
-    #[inline]
     fn check_row<'a>(&mut self, bytes: &'a [u8], previous: &[u8]) -> Result<&'a [u8], Problem> {
         let row = self.next_row;
         let refuse = |why| Problem::Descriptor { row, why };
@@ -62,7 +58,6 @@ impl TableCheck {
         Ok(name)
     }
 
-    #[inline]
     fn check_order(&mut self, name: &[u8], previous: &[u8]) -> Result<(), &'static str> {
         let common = name.iter().zip(previous).take_while(|(a, b)| a == b).count();
         if name.get(common) <= previous.get(common) {
@@ -77,7 +72,6 @@ impl TableCheck {
         Ok(())
     }
 
-    #[inline]
     fn check_fields(&self, descriptor: Descriptor<'_>) -> Result<(), &'static str> {
         let (offset, size, stored) =
             (descriptor.offset(), descriptor.size(), descriptor.stored_size());

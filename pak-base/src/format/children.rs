@@ -14,13 +14,11 @@ pub struct ChildCursor<'a> {
 }
 
 impl<'a> ChildCursor<'a> {
-    #[inline]
     pub(super) fn new(inside: Table<'a>, outside: Table<'a>) -> Self {
         Self { inside, outside, row: 0, latest: "" }
     }
 
     /// The folder `a` is due before `a.txt`, although its rows come after: `.` sorts before `/`.
-    #[inline]
     fn folder_due_before(&self, child: &'a str) -> Option<&'a str> {
         let starts = child.match_indices(|c| c < '/').map(|(end, _)| &child[..end]);
         starts
@@ -32,7 +30,6 @@ impl<'a> ChildCursor<'a> {
 impl<'a> Iterator for ChildCursor<'a> {
     type Item = (&'a str, Place<'a>);
 
-    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         while self.row < self.inside.len() {
             let name = self.inside.row(self.row).name();

@@ -35,7 +35,6 @@ pub struct Shape {
 
 impl Shape {
     /// The size of everything but the name.
-    #[inline]
     pub(super) fn fields_size(has_codecs: bool) -> usize {
         if has_codecs { FIELDS_SIZE + STORED_SIZE } else { FIELDS_SIZE }
     }
@@ -52,7 +51,6 @@ pub struct Descriptor<'a> {
 impl<'a> Descriptor<'a> {
     /// Splits a row into its descriptor and the padding of its name. `None` if the name's stated
     /// length does not fit.
-    #[inline]
     pub(super) fn parse(row: &'a [u8], shape: Shape) -> Option<(Self, &'a [u8])> {
         let (row, stored) = match row.split_last_chunk() {
             Some((row, stored)) if shape.has_codecs => (row, Some(stored)),
@@ -64,13 +62,11 @@ impl<'a> Descriptor<'a> {
     }
 
     /// The same descriptor, as seen from the folder whose name and slash take `skip` bytes.
-    #[inline]
     pub(super) fn relative(self, skip: usize) -> Option<Self> {
         Some(Self { name: self.name.get(skip..)?, ..self })
     }
 
     /// The name, with `/` between folders.
-    #[inline]
     pub fn name(&self) -> &'a str {
         // Printing the `Utf8Error` would add to every executable.
         let name = core::str::from_utf8(self.name).ok();
@@ -78,26 +74,22 @@ impl<'a> Descriptor<'a> {
     }
 
     /// Where the file's stored bytes start, counted from the start of the archive. 0 if it has none.
-    #[inline]
     pub fn offset(&self) -> u64 {
         LE::read_u64(&self.fields[OFFSET..])
     }
 
     /// The size in bytes, before any compression.
-    #[inline]
     pub fn size(&self) -> u64 {
         LE::read_u64(&self.fields[SIZE..])
     }
 
     /// How many bytes lie at the [`offset`](Self::offset). It is less than the size if the file is
     /// compressed, and otherwise equal.
-    #[inline]
     pub fn stored_size(&self) -> u64 {
         self.stored.map_or(self.size(), |stored| u64::from_le_bytes(*stored))
     }
 
     /// How the file is compressed, if it is.
-    #[inline]
     pub fn codec(&self) -> Option<Codec> {
         // In version 1 this byte may hold anything.
         match self.stored.map(|_| self.fields[CODEC])? {
@@ -108,55 +100,46 @@ impl<'a> Descriptor<'a> {
     }
 
     /// The modification time in Unix seconds, if one was recorded.
-    #[inline]
     pub fn mtime(&self) -> Option<i64> {
         Some(LE::read_i64(&self.fields[MTIME..])).filter(|&seconds| seconds != 0)
     }
 
     /// The modification time, if one was recorded and this system can represent it.
     #[cfg(feature = "std")]
-    #[inline]
     pub fn modified(&self) -> Option<std::time::SystemTime> {
         self.mtime().and_then(crate::sys::from_unix_seconds)
     }
 
     /// The recorded CRC-32 of the file's bytes, before any compression.
-    #[inline]
     pub fn crc32(&self) -> u32 {
         LE::read_u32(&self.fields[CRC..])
     }
 
     /// Whether the file had an executable bit when it was packed.
-    #[inline]
     pub fn is_executable(&self) -> bool {
         self.fields[FLAGS] == EXECUTABLE
     }
 
     /// Whether this is an empty folder. Other folders have no descriptor: names imply them.
-    #[inline]
     pub fn is_dir(&self) -> bool {
         self.fields[FLAGS] == EMPTY_FOLDER
     }
 
     #[doc(hidden)]
-    #[inline]
     pub fn name_bytes(&self) -> &'a [u8] {
         self.name
     }
 
-    #[inline]
     pub(super) fn has_known_codec(&self) -> bool {
         self.stored.is_none() || self.fields[CODEC] == UNCOMPRESSED || self.codec().is_some()
     }
 
-    #[inline]
     pub(super) fn has_known_flags(&self) -> bool {
         matches!(self.fields[FLAGS], 0 | EXECUTABLE | EMPTY_FOLDER)
     }
 
     #[doc(hidden)]
     #[cfg(feature = "std")]
-    #[inline]
     pub fn extent(&self) -> Extent {
         Extent {
             offset: self.offset(),
@@ -169,7 +152,6 @@ impl<'a> Descriptor<'a> {
 
     #[doc(hidden)]
     #[cfg(feature = "std")]
-    #[inline]
     pub fn record(&self) -> Record<'a> {
         Record {
             name: self.name(),
@@ -182,7 +164,6 @@ impl<'a> Descriptor<'a> {
 }
 
 impl fmt::Debug for Descriptor<'_> {
-    #[inline]
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("Descriptor")
             .field("name", &self.name())
@@ -225,7 +206,6 @@ with_std! {
 
     impl Record<'_> {
         /// Fills a row of zeros.
-        #[inline]
         pub(super) fn encode(&self, row: &mut [u8], shape: Shape) {
             let (name, fields) = row.split_at_mut(row.len() - Shape::fields_size(shape.has_codecs));
             name[..self.name.len()].copy_from_slice(self.name.as_bytes());

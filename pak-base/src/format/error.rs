@@ -37,7 +37,6 @@ impl FormatError {
     pub const COMPRESSED: Self = Self(Problem::Compressed);
 
     /// The cause: `Foreign`, `NewerVersion`, `Truncated`, `TooLarge`, `Damaged` or `Unsupported`.
-    #[inline]
     pub fn kind(&self) -> ErrorKind {
         match self.0 {
             Problem::Foreign(_) => ErrorKind::Foreign,
@@ -53,14 +52,12 @@ impl FormatError {
 
     #[doc(hidden)]
     #[cfg(feature = "std")]
-    #[inline]
     pub fn in_file(self, path: &std::path::Path) -> crate::error::Error {
         crate::error::Error::about(self.kind(), path, &self.0.to_string())
     }
 
     #[doc(hidden)]
     #[cfg(feature = "std")]
-    #[inline]
     pub fn embedded_in(self, path: &std::path::Path, offset: u64) -> crate::error::Error {
         let predicate = format!("holds an archive at byte {offset} that {}", self.0);
         crate::error::Error::about(self.kind(), path, &predicate)
@@ -69,7 +66,6 @@ impl FormatError {
 
 /// A predicate, to follow the archive's name.
 impl fmt::Display for Problem {
-    #[inline]
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Foreign(None) => out.write_str("is not a BSTPAK archive"),
@@ -96,7 +92,6 @@ impl fmt::Display for Problem {
 }
 
 impl fmt::Display for FormatError {
-    #[inline]
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "the data {}", self.0)
     }
@@ -106,7 +101,6 @@ impl core::error::Error for FormatError {}
 
 #[cfg(feature = "std")]
 impl From<FormatError> for crate::error::Error {
-    #[inline]
     fn from(error: FormatError) -> Self {
         Self::new(error.kind(), error.to_string())
     }

@@ -37,12 +37,10 @@ impl Header {
     const NEWEST: u16 = 2;
 
     /// Checks the header at the start of `bytes`, for an archive with `available` bytes in all.
-    #[inline]
     pub fn parse(bytes: &[u8], available: u64) -> Result<Self, FormatError> {
         Self::parse_checked(bytes, available).map_err(FormatError)
     }
 
-    #[inline]
     fn parse_checked(bytes: &[u8], available: u64) -> Result<Self, Problem> {
         // Not foreign, or a game would pass over its own pack in silence.
         if bytes.starts_with(b"version https://git-lfs") {
@@ -75,13 +73,11 @@ impl Header {
     }
 
     /// Whether a header's worth of `bytes` has the magic and matches its checksum.
-    #[inline]
     pub fn is_sealed(bytes: &[u8]) -> bool {
         bytes.starts_with(Self::MAGIC)
             && crc32fast::hash(&bytes[..HEADER_CRC]) == LE::read_u32(&bytes[HEADER_CRC..])
     }
 
-    #[inline]
     fn check_layout(&self) -> Result<(), Problem> {
         let row_size = usize::from(self.shape.row_size);
         let name_width = row_size.saturating_sub(Shape::fields_size(self.shape.has_codecs));
@@ -101,7 +97,6 @@ impl Header {
     }
 
     /// Reads the fields of a header that is known to be sound.
-    #[inline]
     pub fn decode(bytes: &[u8]) -> Self {
         let bytes = &bytes[..Self::SIZE];
         Self {
@@ -118,7 +113,6 @@ impl Header {
 
     /// The bytes on disk, checksum included.
     #[cfg(feature = "std")]
-    #[inline]
     pub fn encode(&self) -> [u8; Self::SIZE] {
         let mut bytes = [0; Self::SIZE];
         bytes[..COUNT].copy_from_slice(Self::MAGIC);
@@ -134,31 +128,26 @@ impl Header {
     }
 
     /// The format version.
-    #[inline]
     pub fn version(&self) -> u16 {
         if self.shape.has_codecs { 2 } else { 1 }
     }
 
     /// The alignment of files, in bytes.
-    #[inline]
     pub fn align(&self) -> usize {
         1 << self.align_log2
     }
 
     /// The size of the table, in bytes.
-    #[inline]
     pub fn table_size(&self) -> usize {
         self.count * usize::from(self.shape.row_size)
     }
 
     /// The offset of the table, which is also the end of the files' bytes.
-    #[inline]
     pub fn table_start(&self) -> u64 {
         self.length - self.table_size() as u64
     }
 }
 
-#[inline]
 pub(super) fn check_limits(count: usize, row_size: usize) -> Result<(), Problem> {
     if count > MAX_COUNT {
         Err(Problem::PastLimit("4,000,000 files"))
@@ -170,7 +159,6 @@ pub(super) fn check_limits(count: usize, row_size: usize) -> Result<(), Problem>
 }
 
 /// Names the other formats that people are likely to hand us.
-#[inline]
 fn recognise(bytes: &[u8]) -> Option<&'static str> {
     Some(match bytes {
         [] => "empty",
@@ -183,7 +171,6 @@ fn recognise(bytes: &[u8]) -> Option<&'static str> {
 }
 
 /// Whether `bytes` start as an ELF, PE, Mach-O or WebAssembly file does.
-#[inline]
 fn is_program(bytes: &[u8]) -> bool {
     matches!(
         bytes,

@@ -8,7 +8,6 @@ use crate::sys;
 
 /// The bytes of the table for `records`, which are sorted and valid, and the shape of its rows.
 /// It is of version 1, which every release reads, unless a file is compressed.
-#[inline]
 pub fn encode_table(records: &[Record<'_>]) -> Result<(Vec<u8>, Shape), FormatError> {
     let longest = records.iter().map(|record| record.name.len()).max().unwrap_or(1);
     let has_codecs = records.iter().any(|record| record.extent.codec.is_some());
@@ -33,7 +32,6 @@ pub struct OwnedTable {
 
 impl OwnedTable {
     /// `rows` must have passed `TableCheck`, or come from [`encode_table`].
-    #[inline]
     pub fn new(rows: Vec<u8>, shape: Shape) -> Self {
         let seed = sys::random();
         let mut builder = Builder::new(seed);
@@ -47,7 +45,6 @@ impl OwnedTable {
     }
 
     /// Borrows it.
-    #[inline]
     pub fn table(&self) -> Table<'_> {
         let index = self.buckets.as_deref().map(|buckets| Index { buckets, seed: self.seed });
         Table::new(&self.rows, self.shape, index)

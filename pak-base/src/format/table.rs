@@ -28,12 +28,10 @@ pub enum Place<'a> {
 
 impl<'a> Table<'a> {
     /// `rows` must have passed `TableCheck`, or come from this crate's writer.
-    #[inline]
     pub fn new(rows: &'a [u8], shape: Shape, index: Option<Index<'a>>) -> Self {
         Self { rows, shape, skip: 0, index }
     }
 
-    #[inline]
     fn row_size(&self) -> usize {
         self.shape.row_size.into()
     }
@@ -44,7 +42,6 @@ impl<'a> Table<'a> {
     }
 
     /// The descriptor at `row`, which must be less than [`len`](Self::len).
-    #[inline]
     pub fn row(&self, row: usize) -> Descriptor<'a> {
         self.try_row(row).expect("tables are checked when opened")
     }

@@ -89,7 +89,6 @@ pub fn segments(typed: &str) -> impl Iterator<Item = &str> {
 /// backslash, and no segment that is empty or starts with a dot.
 ///
 /// Every lookup passes through here, so it works in blocks that the compiler can vectorise.
-#[inline]
 pub fn is_plain(name: &[u8]) -> bool {
     if matches!(name, [] | [b'/' | b'.', ..] | [.., ..b' ' | b'/' | b'\\' | 0x7f..]) {
         return false;

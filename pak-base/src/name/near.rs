@@ -4,7 +4,6 @@ use super::{Alphabet, base};
 use crate::error::quoted;
 
 /// The end of a message that says `wanted` was not found. Empty if no candidate is close.
-#[inline]
 pub fn suggestion(wanted: &str, candidates: &[&str]) -> String {
     Alphabet::UNICODE.suggestion(wanted, candidates)
 }
@@ -21,7 +20,6 @@ impl Alphabet {
 /// The candidate most likely meant by `wanted`, if any is close: one that differs in case or by a
 /// few keystrokes, or has the same file name in another folder, or has another extension.
 /// A bare name is also compared with file names alone.
-#[inline]
 pub fn nearest<'a>(wanted: &str, candidates: &[&'a str]) -> Option<&'a str> {
     nearest_by(wanted, candidates, super::fold_case)
 }

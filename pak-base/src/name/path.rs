@@ -7,7 +7,6 @@ use crate::error::{Error, ErrorKind, Result, quoted, quoted_path};
 
 /// The path of the stored name `name` inside `folder`. It never leads out of `folder`, symbolic
 /// links aside.
-#[inline]
 pub fn to_path(folder: &Path, name: &str) -> Result<PathBuf> {
     let refuse = |why: &dyn std::fmt::Display| {
         Error::new(ErrorKind::InvalidName, format!("the name {} {why}", quoted(name)))
@@ -27,7 +26,6 @@ pub fn to_path(folder: &Path, name: &str) -> Result<PathBuf> {
 }
 
 /// The stored name that the relative `path` spells.
-#[inline]
 pub fn from_path(path: &Path) -> Result<String> {
     let why = match path.to_str() {
         None => "is not UTF-8; rename it",
@@ -42,7 +40,6 @@ pub fn from_path(path: &Path) -> Result<String> {
 }
 
 /// Why Windows cannot give a file this name, if it cannot.
-#[inline]
 pub fn windows_objection(segment: &str) -> Option<&'static str> {
     if segment.contains([':', '<', '>', '"', '|', '?', '*']) {
         Some("it holds one of : < > \" | ? *")
@@ -55,7 +52,6 @@ pub fn windows_objection(segment: &str) -> Option<&'static str> {
     }
 }
 
-#[inline]
 fn is_device(segment: &str) -> bool {
     let stem = segment.split_once('.').map_or(segment, |(stem, _)| stem);
     let stem = stem.trim_end_matches(' ').to_ascii_uppercase();

@@ -7,7 +7,6 @@ use core::fmt;
 pub struct PatternError(&'static str);
 
 impl fmt::Display for PatternError {
-    #[inline]
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(self.0)
     }
@@ -17,7 +16,6 @@ impl core::error::Error for PatternError {}
 
 #[cfg(feature = "std")]
 impl From<PatternError> for crate::error::Error {
-    #[inline]
     fn from(error: PatternError) -> Self {
         Self::new(
             crate::error::ErrorKind::InvalidInput,
@@ -37,7 +35,6 @@ pub struct Pattern(String);
 #[cfg(feature = "std")]
 impl Pattern {
     /// Checks `text`. `!`, `\` and `{a,b}` are errors, as other tools give them other meanings.
-    #[inline]
     pub fn new(text: &str) -> crate::error::Result<Self> {
         use crate::error::{Error, ErrorKind, quoted};
 
@@ -49,13 +46,11 @@ impl Pattern {
     }
 
     /// Whether it matches the file with this stored name, or a folder that holds it.
-    #[inline]
     pub fn covers(&self, name: &str) -> bool {
         Glob::of(self).covers(name)
     }
 
     /// The text, in Unicode form NFC.
-    #[inline]
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -72,7 +67,6 @@ pub struct Glob<'a> {
 
 impl<'a> Glob<'a> {
     /// Checks `text`, which is in form NFC.
-    #[inline]
     pub fn new(text: &'a str) -> Result<Self, PatternError> {
         let pattern = Self::already_checked(text);
         // Other tools give these a meaning. Taking them literally would silently match nothing,
@@ -91,13 +85,11 @@ impl<'a> Glob<'a> {
 
     /// Borrows `pattern`.
     #[cfg(feature = "std")]
-    #[inline]
     pub fn of(pattern: &'a Pattern) -> Self {
         Self::already_checked(pattern.as_str())
     }
 
     /// For text that has passed [`new`](Self::new).
-    #[inline]
     pub fn already_checked(text: &'a str) -> Self {
         let path = text.strip_suffix('/').unwrap_or(text);
         let body = path.strip_prefix("./").or_else(|| path.strip_prefix('/')).unwrap_or(path);
@@ -105,7 +97,6 @@ impl<'a> Glob<'a> {
     }
 
     /// Whether the pattern matches the file `name`, or a folder that holds it.
-    #[inline]
     pub fn covers(&self, name: &str) -> bool {
         let name = match name.rsplit_once('/') {
             Some((folders, _)) if self.folders_only => folders,
@@ -120,7 +111,6 @@ impl<'a> Glob<'a> {
     }
 
     /// Whether the pattern matches this very item.
-    #[inline]
     pub fn matches(&self, name: &str, is_dir: bool) -> bool {
         if self.folders_only && !is_dir {
             false
@@ -133,7 +123,6 @@ impl<'a> Glob<'a> {
 
     /// Whether the pattern spells out a way through `folder`, as `.git/HEAD` does for `.git`.
     #[cfg(feature = "std")]
-    #[inline]
     pub fn leads_through(&self, folder: &str) -> bool {
         let mut leads = self.body.match_indices('/').map(|(end, _)| &self.body[..end]);
         leads.any(|lead| {
@@ -142,7 +131,6 @@ impl<'a> Glob<'a> {
     }
 }
 
-#[inline]
 fn check_segment(segment: &str) -> Result<(), PatternError> {
     if matches!(segment, "" | "." | "..") {
         return Err(PatternError("it is empty, or has an empty, `.` or `..` segment"));
@@ -167,7 +155,6 @@ enum Reach {
 }
 
 /// Only the latest `**` is ever retried, so `compare` gets each pair of segments at most once.
-#[inline]
 fn match_path(
     pattern: &str,
     name: &str,
@@ -199,7 +186,6 @@ fn match_path(
 }
 
 /// The same search as [`match_path`], with `*` over characters.
-#[inline]
 fn match_segment(pattern: &str, segment: &str) -> bool {
     if let Some(suffix) = literal_suffix(pattern) {
         return segment.ends_with(suffix);
@@ -232,13 +218,11 @@ fn match_segment(pattern: &str, segment: &str) -> bool {
 }
 
 /// The `.png` of `*.png`. The commonest pattern earns a short cut, as macros run unoptimised.
-#[inline]
 fn literal_suffix(pattern: &str) -> Option<&str> {
     pattern.strip_prefix('*').filter(|suffix| !suffix.contains(['*', '?', '[']))
 }
 
 /// Splits what follows a `[` into whether the class is negated, its members, and the rest.
-#[inline]
 fn split_class(text: &str) -> Option<(bool, &str, &str)> {
     let inner = text.strip_prefix(['!', '^']).unwrap_or(text);
     // The first member may itself be `]`.
@@ -247,7 +231,6 @@ fn split_class(text: &str) -> Option<(bool, &str, &str)> {
     Some((inner.len() < text.len(), &inner[..end], &inner[end + 1..]))
 }
 
-#[inline]
 fn in_class(members: &str, c: char) -> bool {
     let mut members = members.chars();
     while let Some(low) = members.next() {

@@ -11,12 +11,10 @@ use crate::error::{Error, ErrorKind, Result, quoted};
 const MAX_TYPED_LEN: usize = 4 * MAX_LEN;
 
 /// The stored form of `typed`. The empty name is the root folder.
-#[inline]
 pub fn normalize(typed: &str) -> Result<Cow<'_, str>> {
     if is_plain(typed.as_bytes()) { Ok(Cow::Borrowed(typed)) } else { normalize_slowly(typed) }
 }
 
-#[inline]
 fn normalize_slowly(typed: &str) -> Result<Cow<'_, str>> {
     let trimmed = typed.trim_start_matches("./").trim_matches('/');
     if typed.len() <= MAX_TYPED_LEN && check(trimmed.as_bytes()).is_ok() && nfc(trimmed) == trimmed
@@ -28,7 +26,6 @@ fn normalize_slowly(typed: &str) -> Result<Cow<'_, str>> {
 
 impl Alphabet {
     /// [`normalize`], for a name to be looked up among names of this alphabet.
-    #[inline]
     pub fn normalize(self, typed: &str) -> Result<String> {
         let name = self.tidy(typed).ok_or_else(|| invalid(typed, Fault::TooLong))?;
         match check_fully(&name) {
@@ -39,7 +36,6 @@ impl Alphabet {
 
     /// The same without checking the result, since an invalid name is in no archive anyway.
     /// `None` if it is far too long.
-    #[inline]
     pub fn tidy(self, typed: &str) -> Option<Vec<u8>> {
         let mut name = (typed.len() <= MAX_TYPED_LEN).then(|| squeeze(typed))?;
         if let Some(compose) = self.compose {
@@ -53,7 +49,6 @@ impl Alphabet {
 /// whose form NFC is ASCII get that form, so that an ASCII archive needs no Unicode tables.
 ///
 /// It is a loop over bytes because every program links it, and `split` and `join` take 5 KiB.
-#[inline]
 fn squeeze(typed: &str) -> Vec<u8> {
     let (mut name, mut rest) = (Vec::with_capacity(typed.len()), typed.as_bytes());
     loop {
@@ -79,7 +74,6 @@ fn squeeze(typed: &str) -> Vec<u8> {
 }
 
 /// The error for a typed name with this fault.
-#[inline]
 fn invalid(typed: &str, fault: Fault) -> Error {
     let message = match fault {
         Fault::TooLong => {
@@ -95,7 +89,6 @@ fn invalid(typed: &str, fault: Fault) -> Error {
 }
 
 /// `text` in Unicode form NFC.
-#[inline]
 pub fn nfc(text: &str) -> Cow<'_, str> {
     // The only use of the normaliser, which is large, and compiled anew for each kind of input.
     let is_nfc = text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes;
@@ -103,7 +96,6 @@ pub fn nfc(text: &str) -> Cow<'_, str> {
 }
 
 /// A key shared by all names that differ only in case.
-#[inline]
 pub fn fold_case(name: &str) -> String {
     if name.is_ascii() {
         return name.to_ascii_lowercase();
@@ -127,7 +119,6 @@ pub fn fold_case(name: &str) -> String {
 /// assert!(join_name("town.tmx", "../a.png").is_err());
 /// # Ok::<(), pak_base::error::Error>(())
 /// ```
-#[inline]
 pub fn join_name(from: &str, reference: &str) -> Result<String> {
     let from = normalize(from)?;
     if reference.len() > MAX_TYPED_LEN {
@@ -149,20 +140,17 @@ pub fn join_name(from: &str, reference: &str) -> Result<String> {
 
 /// Where each folder that holds `name`, and not `previous`, ends in `name`. Over names in a table's
 /// order, in which a folder's are neighbours, this gives each implied folder once.
-#[inline]
 pub fn new_folder_ends(previous: &[u8], name: &[u8]) -> impl Iterator<Item = usize> {
     let common = name.iter().zip(previous).take_while(|(a, b)| a == b).count();
     (common..name.len()).filter(move |&end| name[end] == b'/')
 }
 
 /// The folders that hold a stored name, outermost first.
-#[inline]
 pub fn folders_above(name: &str) -> impl Iterator<Item = &str> {
     name.match_indices('/').map(|(end, _)| &name[..end])
 }
 
 /// The name of `segment` inside `folder`, either of which may be empty.
-#[inline]
 pub fn join(folder: &str, segment: &str) -> String {
     let mut name = String::with_capacity(folder.len() + 1 + segment.len());
     name.push_str(folder);

@@ -20,7 +20,6 @@ pub const MAX_SEGMENT_LEN: usize = 255;
 /// The folder that holds the running executable.
 ///
 /// Paths built on it keep their meaning whatever folder the program is started from.
-#[inline]
 pub fn exe_dir() -> Result<PathBuf> {
     let mut path = std::env::current_exe().map_err(|cause| {
         Error::new(ErrorKind::Io, format!("cannot find the running executable: {cause}"))
@@ -34,7 +33,6 @@ pub fn exe_dir() -> Result<PathBuf> {
 }
 
 /// Fixes `path` against the working directory as it is now, where there is one.
-#[inline]
 pub fn absolute(path: &Path) -> PathBuf {
     let path = if path.as_os_str().is_empty() { Path::new(".") } else { path };
     std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
@@ -44,7 +42,6 @@ pub fn absolute(path: &Path) -> PathBuf {
 pub const MAX_LINKS: usize = 40;
 
 /// The absolute path at the end of any symbolic links, even if no file is there yet.
-#[inline]
 pub fn follow_links(path: &Path) -> PathBuf {
     let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
     path.canonicalize().unwrap_or_else(|_| {
@@ -55,13 +52,11 @@ pub fn follow_links(path: &Path) -> PathBuf {
 
 /// Whether two paths lead to one file. A hard link is another file here, as it keeps the old bytes
 /// when the first is replaced.
-#[inline]
 pub fn is_same_path(a: &Path, b: &Path) -> bool {
     b.canonicalize().is_ok_and(|b| a.canonicalize().is_ok_and(|a| a == b))
 }
 
 /// Gives `file` the permissions and, if allowed, the owner of the file that it will replace.
-#[inline]
 pub fn inherit_access(file: &File, replaced: &Path) -> io::Result<()> {
     let Ok(old) = fs::metadata(replaced) else { return Ok(()) };
     #[cfg(unix)]
@@ -75,7 +70,6 @@ pub fn inherit_access(file: &File, replaced: &Path) -> io::Result<()> {
 }
 
 /// Whether `error` means that nothing is there, as opposed to that it could not be looked at.
-#[inline]
 pub fn is_absent(error: &io::Error) -> bool {
     use io::ErrorKind::{NotADirectory, NotFound, Unsupported};
     // A target without files has none to find.
@@ -84,7 +78,6 @@ pub fn is_absent(error: &io::Error) -> bool {
 }
 
 /// Opens a regular file. Opening a pipe would wait for a writer, so it is looked at first.
-#[inline]
 pub fn open_regular(path: &Path) -> Result<File> {
     let metadata = fs::metadata(path).context("open", path)?;
     if metadata.is_dir() {
@@ -97,7 +90,6 @@ pub fn open_regular(path: &Path) -> Result<File> {
 }
 
 /// Creates a file that must not exist, not even as a symbolic link.
-#[inline]
 pub fn create_new(path: &Path, executable: bool) -> io::Result<File> {
     let mut options = OpenOptions::new();
     options.read(true).write(true).create_new(true);
@@ -109,7 +101,6 @@ pub fn create_new(path: &Path, executable: bool) -> io::Result<File> {
 }
 
 /// Makes a rename to the absolute `path` survive a power cut, where the system has a way to.
-#[inline]
 pub fn sync_parent(path: &Path) {
     // Some file systems refuse. The rename has happened, so there is nothing to take back.
     if let Some(folder) = path.parent().filter(|_| cfg!(unix)) {
@@ -118,7 +109,6 @@ pub fn sync_parent(path: &Path) {
 }
 
 /// Reads at `offset`, whatever other threads do with `file`.
-#[inline]
 pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
     #[cfg(unix)]
     return std::os::unix::fs::FileExt::read_at(file, buffer, offset);
@@ -135,7 +125,6 @@ pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize>
 }
 
 /// Fills `buffer` from `offset`, or as much of it as the file has. Returns how much that was.
-#[inline]
 pub fn fill_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
     let mut filled = 0;
     while filled < buffer.len() {
@@ -155,13 +144,11 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// A number that differs between calls and between runs. It is not fit for keys.
-#[inline]
 pub fn random() -> u64 {
     RandomState::new().hash_one(())
 }
 
 /// The whole seconds from 1970 to `time`.
-#[inline]
 pub fn to_unix_seconds(time: SystemTime) -> i64 {
     match time.duration_since(UNIX_EPOCH) {
         Ok(after) => after.as_secs() as i64,
@@ -170,7 +157,6 @@ pub fn to_unix_seconds(time: SystemTime) -> i64 {
 }
 
 /// `None` if this system cannot represent the time.
-#[inline]
 pub fn from_unix_seconds(seconds: i64) -> Option<SystemTime> {
     let span = Duration::from_secs(seconds.unsigned_abs());
     if seconds < 0 { UNIX_EPOCH.checked_sub(span) } else { UNIX_EPOCH.checked_add(span) }

@@ -23,7 +23,6 @@ pub struct Stat {
 
 impl Stat {
     /// Takes what matters from `metadata`.
-    #[inline]
     pub fn new(metadata: &Metadata) -> Self {
         let stat =
             Self { size: metadata.len(), modified: metadata.modified().ok(), ..Self::default() };
@@ -42,7 +41,6 @@ impl Stat {
 
     /// Whether any change after `now` is certain to give the file another `Stat`. A second change
     /// within one tick of the file system's clock would get the same times as the first.
-    #[inline]
     pub fn is_settled(&self, now: SystemTime) -> bool {
         let changed = self.changed.and_then(|(seconds, nanos)| {
             super::from_unix_seconds(seconds)?

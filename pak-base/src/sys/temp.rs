@@ -19,14 +19,12 @@ struct Doomed(Option<PathBuf>);
 
 impl TempFile {
     /// Creates the file `path`, which must not exist.
-    #[inline]
     pub fn at(path: PathBuf, executable: bool) -> Result<Self> {
         let file = create_new(&path, executable).context("create", &path)?;
         Ok(Self { file, path: Doomed(Some(path)) })
     }
 
     /// Creates a file that can be renamed to `destination`.
-    #[inline]
     pub fn beside(destination: &Path, executable: bool) -> Result<Self> {
         let path = draft_path(destination);
         let file = create_new(&path, executable).context("create", destination)?;
@@ -34,19 +32,16 @@ impl TempFile {
     }
 
     /// The open file, for reading and writing.
-    #[inline]
     pub fn file(&self) -> &File {
         &self.file
     }
 
     /// Leaves the file where it is.
-    #[inline]
     pub fn keep(mut self) {
         self.path.0 = None;
     }
 
     /// Replaces `destination` with the file, in one step.
-    #[inline]
     pub fn rename_to(self, destination: &Path) -> Result<()> {
         if let Some(path) = &self.path.0 {
             fs::rename(path, destination).context("replace", destination)?;
@@ -57,13 +52,11 @@ impl TempFile {
 }
 
 /// An unused path beside `destination`. It ends in `~`, so that walks and watchers pass over it.
-#[inline]
 pub fn draft_path(destination: &Path) -> PathBuf {
     destination.with_file_name(format!(".bstpak-{:016x}~", random()))
 }
 
 impl Drop for Doomed {
-    #[inline]
     fn drop(&mut self) {
         // This runs on the way out of a failure, which is the error worth reporting.
         if let Some(path) = &self.0 {

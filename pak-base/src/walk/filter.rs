@@ -27,13 +27,11 @@ pub struct Verdict {
 
 impl Verdict {
     /// Whether it is included, and is not clutter or else is kept.
-    #[inline]
     pub fn is_asset(self) -> bool {
         self.included && (self.kept || !self.clutter)
     }
 
     /// Whether it is an `.env` that nobody has decided about.
-    #[inline]
     pub fn is_secret(self) -> bool {
         self.secret && !self.kept
     }
@@ -41,7 +39,6 @@ impl Verdict {
 
 impl Filter {
     /// The filter of a folder that is packed. The default is that of an override folder.
-    #[inline]
     pub fn packing(include: &[&str], exclude: &[&str], keep: &[&str]) -> Result<Self> {
         let checked = |patterns: &[&str]| -> Result<Vec<Pattern>> {
             patterns.iter().map(|text| Pattern::new(text)).collect()
@@ -51,20 +48,17 @@ impl Filter {
     }
 
     /// Ends advice such as "remove". An override folder has no `exclude` to offer.
-    #[inline]
     pub fn or_exclude_it(&self) -> &'static str {
         if self.packing { " or exclude it" } else { " it" }
     }
 
     /// The verdict on the folder itself.
-    #[inline]
     pub fn root(&self) -> Verdict {
         Verdict { included: self.include.is_empty(), kept: false, clutter: false, secret: false }
     }
 
     /// Judges the item `name`, whose last segment is `base`, in a folder judged `parent`.
     /// `None` means that neither it nor anything inside it is an asset.
-    #[inline]
     pub fn judge(
         &self,
         parent: Verdict,
@@ -98,7 +92,6 @@ impl Filter {
 }
 
 /// What version control, file managers and editors leave lying around.
-#[inline]
 pub fn is_clutter(base: &[u8]) -> bool {
     match base {
         b".git" | b".hg" | b".svn" | b".DS_Store" | b"Icon\r" => true,
@@ -116,7 +109,6 @@ pub fn is_clutter(base: &[u8]) -> bool {
 }
 
 /// Cargo's target folder can have any name, so it is known by what Cargo puts in it.
-#[inline]
 pub fn is_cargo_target(folder: &Path) -> bool {
     let tagged_by_cargo = || {
         let tag = folder.join("CACHEDIR.TAG");

@@ -22,7 +22,6 @@ pub struct Listed {
 
 impl Listed {
     /// Asks the file system about it. Of a folder nothing is recorded.
-    #[inline]
     pub fn stat(&self) -> Result<Stat> {
         if self.is_dir {
             return Ok(Stat::default());
@@ -31,7 +30,6 @@ impl Listed {
     }
 
     /// The empty folder that would be here without this file, if any.
-    #[inline]
     pub fn folder_if_alone(&self) -> Option<Self> {
         let (name, path) = (self.name.rsplit_once('/')?.0, self.path.parent()?);
         let is_alone = fs::read_dir(path).ok()?.nth(1).is_none();
@@ -44,14 +42,12 @@ type Excuse<'a> = dyn FnMut(Error) -> Result<()> + 'a;
 
 impl Tree {
     /// Everything that gets a descriptor, sorted by name. No file is opened or asked its size.
-    #[inline]
     pub fn list(&self) -> Result<Vec<Listed>> {
         Ok(self.list_with_skipped(&mut Err)?.0)
     }
 
     /// The same, and the folders that were filtered out whole. It leaves out each item whose error
     /// `excuse` accepts.
-    #[inline]
     pub fn list_with_skipped(
         &self,
         excuse: &mut Excuse<'_>,
@@ -65,7 +61,6 @@ impl Tree {
 
     /// Whether the folder waits to be filled: whatever `include` says, it has no file but clutter,
     /// what is excluded, and placeholders such as `.gitkeep`.
-    #[inline]
     pub fn is_vacant(&self) -> bool {
         let mut whole = self.clone();
         whole.filter.include.clear();
@@ -74,14 +69,12 @@ impl Tree {
     }
 
     /// The items directly inside `folder` that an archive would have, sorted by name.
-    #[inline]
     pub fn children(&self, folder: &Item, excuse: &mut Excuse<'_>) -> Result<Vec<Item>> {
         let mut items = self.sorted(&mut self.walk(folder, 1), excuse)?;
         items.retain(|item| self.would_pack(item));
         Ok(items)
     }
 
-    #[inline]
     fn sorted(&self, walk: &mut Walk<'_>, excuse: &mut Excuse<'_>) -> Result<Vec<Item>> {
         let mut items = Vec::new();
         for item in walk {
@@ -100,7 +93,6 @@ impl Tree {
     }
 
     /// Refuses an `include` pattern that covers none of `sources`: it is most likely a typo.
-    #[inline]
     pub fn check_includes(&self, sources: &[Listed]) -> Result<(), (usize, Error)> {
         for (position, include) in self.filter.include.iter().enumerate() {
             let pattern = Glob::of(include);
@@ -119,7 +111,6 @@ impl Tree {
     }
 }
 
-#[inline]
 fn sort_distinct(items: &mut Vec<Item>, excuse: &mut Excuse<'_>) -> Result<()> {
     items.sort_unstable_by(|a, b| a.name.cmp(&b.name));
     for pair in items.windows(2).filter(|pair| pair[0].name == pair[1].name) {

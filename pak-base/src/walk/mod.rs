@@ -50,7 +50,6 @@ pub struct Sighting {
 
 impl Item {
     /// Whether it gets a descriptor: a file does, and so does a folder that is empty on disk.
-    #[inline]
     fn has_descriptor(&self) -> bool {
         // A folder that cannot be read is reported when the walk enters it.
         let is_empty = || fs::read_dir(&self.path).is_ok_and(|mut items| items.next().is_none());
@@ -60,14 +59,12 @@ impl Item {
 
 impl Tree {
     /// The root, as an item whose name is empty.
-    #[inline]
     pub fn top(&self) -> Item {
         let verdict = self.filter.root();
         Item { name: String::new(), path: self.root.clone(), is_dir: true, verdict }
     }
 
     /// The items inside `folder`, down to `depth`, each folder before its contents.
-    #[inline]
     pub fn walk(&self, folder: &Item, depth: usize) -> Walk<'_> {
         let entries = WalkDir::new(&folder.path).follow_links(true).min_depth(1).max_depth(depth);
         let folders = vec![folder.clone()];
@@ -76,7 +73,6 @@ impl Tree {
 
     /// Whether an archive of this tree would have `item`. A folder whose files are all filtered
     /// out is gone.
-    #[inline]
     pub fn would_pack(&self, item: &Item) -> bool {
         // What cannot be read is not absent: whoever asks for it gets the error.
         let counts =
@@ -85,7 +81,6 @@ impl Tree {
     }
 
     /// Applies every rule to the item at `path` inside `parent`. `None` if it is filtered out.
-    #[inline]
     pub fn admit(
         &self,
         parent: &Item,
@@ -128,12 +123,10 @@ impl Tree {
         Ok(Some(Item { name, path, is_dir, verdict }))
     }
 
-    #[inline]
     fn is_utf8_below_root(&self, path: &Path) -> bool {
         path.strip_prefix(&self.root).is_ok_and(|below| below.to_str().is_some())
     }
 
-    #[inline]
     fn check_link(&self, link: &Path) -> Result<()> {
         let root = self.root.canonicalize().context("follow", &self.root)?;
         if link.canonicalize().context("follow", link)?.starts_with(root) {
@@ -148,7 +141,6 @@ impl Tree {
     }
 
     /// The error for an item that could not be looked at or into.
-    #[inline]
     pub fn unreadable(&self, path: &Path, cause: &std::io::Error) -> Error {
         match fs::read_link(path) {
             Ok(target) if sys::is_absent(cause) => {
@@ -161,7 +153,6 @@ impl Tree {
     }
 
     /// `why` ends in a verb that says what to do with the item.
-    #[inline]
     fn refusal(&self, kind: ErrorKind, path: &Path, why: &str) -> Error {
         Error::about(kind, path, &format!("{why}{}", self.filter.or_exclude_it()))
     }
@@ -180,7 +171,6 @@ pub struct Walk<'a> {
 impl Iterator for Walk<'_> {
     type Item = Result<Item>;
 
-    #[inline]
     fn next(&mut self) -> Option<Result<Item>> {
         loop {
             let admitted = match self.entries.next()? {
@@ -197,7 +187,6 @@ impl Iterator for Walk<'_> {
 }
 
 impl Walk<'_> {
-    #[inline]
     fn visit(&mut self, entry: walkdir::DirEntry) -> Result<Option<Item>> {
         let depth = entry.depth();
         let sighting = Sighting { kind: entry.file_type(), through_link: entry.path_is_symlink() };
@@ -219,7 +208,6 @@ impl Walk<'_> {
     }
 
     /// Reports what could not be read, unless the filter leaves it out anyway.
-    #[inline]
     fn stumble(&mut self, error: &walkdir::Error) -> Result<Option<Item>> {
         let parent = &self.folders[error.depth().saturating_sub(1).min(self.folders.len() - 1)];
         match (error.path(), error.io_error()) {
@@ -235,7 +223,6 @@ impl Walk<'_> {
     }
 
     /// walkdir does not say which link led to a folder that it could not open.
-    #[inline]
     fn blame_closed_links(&self, parent: &Item, error: &walkdir::Error) -> Result<Option<Item>> {
         let mut outcome =
             Err(Error::about(ErrorKind::Io, &parent.path, &format!("cannot be read: {error}")));
@@ -251,7 +238,6 @@ impl Walk<'_> {
         outcome
     }
 
-    #[inline]
     fn excuse(&self, parent: &Item, path: &Path, failure: Error) -> Result<Option<Item>> {
         let Some(base) = path.file_name().filter(|_| path != parent.path) else {
             return Err(failure);

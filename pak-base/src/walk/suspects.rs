@@ -20,7 +20,6 @@ const NAMED: usize = 3;
 pub struct Warning(String);
 
 impl fmt::Display for Warning {
-    #[inline]
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&self.0)
     }
@@ -41,7 +40,6 @@ pub struct Suspects {
 
 impl Suspects {
     /// What the `keep` patterns cover gets no warning. The walk has checked them.
-    #[inline]
     pub fn new(keep: &[String]) -> Self {
         let keep = keep.iter().filter_map(|text| Pattern::new(text).ok()).collect();
         Self { keep, found: Default::default() }
@@ -49,7 +47,6 @@ impl Suspects {
 
     /// Looks at `source`, and says whether it is suspect, kept or not. Only with its `size` may it
     /// be opened.
-    #[inline]
     pub fn examine(&mut self, source: &Listed, size: Option<u64>) -> bool {
         let base = name::base(&source.name);
         let kind = by_name(base).or_else(|| by_contents(source, base, size?));
@@ -61,7 +58,6 @@ impl Suspects {
     }
 
     /// One warning for each kind of mistake, however many files show it.
-    #[inline]
     pub fn warnings(&self) -> Vec<Warning> {
         const LEAVE_OUT: &str = "use `exclude` to leave out such a file";
         let kinds = [
@@ -89,7 +85,6 @@ impl Suspects {
     }
 }
 
-#[inline]
 fn by_name(base: &str) -> Option<Kind> {
     match base.as_bytes() {
         [b'.', b'e' | b'E', b'n' | b'N', b'v' | b'V']
@@ -103,14 +98,12 @@ fn by_name(base: &str) -> Option<Kind> {
 }
 
 /// Whether a name such as `.env.example` says that the values in it are made up.
-#[inline]
 fn is_template(base: &str) -> bool {
     const WORDS: [&str; 7] =
         ["example", "sample", "template", "tmpl", "dist", "defaults", "schema"];
     base.to_ascii_lowercase().split(['.', '-', '_']).any(|word| WORDS.contains(&word))
 }
 
-#[inline]
 fn by_contents(source: &Listed, base: &str, size: u64) -> Option<Kind> {
     let may_be_key = size <= LARGEST_SUSPECT && !is_media_or_code(base);
     if size == 0 || (size > LARGEST_POINTER && !may_be_key) {
@@ -126,7 +119,6 @@ fn by_contents(source: &Listed, base: &str, size: u64) -> Option<Kind> {
 }
 
 /// Most assets are these. Code and manuals may also quote a key's first line without holding one.
-#[inline]
 fn is_media_or_code(base: &str) -> bool {
     matches!(
         base.rsplit_once('.').unwrap_or_default().1.as_bytes(),
@@ -150,7 +142,6 @@ fn is_media_or_code(base: &str) -> bool {
 }
 
 /// PEM, OpenSSH, OpenPGP and PuTTY keys, also inside JSON, as cloud providers hand them out.
-#[inline]
 fn holds_private_key(text: &str) -> bool {
     // Searching for one rare letter is the only fast search in an unoptimised macro.
     let is_header = |(at, _): (usize, &str)| {

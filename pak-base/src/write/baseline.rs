@@ -33,7 +33,6 @@ pub(super) struct Baseline<'a> {
 
 impl<'a> Baseline<'a> {
     /// `None` if the `earlier` archive would not help with these files, or cannot be read.
-    #[inline]
     pub fn open(earlier: Earlier<'a>, stats: &[Stat]) -> Option<Self> {
         let total: u64 = stats.iter().map(|stat| stat.size).sum();
         if total < WORTHWHILE_SIZE * stats.len() as u64 {
@@ -50,7 +49,6 @@ impl<'a> Baseline<'a> {
     }
 
     /// Adds the earlier copy of the file `name`, which is now in `row`, if it has not changed.
-    #[inline]
     pub fn add_if_unchanged(
         &mut self,
         writer: &mut Writer<'_>,

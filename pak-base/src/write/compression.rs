@@ -55,7 +55,6 @@ pub trait Memo: Sync {
 
 impl Compression {
     /// `None` if `settings` ask for none.
-    #[inline]
     pub fn new(settings: &Settings) -> Result<Option<Self>> {
         let invalid = |message| Err(Error::new(ErrorKind::InvalidInput, message));
         let Some(codec) = settings.compress else {
@@ -81,7 +80,6 @@ impl Compression {
     }
 
     /// What to tell someone who asks for `codec` without its feature.
-    #[inline]
     pub fn missing_feature(codec: Codec) -> String {
         format!(
             "compressing with {codec} takes bstpak's `{codec}` feature, which needs `std`; add \
@@ -90,7 +88,6 @@ impl Compression {
     }
 
     /// Whether the file `name`, of `size` bytes, is worth trying.
-    #[inline]
     pub fn tries(&self, name: &str, size: u64) -> bool {
         size > 0
             && !is_compressed_format(name)
@@ -101,7 +98,6 @@ impl Compression {
 /// Goes by the extension, so that such a file need not even be opened. Formats that are only
 /// sometimes compressed, such as PDF, KTX2 and glTF, are not here.
 #[rustfmt::skip]
-#[inline]
 fn is_compressed_format(name: &str) -> bool {
     let Some((_, extension)) = name.rsplit_once('.') else { return false };
     matches!(

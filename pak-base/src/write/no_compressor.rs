@@ -10,13 +10,11 @@ pub struct Compressor;
 
 impl Compressor {
     /// Does nothing.
-    #[inline]
     pub fn new(_: &Compression, _: Vec<Option<Job<'_>>>, _: Option<&dyn Memo>) -> Self {
         Self
     }
 
     /// Always `None`.
-    #[inline]
     pub fn add(
         &mut self,
         _: usize,

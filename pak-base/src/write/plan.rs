@@ -51,7 +51,6 @@ pub struct PlanError {
 }
 
 impl From<Error> for PlanError {
-    #[inline]
     fn from(error: Error) -> Self {
         Self { error, include: None }
     }
@@ -82,7 +81,6 @@ enum Treatment<'a> {
 }
 
 impl<'a> Treatment<'a> {
-    #[inline]
     fn job(&self) -> Option<Job<'a>> {
         if let Self::Compress(job) = self { Some(*job) } else { None }
     }
@@ -90,7 +88,6 @@ impl<'a> Treatment<'a> {
 
 impl Plan {
     /// A plan with nothing in it.
-    #[inline]
     pub fn empty(settings: &Settings) -> Result<Self> {
         let align = check_align(settings.align.unwrap_or(DEFAULT_ALIGN))?;
         let latest_mtime = settings.mtime.then(source_date_epoch).transpose()?;
@@ -110,7 +107,6 @@ impl Plan {
     }
 
     /// Lists `folder`, without opening any file.
-    #[inline]
     pub fn new(folder: PathBuf, settings: &Settings) -> Result<Self, PlanError> {
         let plan = Self::empty(settings)?;
         let [include, exclude, keep] = [&settings.include, &settings.exclude, &settings.keep]
@@ -138,7 +134,6 @@ impl Plan {
     }
 
     /// What `source` is called in the archive.
-    #[inline]
     pub fn stored_name<'a>(&self, source: &'a Listed) -> Cow<'a, str> {
         if self.prefix.is_empty() {
             Cow::Borrowed(&source.name)
@@ -147,25 +142,21 @@ impl Plan {
         }
     }
 
-    #[inline]
     fn stored_names(&self) -> Vec<Cow<'_, str>> {
         self.sources.iter().map(|source| self.stored_name(source)).collect()
     }
 
     /// The alignment of files.
-    #[inline]
     pub fn align(&self) -> usize {
         self.align
     }
 
     /// The latest modification time that is recorded, or `None` if none are.
-    #[inline]
     pub fn latest_mtime(&self) -> Option<i64> {
         self.latest_mtime
     }
 
     /// The hash index that goes with the archive when it is embedded.
-    #[inline]
     pub fn index(&self) -> Vec<u8> {
         let names = self.stored_names();
         let mut builder = index::Builder::new(index::EMBEDDED_SEED);
@@ -176,14 +167,12 @@ impl Plan {
     }
 
     /// Asks the file system about each source, in order.
-    #[inline]
     pub fn stat(&self) -> Result<Vec<Stat>> {
         self.sources.iter().map(Listed::stat).collect()
     }
 
     /// Like [`stat`](Self::stat), after taking the file `pack` out of the plan if it is in it.
     /// The plan is then what it was before that pack existed.
-    #[inline]
     pub fn stat_without(&mut self, pack: &Path) -> Result<Vec<Stat>> {
         let stats = self.stat()?;
         let Some(own) = fs::metadata(pack).ok().filter(fs::Metadata::is_file) else {
@@ -205,7 +194,6 @@ impl Plan {
 
     /// Writes the archive to `file`, which errors call `path`. An `earlier` archive of the same
     /// folder and a `memo` make that faster, and change nothing else.
-    #[inline]
     pub fn write_file(
         &self,
         stats: &[Stat],
@@ -220,20 +208,17 @@ impl Plan {
     }
 
     /// Writes the archive to memory.
-    #[inline]
     pub fn to_vec(&self) -> Result<Vec<u8>> {
         self.write_vec(&mut Meter::default())
     }
 
     /// The same, with progress.
-    #[inline]
     pub fn write_vec(&self, meter: &mut Meter<'_>) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         self.write(&self.stat()?, None, None, &mut bytes, Path::new("the archive"), meter)?;
         Ok(bytes)
     }
 
-    #[inline]
     fn write(
         &self,
         stats: &[Stat],
@@ -281,7 +266,6 @@ impl Plan {
         store.write_all_at(&header.encode(), 0).context("write", path)
     }
 
-    #[inline]
     fn classify(&self, stats: &[Stat]) -> Vec<Treatment<'_>> {
         let mut by_identity = HashMap::new();
         let mut rows = Vec::with_capacity(stats.len());
@@ -304,7 +288,6 @@ impl Plan {
     }
 
     /// What a descriptor holds for the modification time of a file with this `stat`.
-    #[inline]
     pub fn recorded_mtime(&self, stat: &Stat) -> i64 {
         match (stat.modified, self.latest_mtime) {
             (Some(time), Some(latest)) => sys::to_unix_seconds(time).min(latest),
@@ -314,7 +297,6 @@ impl Plan {
 }
 
 /// Adds the file at `path`, which must still be `size` bytes long.
-#[inline]
 pub fn add_file(
     writer: &mut Writer<'_>,
     name: &str,
@@ -337,13 +319,11 @@ pub fn add_file(
     if extent.size == size { Ok(extent) } else { Err(changed(path)) }
 }
 
-#[inline]
 pub(super) fn changed(path: &Path) -> Error {
     Error::about(ErrorKind::Io, path, "changed while it was being packed; try again")
 }
 
 /// Checks an alignment that a user asked for.
-#[inline]
 pub fn check_align(align: usize) -> Result<usize> {
     if align.is_power_of_two() && align <= MAX_ALIGN {
         return Ok(align);
@@ -353,7 +333,6 @@ pub fn check_align(align: usize) -> Result<usize> {
 }
 
 /// The time that reproducible builds clamp to, or the end of time.
-#[inline]
 fn source_date_epoch() -> Result<i64> {
     let value = std::env::var_os("SOURCE_DATE_EPOCH").unwrap_or_default();
     match value.to_string_lossy().trim() {

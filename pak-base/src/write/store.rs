@@ -19,50 +19,42 @@ pub trait Store {
 }
 
 impl Store for &File {
-    #[inline]
     fn read_exact_at(&mut self, buffer: &mut [u8], offset: u64) -> io::Result<()> {
         let complete = sys::fill_at(self, buffer, offset)? == buffer.len();
         if complete { Ok(()) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
     }
 
-    #[inline]
     fn write_all_at(&mut self, bytes: &[u8], offset: u64) -> io::Result<()> {
         self.seek(SeekFrom::Start(offset))?;
         self.write_all(bytes)
     }
 
-    #[inline]
     fn truncate(&mut self, length: u64) -> io::Result<()> {
         self.set_len(length)
     }
 
-    #[inline]
     fn sync(&mut self) -> io::Result<()> {
         self.sync_all()
     }
 }
 
 impl Store for Vec<u8> {
-    #[inline]
     fn read_exact_at(&mut self, buffer: &mut [u8], offset: u64) -> io::Result<()> {
         buffer.copy_from_slice(&self[offset as usize..][..buffer.len()]);
         Ok(())
     }
 
-    #[inline]
     fn write_all_at(&mut self, bytes: &[u8], offset: u64) -> io::Result<()> {
         let mut cursor = io::Cursor::new(self);
         cursor.set_position(offset);
         cursor.write_all(bytes)
     }
 
-    #[inline]
     fn truncate(&mut self, length: u64) -> io::Result<()> {
         Vec::truncate(self, length as usize);
         Ok(())
     }
 
-    #[inline]
     fn sync(&mut self) -> io::Result<()> {
         Ok(())
     }

@@ -36,7 +36,6 @@ pub struct Writer<'a> {
 /// A content's sizes, CRC and codec, and a second hash once those are crowded.
 type Likeness = (u64, u64, u32, Option<Codec>, Option<u64>);
 
-#[inline]
 fn likeness(Extent { stored, size, crc, codec, .. }: Extent) -> Likeness {
     (stored, size, crc, codec, None)
 }
@@ -46,7 +45,6 @@ pub type Fill<'a> = dyn FnMut(&mut [u8]) -> Result<usize> + 'a;
 
 impl<'a> Writer<'a> {
     /// Starts writing at `start`. Nothing before it is changed.
-    #[inline]
     pub fn new(store: &'a mut dyn Store, path: &'a Path, align: usize, start: u64) -> Self {
         let buffer = vec![0; BUFFER_SIZE];
         Self {
@@ -73,7 +71,6 @@ impl<'a> Writer<'a> {
     }
 
     /// Adds the bytes that `fill` yields, uncompressed, unless the archive has them already.
-    #[inline]
     pub fn add(&mut self, fill: &mut Fill<'_>) -> Result<Extent> {
         let mut crc = crc32fast::Hasher::new();
         let span =
@@ -83,7 +80,6 @@ impl<'a> Writer<'a> {
 
     /// Writes the bytes that `fill` yields, and says where, with no CRC. The caller then either
     /// [keeps](Self::keep) them or [takes them back](Self::take_back).
-    #[inline]
     pub fn append(&mut self, fill: &mut Fill<'_>) -> Result<Extent> {
         self.unpadded = self.position();
         self.pad_to(self.align)?;
@@ -100,7 +96,6 @@ impl<'a> Writer<'a> {
     }
 
     /// Keeps what was last appended, as `new` describes it, unless the archive has it already.
-    #[inline]
     pub fn keep(&mut self, new: Extent) -> Result<Extent> {
         let kept = if new.size == 0 { Extent::default() } else { self.first_copy(new)? };
         if kept.offset != new.offset {
@@ -110,7 +105,6 @@ impl<'a> Writer<'a> {
     }
 
     /// Drops what was last appended.
-    #[inline]
     pub fn take_back(&mut self) {
         self.flushed = self.flushed.min(self.unpadded);
         self.buffered = (self.unpadded - self.flushed) as usize;
@@ -118,7 +112,6 @@ impl<'a> Writer<'a> {
 
     /// Writes the table of `records`, which are sorted and valid, and ends the store there.
     /// Returns the header, which commits the archive once the caller has written it.
-    #[inline]
     pub fn finish(mut self, records: &[Record<'_>]) -> Result<Header> {
         let (table, shape) = format::encode_table(records).map_err(|e| e.in_file(self.path))?;
         self.pad_to(TABLE_ALIGN)?;
@@ -131,7 +124,6 @@ impl<'a> Writer<'a> {
     }
 
     /// An earlier extent with the same bytes as `new`, or else `new`, which is then remembered.
-    #[inline]
     fn first_copy(&mut self, new: Extent) -> Result<Extent> {
         let mut key = likeness(new);
         loop {
@@ -151,7 +143,6 @@ impl<'a> Writer<'a> {
         }
     }
 
-    #[inline]
     fn second_hash(&mut self, Extent { offset, stored: size, .. }: Extent) -> Result<u64> {
         let (mut hasher, mut chunk) = (DefaultHasher::new(), Vec::new());
         for done in (0..size).step_by(COMPARE_SIZE) {
@@ -162,7 +153,6 @@ impl<'a> Writer<'a> {
         Ok(hasher.finish())
     }
 
-    #[inline]
     fn same_bytes(&mut self, first: u64, second: u64, size: u64) -> Result<bool> {
         let step = size.min(COMPARE_SIZE as u64) as usize;
         let (mut a, mut b) = (vec![0; step], vec![0; step]);
@@ -177,7 +167,6 @@ impl<'a> Writer<'a> {
         Ok(true)
     }
 
-    #[inline]
     fn read_back(&mut self, out: &mut [u8], offset: u64) -> Result<()> {
         let stored = self.flushed.saturating_sub(offset).min(out.len() as u64);
         let (from_store, from_buffer) = out.split_at_mut(stored as usize);
@@ -189,12 +178,10 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    #[inline]
     fn position(&self) -> u64 {
         self.flushed + self.buffered as u64
     }
 
-    #[inline]
     fn pad_to(&mut self, align: usize) -> Result<()> {
         let padding = (self.position().wrapping_neg() % align as u64) as usize;
         self.make_room(padding)?;
@@ -203,12 +190,10 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    #[inline]
     fn make_room(&mut self, needed: usize) -> Result<()> {
         if self.buffered + needed > BUFFER_SIZE { self.flush() } else { Ok(()) }
     }
 
-    #[inline]
     fn flush(&mut self) -> Result<()> {
         let bytes = &self.buffer[..self.buffered];
         self.store.write_all_at(bytes, self.flushed).context("write", self.path)?;

@@ -43,7 +43,6 @@ pub struct Parts {
 }
 
 impl Parts {
-    #[inline]
     pub(crate) fn compiled_in(&self) -> Option<Pak<'static>> {
         self.archive.map(|archive| Pak::embedded(archive(), self.index))
     }
@@ -104,7 +103,6 @@ pub struct Cache {
 
 impl Cache {
     /// An empty cache.
-    #[inline]
     pub const fn new() -> Self {
         Self {
             #[cfg(feature = "std")]
@@ -114,7 +112,6 @@ impl Cache {
 }
 
 /// Wraps what generated code supplies.
-#[inline]
 pub const fn embedded(parts: &'static Parts) -> EmbeddedPak {
     EmbeddedPak(parts)
 }
@@ -139,7 +136,6 @@ pub fn only_checked<T>() -> T {
 /// Fails constant evaluation with `message`, unless the index has a file with this hash.
 /// Among `n` files, a wrong name passes `n` times in 2<sup>40</sup>.
 #[track_caller]
-#[inline]
 pub const fn require_file(pak: &EmbeddedPak, hash: u64, message: &str) {
     // The stand-in has had its error already.
     if pak.0.index.is_empty() {
@@ -155,7 +151,6 @@ impl EmbeddedPak {
     /// # Panics
     ///
     /// In a debug build of an archive with `debug = "loose"`, where nothing was compiled in.
-    #[inline]
     #[track_caller]
     pub fn pak(&self) -> Pak<'static> {
         let Some(pak) = self.0.compiled_in() else {
@@ -170,7 +165,6 @@ impl EmbeddedPak {
 }
 
 impl fmt::Debug for EmbeddedPak {
-    #[inline]
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_tuple("EmbeddedPak").field(&self.0.label).finish()
     }

@@ -64,7 +64,6 @@ impl EmbeddedPak {
     /// # Panics
     ///
     /// In a debug build, if the source folder cannot be searched.
-    #[inline]
     pub fn contains(&self, name: &str) -> bool {
         match self.0.source {
             Some(source) => (source.reader.contains)(self, name),
@@ -76,7 +75,6 @@ impl EmbeddedPak {
     }
 
     /// The resolver behind [`read`](Self::read), for streaming, metadata and listings.
-    #[inline]
     pub fn resolver(&self) -> Resolver {
         self.cached_resolver().clone()
     }
@@ -137,7 +135,6 @@ impl EmbeddedPak {
         self.cached_resolver().exists(&name).unwrap_or_else(|error| panic!("{error}"))
     }
 
-    #[inline]
     fn cached_resolver(&self) -> &'static Resolver {
         let cache = (self.0.cache)();
         cache.resolver.get_or_init(|| build_infallibly(Resolver::builder().embedded(self)))
@@ -146,7 +143,6 @@ impl EmbeddedPak {
 
 impl Mount {
     /// An embedded archive. In a debug build its source folder stands directly above it.
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn embedded(pak: &EmbeddedPak) -> Self {
         let parts = pak.0;
         let tree = parts.source.map(SourceFolder::tree);
@@ -168,14 +164,12 @@ impl Mount {
 
 impl ResolverBuilder {
     /// Adds an embedded archive. In a debug build its source folder stands directly above it.
-    #[inline]
     pub fn embedded(self, pak: &EmbeddedPak) -> Self {
         self.lowest(Mount::embedded(pak))
     }
 }
 
 impl SourceFolder {
-    #[inline]
     fn tree(&self) -> Tree {
         let filter = Filter::packing(self.include, self.exclude, self.keep);
         let filter = filter.expect("the macro has checked the patterns");
@@ -184,7 +178,6 @@ impl SourceFolder {
 }
 
 impl Parts {
-    #[inline]
     fn origin(&self, pak: Pak<'static>) -> Origin {
         Origin::embedded(self.label, pak.as_bytes(), self.mtime)
     }
@@ -213,7 +206,6 @@ fn typed_file(pak: Pak<'static>, alphabet: Alphabet, typed: &str) -> Option<Desc
     }
 }
 
-#[inline]
 fn build_infallibly(builder: ResolverBuilder) -> Resolver {
     builder.build().expect("live folders and embedded archives open nothing")
 }

@@ -16,18 +16,15 @@ impl FileRef {
         Self::Boxed(name.to_owned(), Box::new(contents))
     }
 
-    #[inline]
     pub fn embedded(entry: Entry<'static>) -> Self {
         if entry.is_compressed() { Self::compressed(entry) } else { Self::Embedded(entry) }
     }
 
     #[cold]
-    #[inline]
     fn compressed(entry: Entry<'static>) -> Self {
         Self::new(entry.name(), Slice::embedded(entry).decoded().expect("it is compressed"))
     }
 
-    #[inline]
     pub fn name(&self) -> &str {
         match self {
             Self::Embedded(entry) => entry.name(),
@@ -35,29 +32,24 @@ impl FileRef {
         }
     }
 
-    #[inline]
     pub fn facts(&self) -> Facts {
         self.inspect(|contents| contents.facts())
     }
 
-    #[inline]
     pub fn version(&self) -> Version {
         self.inspect(Version::of)
     }
 
     /// See [`Contents::path`].
-    #[inline]
     pub fn path(&self) -> Option<&Path> {
         if let Self::Boxed(_, contents) = self { contents.path() } else { None }
     }
 
     /// See [`Contents::open`].
-    #[inline]
     pub fn open(&mut self) -> Result<bool> {
         if let Self::Boxed(_, contents) = self { contents.open() } else { Ok(true) }
     }
 
-    #[inline]
     pub fn into_contents(self) -> Box<dyn Contents> {
         match self {
             Self::Embedded(entry) => Box::new(Slice::embedded(entry)),

@@ -22,19 +22,16 @@ pub(crate) struct FolderLayer {
 }
 
 impl FolderLayer {
-    #[inline]
     pub fn overrides(tree: Tree) -> Self {
         Self { tree, is_strict: false, is_dated: true, speller: Speller::default() }
     }
 
     /// A source folder shows times only if its archive does, so that debug and release agree.
-    #[inline]
     pub fn source(tree: Tree, is_dated: bool) -> Self {
         Self { is_strict: true, is_dated, ..Self::overrides(tree) }
     }
 
     /// Lists the folder now. Later, only the names on that list are looked for on disk.
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn snapshot(self) -> Result<Arc<dyn Layer>> {
         let mut strays = Vec::new();
         let (rows, root) = (self.list(&mut strays)?, self.root().to_owned());
@@ -43,13 +40,11 @@ impl FolderLayer {
         Ok(Arc::new(listed.with_problems(strays)))
     }
 
-    #[inline]
     fn root(&self) -> &Path {
         &self.tree.root
     }
 
     /// Everything in the folder, which may be missing.
-    #[inline]
     fn list(&self, strays: &mut Vec<Error>) -> Result<Vec<Row>> {
         if !self.exists()? {
             return Ok(Vec::new());
@@ -60,7 +55,6 @@ impl FolderLayer {
 
     /// Lets a listing go on past an item that has just been deleted, or that can be no asset. A
     /// fault of the whole folder or of the system, such as a lack of handles, is never absence.
-    #[inline]
     fn excuse(&self, error: Error, strays: &mut Vec<Error>) -> Result<()> {
         if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) {
             return Ok(());
@@ -72,7 +66,6 @@ impl FolderLayer {
         Ok(())
     }
 
-    #[inline]
     fn exists(&self) -> Result<bool> {
         match fs::metadata(self.root()) {
             Ok(metadata) => Ok(metadata.is_dir()),
@@ -82,7 +75,6 @@ impl FolderLayer {
     }
 
     /// Goes down to `name` one segment at a time, under the same rules as the walk.
-    #[inline]
     fn descend(&self, name: &str) -> Result<Option<(Item, Stat)>> {
         let mut found = (self.tree.top(), Stat::default());
         for segment in name::segments(name) {
@@ -99,7 +91,6 @@ impl FolderLayer {
         Ok(Some(found))
     }
 
-    #[inline]
     fn admit(&self, parent: &Item, entry: DiskEntry) -> Result<Option<(Item, Stat)>> {
         let DiskEntry { base, path, metadata } = entry;
         let through_link = metadata.is_symlink();
@@ -117,7 +108,6 @@ impl FolderLayer {
     }
 
     /// Whether one system call shows that `name` is not here, as most names are not.
-    #[inline]
     fn surely_lacks(&self, name: &str) -> bool {
         let path = self.sole_path(name);
         path.is_some_and(|path| fs::symlink_metadata(path).is_err_and(|e| sys::is_absent(&e)))
@@ -125,7 +115,6 @@ impl FolderLayer {
 }
 
 impl Layer for FolderLayer {
-    #[inline]
     fn find(&self, key: Key<'_>) -> Result<Option<Node>> {
         if self.surely_lacks(key.name) {
             return Ok(None);
@@ -140,7 +129,6 @@ impl Layer for FolderLayer {
         })
     }
 
-    #[inline]
     fn spellings(&self, name: &str) -> Result<Vec<String>> {
         let mut found = vec![self.tree.top()];
         for segment in name::segments(name) {
@@ -156,7 +144,6 @@ impl Layer for FolderLayer {
         Ok(found.into_iter().map(|item| item.name).collect())
     }
 
-    #[inline]
     fn children(&self, folder: &str) -> Result<Vec<Row>> {
         let mut excuse = |error| self.excuse(error, &mut Vec::new());
         let items = match self.descend(folder) {
@@ -169,12 +156,10 @@ impl Layer for FolderLayer {
         Ok(items.into_iter().map(|item| Row::new(item.name, item.is_dir)).collect())
     }
 
-    #[inline]
     fn rows(&self) -> Result<Vec<Row>> {
         self.list(&mut Vec::new())
     }
 
-    #[inline]
     fn files_ending(&self, tails: &[String]) -> Result<Vec<String>> {
         let bases: Vec<_> = tails.iter().map(|tail| name::base(tail)).collect();
         let is_wanted = |base: &str| bases.contains(&name::fold_case(base).as_str());
@@ -202,7 +187,6 @@ impl Layer for FolderLayer {
         Ok(files)
     }
 
-    #[inline]
     fn problems(&self) -> Vec<Error> {
         let mut problems = Vec::new();
         let failure = self.list(&mut problems).err();
@@ -210,25 +194,21 @@ impl Layer for FolderLayer {
         problems
     }
 
-    #[inline]
     fn sole_path(&self, name: &str) -> Option<PathBuf> {
         // An ASCII name has no other Unicode form to look for.
         name::to_path(self.root(), name).ok().filter(|_| name.is_ascii())
     }
 
-    #[inline]
     fn nature(&self) -> Nature {
         Nature::Live
     }
 
-    #[inline]
     fn names_only(self: Arc<Self>) -> Arc<dyn Layer> {
         self
     }
 }
 
 /// Whether `error` is the fault of one item on disk, and will last as long as that does.
-#[inline]
 pub(crate) fn is_about_a_stray(error: &Error) -> bool {
     error.kind() != ErrorKind::Io
         || error.io_kind() == io::ErrorKind::PermissionDenied

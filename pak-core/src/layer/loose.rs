@@ -19,12 +19,10 @@ pub(super) struct LooseFile {
 }
 
 impl LooseFile {
-    #[inline]
     pub fn new(path: PathBuf, stat: Stat, is_dated: bool) -> Self {
         Self { path, stat, is_dated, file: None }
     }
 
-    #[inline]
     fn file(&mut self) -> io::Result<&File> {
         let file = self.file.take().map_or_else(|| File::open(&self.path), Ok)?;
         Ok(self.file.insert(file))
@@ -32,29 +30,24 @@ impl LooseFile {
 }
 
 impl Contents for LooseFile {
-    #[inline]
     fn facts(&self) -> Facts {
         let Stat { size, is_executable, modified, .. } = self.stat;
         let modified = modified.filter(|_| self.is_dated);
         Facts { size, is_executable, modified, ..Facts::default() }
     }
 
-    #[inline]
     fn address(&self) -> Address {
         Address { holder: digest(&(self.path.as_path(), self.stat)), offset: 0 }
     }
 
-    #[inline]
     fn read_at(&mut self, buffer: &mut [u8], offset: u64) -> Result<usize> {
         self.file().and_then(|file| sys::fill_at(file, buffer, offset)).context("read", &self.path)
     }
 
-    #[inline]
     fn error(&self, kind: ErrorKind, predicate: &str) -> Error {
         Error::about(kind, &self.path, predicate)
     }
 
-    #[inline]
     fn open(&mut self) -> Result<bool> {
         match self.file().map(drop) {
             Err(cause) if sys::is_absent(&cause) => Ok(false),
@@ -62,19 +55,16 @@ impl Contents for LooseFile {
         }
     }
 
-    #[inline]
     fn path(&self) -> Option<&Path> {
         Some(&self.path)
     }
 
-    #[inline]
     fn restat(&mut self) -> Result<Option<Stat>> {
         self.stat = Stat::new(&self.file().and_then(File::metadata).context("read", &self.path)?);
         Ok(Some(self.stat))
     }
 
     /// Reads to the end, since an editor may have replaced the file since its size was taken.
-    #[inline]
     fn load(&mut self, align: usize) -> Result<AlignedBuffer> {
         let size = self.stat.size;
         let read = |mut file| AlignedBuffer::read_from(&mut file, size, align);

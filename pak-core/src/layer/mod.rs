@@ -104,7 +104,6 @@ pub(crate) enum RowKind {
 }
 
 impl Row {
-    #[inline]
     pub fn new(name: String, is_dir: bool) -> Self {
         Self { name, kind: if is_dir { RowKind::Folder } else { RowKind::File } }
     }

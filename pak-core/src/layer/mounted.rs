@@ -34,13 +34,11 @@ pub(crate) struct Mounted {
 
 impl Placement {
     /// Whether inner names are the resolver's too.
-    #[inline]
     pub fn keeps_names(&self) -> bool {
         self.subtree.is_empty() && self.at.is_empty()
     }
 
     /// `name` as named from `folder`, and empty if it is that folder. `None` if it lies elsewhere.
-    #[inline]
     fn strip<'a>(&self, name: &'a str, folder: &str) -> Option<&'a str> {
         name::segments(folder).try_fold(name, |rest, wanted| {
             let (first, rest) = rest.split_once('/').unwrap_or((rest, ""));
@@ -50,7 +48,6 @@ impl Placement {
     }
 
     /// The part inside `folder`, with names relative to that. `None` if no part can be.
-    #[inline]
     fn within(&self, folder: &str) -> Option<Self> {
         let (subtree, at) = match self.inner(folder) {
             Some(inner) => (inner, String::new()),
@@ -60,20 +57,17 @@ impl Placement {
     }
 
     /// The same for a layer whose names must first be put in `prefix`. `None` if none is then seen.
-    #[inline]
     pub fn after_prefix(&self, prefix: &str) -> Option<Self> {
         let prefixed = Self { subtree: String::new(), at: prefix.to_owned(), ..*self };
         let seen = prefixed.within(&self.subtree)?;
         Some(Self { at: name::join(&self.at, &seen.at), ..seen })
     }
 
-    #[inline]
     fn inner(&self, outer: &str) -> Option<String> {
         Some(name::join(&self.subtree, self.strip(outer, &self.at)?))
     }
 
     /// `None` for what is not inside the subtree.
-    #[inline]
     fn outer(&self, inner: String) -> Option<String> {
         if self.keeps_names() {
             return Some(inner);
@@ -93,7 +87,6 @@ impl Mounted {
         self.find_placed(key.name)
     }
 
-    #[inline]
     fn find_placed(&self, name: &str) -> Result<Option<Node>> {
         if self.placement.strip(&self.placement.at, name).is_some() {
             return Ok(Some(Node::Folder));
@@ -109,7 +102,6 @@ impl Mounted {
         })
     }
 
-    #[inline]
     fn find_inner(&self, name: &str) -> Result<Option<Node>> {
         match self.layer.find(Key::new(name))? {
             None if self.placement.ignore_case => {}
@@ -127,32 +119,27 @@ impl Mounted {
     }
 
     /// Whether `name` is at or below the place where it is mounted. The layer is asked for no other.
-    #[inline]
     pub fn spans(&self, name: &str) -> bool {
         self.placement.strip(name, &self.placement.at).is_some()
     }
 
     /// [`Layer::sole_path`] for one of the resolver's names.
-    #[inline]
     pub fn sole_path(&self, name: &str) -> Option<PathBuf> {
         let Placement { removals, ignore_case, .. } = self.placement;
         self.layer.sole_path(&self.placement.inner(name)?).filter(|_| !removals && !ignore_case)
     }
 
     /// Whether the subtree is a folder of the layer.
-    #[inline]
     pub fn has_subtree(&self) -> Result<bool> {
         let subtree = &self.placement.subtree;
         Ok(subtree.is_empty() || matches!(self.find_inner(subtree)?, Some(Node::Folder)))
     }
 
     /// Whether it has a marker for `name`, or for a folder that holds it.
-    #[inline]
     pub fn hides(&self, name: &str) -> Result<bool> {
         if self.placement.removals { self.has_marker_for(name) } else { Ok(false) }
     }
 
-    #[inline]
     fn has_marker_for(&self, name: &str) -> Result<bool> {
         let inner = self.placement.inner(name).unwrap_or_default();
         let mut folder = String::new();
@@ -165,18 +152,15 @@ impl Mounted {
         Ok(false)
     }
 
-    #[inline]
     fn has_marker(&self, inner: &str) -> Result<bool> {
         Ok(matches!(self.find_inner(inner)?, Some(Node::File(file)) if self.is_marker(&file)))
     }
 
-    #[inline]
     fn is_marker(&self, file: &FileRef) -> bool {
         self.hidden_by(file.name()).is_some() && file.facts().size == 0
     }
 
     /// What a file called `inner` would hide, if it were empty.
-    #[inline]
     fn hidden_by(&self, inner: &str) -> Option<String> {
         let (folder, base) = inner.rsplit_once('/').unwrap_or(("", inner));
         let hidden = base.strip_prefix(MARKER).filter(|_| self.placement.removals)?;
@@ -184,7 +168,6 @@ impl Mounted {
     }
 
     /// What is directly inside `folder`.
-    #[inline]
     pub fn children(&self, folder: &str) -> Result<Vec<Row>> {
         let Placement { at, ignore_case, .. } = &self.placement;
         if let Some(rest) = self.placement.strip(at, folder).filter(|rest| !rest.is_empty()) {
@@ -203,7 +186,6 @@ impl Mounted {
     }
 
     /// Every file, empty folder and removal. Names in one folder are neighbours.
-    #[inline]
     pub fn rows(&self) -> Result<Vec<Row>> {
         let (mut rows, at) = (self.place(self.layer.rows()?)?, &self.placement.at);
         if !at.is_empty() {
@@ -215,7 +197,6 @@ impl Mounted {
         Ok(rows)
     }
 
-    #[inline]
     fn place(&self, rows: Vec<Row>) -> Result<Vec<Row>> {
         let mut placed = Vec::with_capacity(rows.len());
         for Row { name, kind } in rows {
@@ -229,7 +210,6 @@ impl Mounted {
     }
 
     /// At least the files that [`Layer::files_ending`] describes.
-    #[inline]
     pub fn files_ending(&self, tails: &[String]) -> Result<Vec<String>> {
         let mut tails = tails.to_vec();
         // A tail may reach into the prefix, of which the layer knows nothing.
@@ -241,13 +221,11 @@ impl Mounted {
     }
 
     /// The part of it inside `folder`, with names relative to that. `None` if no part can be.
-    #[inline]
     pub fn within(&self, folder: &str) -> Option<Self> {
         Some(Self { placement: self.placement.within(folder)?, ..self.clone() })
     }
 
     /// Stops looking for markers if its names are fixed and none is a marker's.
-    #[inline]
     pub fn settle_removals(&mut self) -> Result<()> {
         if self.placement.removals && self.layer.nature() != Nature::Live {
             let rows = self.layer.rows()?;

@@ -52,7 +52,6 @@ pub enum OriginKind {
 }
 
 impl Origin {
-    #[inline]
     pub(crate) fn embedded(
         label: &'static &'static str,
         archive: &'static [u8],
@@ -61,7 +60,6 @@ impl Origin {
         Self(Identity::Embedded { label, address: archive.as_ptr().addr(), is_dated })
     }
 
-    #[inline]
     pub(crate) fn on_disk(kind: OriginKind, path: &Path) -> Self {
         let noun = match kind {
             OriginKind::PakFile => "pack",
@@ -79,7 +77,6 @@ impl Origin {
     }
 
     /// An origin that only its clones are equal to.
-    #[inline]
     pub(crate) fn unique(kind: OriginKind, phrase: String) -> Self {
         Self(Identity::Mounted(Arc::new(Details {
             kind,
@@ -90,13 +87,11 @@ impl Origin {
     }
 
     /// Whether every file is known to have a time. No archive says so, but `include_pak!` does.
-    #[inline]
     pub(crate) fn is_dated(&self) -> bool {
         matches!(self.0, Identity::Embedded { is_dated: true, .. })
     }
 
     /// The kind of layer.
-    #[inline]
     pub fn kind(&self) -> OriginKind {
         match &self.0 {
             Identity::Embedded { .. } => OriginKind::Embedded,
@@ -105,7 +100,6 @@ impl Origin {
     }
 
     /// The absolute path of the folder, pack or zip file. Other kinds have none.
-    #[inline]
     pub fn path(&self) -> Option<&Path> {
         match &self.0 {
             Identity::Embedded { .. } => None,

@@ -34,7 +34,6 @@ struct FolderIndex {
 
 impl Speller {
     /// The item in `folder` that is spelled `segment`, in this case and in any Unicode form.
-    #[inline]
     pub fn exactly(&self, folder: &Path, segment: &str) -> Result<Option<DiskEntry>> {
         // What cannot be a path on this system is not on its disks.
         let Ok(path) = name::to_path(folder, segment) else { return Ok(None) };
@@ -53,7 +52,6 @@ impl Speller {
     }
 
     /// The items in `folder` that are spelled `segment` in any case.
-    #[inline]
     pub fn in_any_case(&self, folder: &Path, segment: &str) -> Result<Vec<DiskEntry>> {
         let scan = match self.scan(folder, segment) {
             Err(cause) if sys::is_absent(&cause) => return Ok(Vec::new()),
@@ -72,7 +70,6 @@ impl Speller {
     }
 
     /// A listing of `folder` that is right about `segment`.
-    #[inline]
     fn scan(&self, folder: &Path, segment: &str) -> io::Result<Arc<FolderIndex>> {
         let (now, stat) = (SystemTime::now(), Stat::new(&fs::metadata(folder)?));
         let known = sys::lock(&self.0).get(folder).filter(|scan| scan.folder == stat).cloned();
@@ -101,7 +98,6 @@ impl Speller {
 
 /// Whether the item found at `path` is spelled `segment`, as far as can be told without listing
 /// its folder, which is slow when that is large.
-#[inline]
 fn is_surely_spelled(path: &Path, segment: &str, metadata: &Metadata) -> bool {
     if cfg!(any(windows, target_vendor = "apple")) {
         // These report a path as the disk spells it.

@@ -32,12 +32,10 @@ enum Backing {
 type Fetch = dyn Fn(Descriptor<'_>) -> Result<Option<Node>> + Send + Sync;
 
 impl TableLayer {
-    #[inline]
     pub fn embedded(pak: Pak<'static>) -> Self {
         Self::new(Backing::Embedded(pak), Nature::Indexed)
     }
 
-    #[inline]
     pub fn pack(pack: PakFile) -> Self {
         let table = pack.shared_table();
         let fetch = move |file: Descriptor<'_>| {
@@ -60,18 +58,15 @@ impl TableLayer {
         Ok(Self::new(Backing::Owned(table, AssertUnwindSafe(Box::new(fetch))), nature))
     }
 
-    #[inline]
     pub fn with_problems(self, problems: Vec<Error>) -> Self {
         Self { problems, ..self }
     }
 
-    #[inline]
     fn new(backing: Backing, nature: Nature) -> Self {
         let (spellings, by_ending) = (OnceLock::new(), OnceLock::new());
         Self { backing, nature, problems: Vec::new(), spellings, by_ending }
     }
 
-    #[inline]
     fn table(&self) -> Table<'_> {
         match &self.backing {
             Backing::Embedded(pak) => pak.table(),
@@ -79,7 +74,6 @@ impl TableLayer {
         }
     }
 
-    #[inline]
     fn index_spellings(&self) -> HashMap<String, Vec<String>> {
         let mut spellings = HashMap::<_, Vec<_>>::new();
         let mut previous = "";
@@ -93,7 +87,6 @@ impl TableLayer {
         spellings
     }
 
-    #[inline]
     fn index_endings(&self) -> Vec<(String, usize)> {
         let files = self.table().iter().zip(0..).filter(|(descriptor, _)| !descriptor.is_dir());
         let mut index: Vec<_> =
@@ -104,7 +97,6 @@ impl TableLayer {
 }
 
 impl Layer for TableLayer {
-    #[inline]
     fn find(&self, key: Key<'_>) -> Result<Option<Node>> {
         Ok(match &self.backing {
             Backing::Embedded(pak) => match pak.table().locate_hashed(key.name, key.hash) {
@@ -118,13 +110,11 @@ impl Layer for TableLayer {
         })
     }
 
-    #[inline]
     fn spellings(&self, name: &str) -> Result<Vec<String>> {
         let spellings = self.spellings.get_or_init(|| self.index_spellings());
         Ok(spellings.get(&name::fold_case(name)).cloned().unwrap_or_default())
     }
 
-    #[inline]
     fn children(&self, folder: &str) -> Result<Vec<Row>> {
         let table = self.table();
         let Some(inside) = table.folder(folder) else { return Ok(Vec::new()) };
@@ -132,12 +122,10 @@ impl Layer for TableLayer {
         Ok(table.children(inside).map(row).collect())
     }
 
-    #[inline]
     fn rows(&self) -> Result<Vec<Row>> {
         Ok(self.table().iter().map(|row| Row::new(row.name().to_owned(), row.is_dir())).collect())
     }
 
-    #[inline]
     fn files_ending(&self, tails: &[String]) -> Result<Vec<String>> {
         let index = self.by_ending.get_or_init(|| self.index_endings());
         let mut files = Vec::new();
@@ -150,17 +138,14 @@ impl Layer for TableLayer {
         Ok(files)
     }
 
-    #[inline]
     fn problems(&self) -> Vec<Error> {
         self.problems.clone()
     }
 
-    #[inline]
     fn nature(&self) -> Nature {
         self.nature
     }
 
-    #[inline]
     fn names_only(self: Arc<Self>) -> Arc<dyn Layer> {
         let Backing::Owned(table, _) = &self.backing else { return self };
         // Sizes stay, since a marker of removal is known by its own.
@@ -176,13 +161,11 @@ impl Layer for TableLayer {
 }
 
 /// The segments of `name` from the last to the first, each followed by a slash.
-#[inline]
 fn backwards(name: &str) -> String {
     name.rsplit('/').fold(String::with_capacity(name.len() + 1), |key, segment| key + segment + "/")
 }
 
 /// A table whose offsets are positions in `rows`.
-#[inline]
 fn table_of(label: &Path, rows: &[Row]) -> Result<OwnedTable> {
     let mut order: Vec<_> = (0..rows.len()).collect();
     order.sort_unstable_by(|&a, &b| rows[a].name.cmp(&rows[b].name).then(b.cmp(&a)));

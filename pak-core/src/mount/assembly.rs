@@ -47,7 +47,6 @@ pub(crate) struct OpenArchive {
 }
 
 impl<'a> Assembly<'a> {
-    #[inline]
     pub fn new(options: MountRules, earlier: &'a [OpenArchive]) -> Self {
         Self {
             options,
@@ -61,7 +60,6 @@ impl<'a> Assembly<'a> {
     }
 
     /// Runs `add`. If it fails under `skip_broken`, what it added is left out.
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn attempt(&mut self, add: &dyn Fn(&mut Assembly<'_>) -> Result<()>) -> Result<()> {
         let (count, placement) = (self.layers.len(), self.placement.clone());
         match add(self) {
@@ -75,13 +73,11 @@ impl<'a> Assembly<'a> {
         Ok(())
     }
 
-    #[inline]
     pub fn add(&mut self, layer: Arc<dyn Layer>, origin: Origin) -> Result<()> {
         self.add_as(layer, origin, false)
     }
 
     /// See [`Mounted::is_understudy`].
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn add_as(
         &mut self,
         layer: Arc<dyn Layer>,
@@ -95,7 +91,6 @@ impl<'a> Assembly<'a> {
         Ok(())
     }
 
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn add_folder(&mut self, folder: FolderLayer, origin: Origin) -> Result<()> {
         let layer = match self.options.snapshot {
             Some(snapshot) => snapshot(folder)?,
@@ -104,7 +99,6 @@ impl<'a> Assembly<'a> {
         self.add(layer, origin)
     }
 
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn add_archive(&mut self, archive: OpenArchive) -> Result<()> {
         self.align = self.align.max(archive.align);
         self.add(Arc::clone(&archive.layer), archive.origin.clone())?;
@@ -113,7 +107,6 @@ impl<'a> Assembly<'a> {
     }
 
     /// Opens the archive at `path` with `open`, unless it is open already and has not changed.
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn open_archive(
         &self,
         path: &Path,
@@ -126,7 +119,6 @@ impl<'a> Assembly<'a> {
     }
 
     /// Fails if the layer just added lacks the mount's subtree, which is most likely a typo.
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn require_subtree(&self) -> Result<()> {
         match self.layers.last() {
             Some(added) if !added.has_subtree()? => Err(self.lacks_subtree(&added.origin)),
@@ -135,14 +127,12 @@ impl<'a> Assembly<'a> {
     }
 
     /// Puts the names of what this mount adds next, which comes from `origin`, in `prefix`.
-    #[inline]
     pub fn prefix(&mut self, prefix: &str, origin: &Origin) -> Result<()> {
         let placement = self.placement.after_prefix(prefix);
         self.placement = placement.ok_or_else(|| self.lacks_subtree(origin))?;
         Ok(())
     }
 
-    #[inline]
     fn lacks_subtree(&self, origin: &Origin) -> Error {
         let subtree = quoted(&self.placement.subtree);
         Error::new(ErrorKind::NotFound, format!("{origin} has no folder {subtree} to mount"))
@@ -150,7 +140,6 @@ impl<'a> Assembly<'a> {
 }
 
 impl OpenArchive {
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn of_pack(medium: Medium) -> Result<Self> {
         let pack = PakFile::from_medium(medium.clone())?;
         let (origin, align) = (Origin::on_disk(OriginKind::PakFile, medium.path()), pack.align());
@@ -158,7 +147,6 @@ impl OpenArchive {
     }
 
     /// A pack or a zip file, as its first bytes say.
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn of_either_kind(medium: Medium) -> Result<Self> {
         let mut start = [0; 4];
         medium.fill_at(&mut start, 0)?;
@@ -171,7 +159,6 @@ impl OpenArchive {
 }
 
 #[cfg(not(feature = "zip"))]
-#[inline]
 fn open_zip(medium: Medium) -> Result<TableLayer> {
     let why = "is a zip file; turn on the `zip` feature of bstpak to read those";
     Err(Error::about(ErrorKind::Unsupported, medium.path(), why))

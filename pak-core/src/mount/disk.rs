@@ -53,7 +53,6 @@ impl Mount {
     }
 
     /// See [`ResolverBuilder::dir`](crate::ResolverBuilder::dir).
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub(crate) fn dir(path: &Path) -> Self {
         let path = sys::absolute(path);
         Self::new(Some(Watched::Folder(override_tree(&path, false))), move |assembly| {
@@ -67,14 +66,12 @@ impl Mount {
     }
 
     /// See [`ResolverBuilder::pak_file`](crate::ResolverBuilder::pak_file).
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub(crate) fn pak_file(path: &Path) -> Self {
         let path = sys::absolute(path);
         Self::new(Some(Watched::File(path.clone())), move |assembly| add_pack(assembly, &path))
     }
 
     /// See [`ResolverBuilder::paks_in`](crate::ResolverBuilder::paks_in).
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub(crate) fn paks_in(folder: &Path) -> Self {
         let folder = sys::absolute(folder);
         Self::new(Some(Watched::PaksIn(folder.clone())), move |assembly| {
@@ -101,28 +98,23 @@ impl Watched {
     }
 }
 
-#[inline]
 pub(crate) fn is_pak_name(path: &Path) -> bool {
     has_extension(path, "pak") && !is_clutter(path)
 }
 
-#[inline]
 fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|end| end.eq_ignore_ascii_case(extension))
 }
 
-#[inline]
 fn is_clutter(path: &Path) -> bool {
     walk::is_clutter(path.file_name().unwrap_or_default().as_encoded_bytes())
 }
 
-#[inline]
 fn override_tree(root: &Path, confined: bool) -> Tree {
     Tree { root: root.to_owned(), filter: Filter::default(), confined }
 }
 
 /// What is directly inside `folder`, which may be missing.
-#[cfg_attr(not(feature = "prebuilt"), inline)]
 fn sorted_items(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = match fs::read_dir(folder) {
         Err(cause) if sys::is_absent(&cause) => return Ok(Vec::new()),
@@ -136,25 +128,21 @@ fn sorted_items(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-#[inline]
 fn add_pack(assembly: &mut Assembly<'_>, path: &Path) -> Result<()> {
     assembly.add_archive(assembly.open_archive(path, OpenArchive::of_pack)?)
 }
 
-#[inline]
 fn add_folder(assembly: &mut Assembly<'_>, path: &Path) -> Result<()> {
     let tree = override_tree(path, !assembly.options.allow_outside_links);
     assembly.add_folder(FolderLayer::overrides(tree), Origin::on_disk(OriginKind::Dir, path))
 }
 
 /// A live folder that cannot be read would otherwise be mounted, and then fail every lookup.
-#[cfg_attr(not(feature = "prebuilt"), inline)]
 fn add_readable_folder(assembly: &mut Assembly<'_>, path: &Path) -> Result<()> {
     fs::read_dir(path).context("read", path)?;
     add_folder(assembly, path)
 }
 
-#[cfg_attr(not(feature = "prebuilt"), inline)]
 fn add_mod(assembly: &mut Assembly<'_>, path: &Path) -> Result<()> {
     let base = path.file_name().unwrap_or_default();
     let is_never_a_mod = NEVER_MODS.iter().any(|it| has_extension(path, it)) && !path.is_dir();
@@ -183,7 +171,6 @@ fn add_mod(assembly: &mut Assembly<'_>, path: &Path) -> Result<()> {
     Ok(())
 }
 
-#[inline]
 fn add_archive(assembly: &mut Assembly<'_>, path: &Path) -> Result<()> {
     let archive = assembly.open_archive(path, OpenArchive::of_either_kind)?;
     if archive.origin.kind() == OriginKind::ZipFile {

@@ -96,7 +96,6 @@ impl Mount {
     }
 
     /// Shows it inside `folder`, so that its `a.ttf` is `fonts/a.ttf`.
-    #[inline]
     pub fn at(mut self, folder: &str) -> Self {
         folder.clone_into(&mut self.placement.at);
         self
@@ -107,7 +106,6 @@ impl Mount {
     ///
     /// It is an error if there is no such folder, except among the mods of
     /// [`each_in`](Self::each_in), which then add nothing.
-    #[inline]
     pub fn subtree(mut self, folder: &str) -> Self {
         folder.clone_into(&mut self.placement.subtree);
         self
@@ -118,7 +116,6 @@ impl Mount {
     /// With it, an empty file `maps/.wh.old` hides the file or folder `maps/old` in every lower
     /// layer, and is not itself seen. What this mount has under that name stays. `pak patch`
     /// writes such files.
-    #[inline]
     pub fn removals(mut self, removals: bool) -> Self {
         self.placement.removals = removals;
         self
@@ -135,7 +132,6 @@ impl Mount {
         }
     }
 
-    #[inline]
     pub(crate) fn add_to(&self, assembly: &mut Assembly<'_>) -> Result<()> {
         assembly.placement = Placement {
             subtree: name::normalize(&self.placement.subtree)?.into_owned(),
@@ -147,7 +143,6 @@ impl Mount {
     }
 }
 
-#[inline]
 fn file_row(typed: &str) -> Result<Row> {
     let name = name::normalize(typed)?;
     if name.is_empty() {
@@ -158,7 +153,6 @@ fn file_row(typed: &str) -> Result<Row> {
 }
 
 impl fmt::Debug for Mount {
-    #[inline]
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("Mount")
             .field("input", &self.input)

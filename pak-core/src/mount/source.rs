@@ -62,7 +62,6 @@ impl Mount {
     }
 }
 
-#[cfg_attr(not(feature = "prebuilt"), inline)]
 fn add_source(
     assembly: &mut Assembly<'_>,
     source: &Arc<dyn Source>,
@@ -96,7 +95,6 @@ fn add_source(
     assembly.require_subtree()
 }
 
-#[inline]
 fn failure(action: &str, origin: &Origin, cause: io::Error) -> Error {
     let message = format!("cannot {action} {origin}: {cause}");
     Error::with_source(cause, message)

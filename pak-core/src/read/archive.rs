@@ -13,7 +13,6 @@ pub(crate) enum Archive<'a> {
 }
 
 impl<'a> Archive<'a> {
-    #[inline]
     pub fn table(&self) -> Table<'a> {
         match self {
             Self::Memory(pak) => pak.table(),
@@ -36,7 +35,6 @@ impl<'a> Archive<'a> {
     }
 
     /// An error that reads "`name` in this archive `predicate`".
-    #[inline]
     pub fn error(&self, kind: ErrorKind, name: &str, predicate: &str) -> Error {
         match self {
             Self::Memory(_) => Error::new(kind, format!("{} {predicate}", quoted(name))),
@@ -45,7 +43,6 @@ impl<'a> Archive<'a> {
     }
 
     /// What the stored name `name` is, or an error that suggests a near name.
-    #[inline]
     pub fn require(&self, name: &str) -> Result<Place<'a>> {
         if name.is_empty() {
             return Ok(Place::Folder);
@@ -57,7 +54,6 @@ impl<'a> Archive<'a> {
     }
 
     /// The file that `typed` names.
-    #[inline]
     pub fn require_file(&self, typed: &str) -> Result<Descriptor<'a>> {
         let name = name::normalize(typed)?;
         match self.require(&name)? {
@@ -68,7 +64,6 @@ impl<'a> Archive<'a> {
 
     /// Hands a file to `sink` in chunks, at least one, and then checks its CRC.
     /// `scratch` is a buffer to reuse between calls.
-    #[inline]
     pub fn stream(
         &self,
         file: Descriptor<'_>,
@@ -97,14 +92,12 @@ impl<'a> Archive<'a> {
         if found == extent.crc { Ok(()) } else { Err(self.crc_mismatch(name)) }
     }
 
-    #[inline]
     pub fn crc_mismatch(&self, name: &str) -> Error {
         self.error(ErrorKind::Damaged, name, CRC_MISMATCH)
     }
 }
 
 /// The most bytes that an archive of this size may unpack to, unless the user says otherwise.
-#[inline]
 pub(crate) fn extraction_limit(size: u64) -> u64 {
     size.saturating_mul(32).max(64 << 20)
 }

@@ -10,7 +10,6 @@ pub(crate) struct AlignedBuffer {
 
 impl AlignedBuffer {
     /// Fails, where `Vec` would abort, if there is no room for `size` bytes.
-    #[inline]
     pub fn with_capacity(size: u64, align: usize) -> io::Result<Self> {
         let size = usize::try_from(size).unwrap_or(usize::MAX);
         let mut vec = Vec::<u8>::new();
@@ -34,19 +33,16 @@ impl AlignedBuffer {
     }
 
     /// Appends `count` zeros, within the capacity, for the caller to fill.
-    #[inline]
     pub fn extend(&mut self, count: usize) -> &mut [u8] {
         let end = self.vec.len();
         self.vec.resize(end + count, 0);
         &mut self.vec[end..]
     }
 
-    #[inline]
     pub fn bytes(&self) -> &[u8] {
         &self.vec[self.start..]
     }
 
-    #[inline]
     pub fn into_vec(mut self) -> Vec<u8> {
         self.vec.drain(..self.start);
         self.vec
@@ -54,7 +50,6 @@ impl AlignedBuffer {
 }
 
 impl Clone for AlignedBuffer {
-    #[inline]
     fn clone(&self) -> Self {
         let mut copy = Self::with_capacity(self.bytes().len() as u64, self.align)
             .expect("out of memory while copying an asset");

@@ -27,7 +27,6 @@ pub(crate) struct Facts {
 }
 
 impl Facts {
-    #[inline]
     pub fn of(file: Descriptor<'_>) -> Self {
         Self {
             size: file.size(),
@@ -40,13 +39,11 @@ impl Facts {
     }
 
     /// Whether the size is only what an archive from outside says that decoding will yield.
-    #[inline]
     pub fn is_size_a_claim(&self) -> bool {
         self.is_compressed && self.archive_size.is_some()
     }
 
     /// Those of the file's compressed form, which is `size` bytes long.
-    #[inline]
     pub fn when_stored_in(self, size: u64) -> Self {
         Self { size, crc32: None, is_compressed: false, ..self }
     }

@@ -17,19 +17,16 @@ pub struct Entry<'a> {
 }
 
 impl<'a> Entry<'a> {
-    #[inline]
     pub(super) fn new(descriptor: Descriptor<'a>, stored: &'a [u8]) -> Self {
         Self { descriptor, stored }
     }
 
     #[cfg(feature = "std")]
-    #[inline]
     pub(super) fn descriptor(&self) -> Descriptor<'a> {
         self.descriptor
     }
 
     /// The name, with `/` between folders, relative to the [`Pak`] that it came from.
-    #[inline]
     pub fn name(&self) -> &'a str {
         self.descriptor.name()
     }
@@ -40,7 +37,6 @@ impl<'a> Entry<'a> {
     /// # Panics
     ///
     /// If a compressed file does not fit in memory, or the executable is damaged.
-    #[inline]
     pub fn bytes(&self) -> &'a [u8] {
         #[cfg(any(feature = "deflate", feature = "zstd"))]
         if self.is_compressed() {
@@ -51,51 +47,43 @@ impl<'a> Entry<'a> {
 
     /// The bytes in the archive, which are the contents unless those are compressed.
     #[cfg(feature = "std")]
-    #[inline]
     pub(crate) fn stored(&self) -> &'a [u8] {
         self.stored
     }
 
     /// Only an embedded file can be, and the macro sees to it that a codec is then compiled in.
     #[cfg(feature = "std")]
-    #[inline]
     pub(crate) fn is_compressed(&self) -> bool {
         cfg!(any(feature = "deflate", feature = "zstd")) && self.descriptor.codec().is_some()
     }
 
     /// The size in bytes.
-    #[inline]
     pub fn size(&self) -> u64 {
         self.descriptor.size()
     }
 
     /// The contents as text, byte for byte: a byte-order mark or CRLF stays.
-    #[inline]
     pub fn as_str(&self) -> Result<&'a str, Utf8Error> {
         core::str::from_utf8(self.bytes())
     }
 
     /// Whether the file had an executable bit when it was packed.
-    #[inline]
     pub fn is_executable(&self) -> bool {
         self.descriptor.is_executable()
     }
 
     /// The modification time in Unix seconds, if one was recorded. A time of exactly 0 is stored as
     /// none; for an embedded archive, `Metadata::modified` can tell the two apart.
-    #[inline]
     pub fn mtime(&self) -> Option<i64> {
         self.descriptor.mtime()
     }
 
     /// The recorded CRC-32 of the contents.
-    #[inline]
     pub fn crc32(&self) -> u32 {
         self.descriptor.crc32()
     }
 
     /// Whether the contents still match their CRC-32. This reads all of them.
-    #[inline]
     pub fn is_intact(&self) -> bool {
         #[cfg(any(feature = "deflate", feature = "zstd"))]
         if let Some(mut contents) = super::Slice::borrowed(*self).decoded() {
@@ -107,7 +95,6 @@ impl<'a> Entry<'a> {
 }
 
 impl fmt::Debug for Entry<'_> {
-    #[inline]
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("Entry")
             .field("name", &self.name())
@@ -124,7 +111,6 @@ pub struct Files<'a> {
 }
 
 impl<'a> Files<'a> {
-    #[inline]
     pub(super) fn new(pak: Pak<'a>) -> Self {
         Self { pak, rows: 0..pak.table().len() }
     }
@@ -133,14 +119,12 @@ impl<'a> Files<'a> {
 impl<'a> Iterator for Files<'a> {
     type Item = Entry<'a>;
 
-    #[inline]
     fn next(&mut self) -> Option<Entry<'a>> {
         let table = self.pak.table();
         let file = self.rows.by_ref().map(|row| table.row(row)).find(|row| !row.is_dir())?;
         Some(self.pak.entry(file))
     }
 
-    #[inline]
     fn size_hint(&self) -> (usize, Option<usize>) {
         (0, Some(self.rows.len()))
     }
@@ -157,25 +141,21 @@ pub struct Child<'a> {
 
 impl<'a> Child<'a> {
     /// The full name, as the [`Pak`] that listed it takes it.
-    #[inline]
     pub fn name(&self) -> &'a str {
         self.name
     }
 
     /// The name within its folder.
-    #[inline]
     pub fn bare_name(&self) -> &'a str {
         name::base(self.name)
     }
 
     /// Whether it is a folder.
-    #[inline]
     pub fn is_dir(&self) -> bool {
         self.file.is_none()
     }
 
     /// The file, unless it is a folder.
-    #[inline]
     pub fn file(&self) -> Option<Entry<'a>> {
         self.file
     }
@@ -189,7 +169,6 @@ pub struct Children<'a> {
 }
 
 impl<'a> Children<'a> {
-    #[inline]
     pub(super) fn new(pak: Pak<'a>, cursor: ChildCursor<'a>) -> Self {
         Self { pak, cursor }
     }
@@ -198,7 +177,6 @@ impl<'a> Children<'a> {
 impl<'a> Iterator for Children<'a> {
     type Item = Child<'a>;
 
-    #[inline]
     fn next(&mut self) -> Option<Child<'a>> {
         let (name, place) = self.cursor.next()?;
         let file = match place {
@@ -212,7 +190,6 @@ impl<'a> Iterator for Children<'a> {
 impl FusedIterator for Children<'_> {}
 
 impl fmt::Debug for Children<'_> {
-    #[inline]
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_list().entries(self.clone()).finish()
     }

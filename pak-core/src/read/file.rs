@@ -28,7 +28,6 @@ impl PakFile {
         Self::from_medium(Medium::open(path.as_ref())?)
     }
 
-    #[inline]
     pub(crate) fn from_medium(medium: Medium) -> Result<Self> {
         let (header, path) = (read_header(&medium)?, medium.path());
         let read = |buffer: &mut [u8], offset| medium.read_exact_at(buffer, offset);
@@ -36,7 +35,6 @@ impl PakFile {
         Ok(Self::new(medium, 0, header, rows))
     }
 
-    #[inline]
     pub(super) fn new(medium: Medium, start: u64, header: Header, rows: Vec<u8>) -> Self {
         let table = Arc::new(OwnedTable::new(rows, header.shape));
         Self { medium, start, header, table, max_decoded_size: MAX_DECODED_SIZE }
@@ -45,55 +43,46 @@ impl PakFile {
     /// Sets the size of the largest compressed file that [`read`](Self::read) will decode. The
     /// default is 1 GiB. Streaming has no limit.
     #[must_use]
-    #[inline]
     pub fn max_decoded_size(self, bytes: u64) -> Self {
         Self { max_decoded_size: bytes, ..self }
     }
 
     /// The path that it was opened by.
-    #[inline]
     pub fn path(&self) -> &Path {
         self.medium.path()
     }
 
     /// Where in the file the archive starts: 0, unless [`find_in`](Self::find_in) found it.
-    #[inline]
     pub fn offset(&self) -> u64 {
         self.start
     }
 
     /// The alignment of every file, in bytes.
-    #[inline]
     pub fn align(&self) -> usize {
         self.header.align()
     }
 
     /// The size of the archive in bytes.
-    #[inline]
     pub fn size(&self) -> u64 {
         self.header.length
     }
 
     /// The file with exactly this stored name. A folder is not a file.
-    #[inline]
     pub fn get(&self, name: &str) -> Option<Descriptor<'_>> {
         self.table().file(name.as_bytes())
     }
 
     /// Every file, at any depth, in bytewise order of name.
-    #[inline]
     pub fn files(&self) -> impl Iterator<Item = Descriptor<'_>> {
         self.descriptors().filter(|descriptor| !descriptor.is_dir())
     }
 
     /// Every row of the table, in order: the files and the empty folders.
-    #[inline]
     pub fn descriptors(&self) -> impl ExactSizeIterator<Item = Descriptor<'_>> {
         self.table().iter()
     }
 
     /// Reads a whole file, and checks its CRC.
-    #[inline]
     pub fn read(&self, name: &str) -> Result<Vec<u8>> {
         let file = self.archive().require_file(name)?;
         Ok(self.contents(file)?.load_within(1, self.max_decoded_size)?.into_vec())
@@ -101,7 +90,6 @@ impl PakFile {
 
     /// Streams a whole file into `out`. Its CRC is checked at the end, so after an error `out` may
     /// have been given wrong bytes.
-    #[inline]
     pub fn copy_to(&self, name: &str, out: &mut dyn io::Write) -> Result<()> {
         let file = self.archive().require_file(name)?;
         self.archive().stream(file, &mut Vec::new(), &mut |chunk| {
@@ -111,12 +99,10 @@ impl PakFile {
         })
     }
 
-    #[inline]
     pub(crate) fn table(&self) -> Table<'_> {
         self.table.table()
     }
 
-    #[inline]
     pub(crate) fn shared_table(&self) -> Arc<OwnedTable> {
         Arc::clone(&self.table)
     }
@@ -127,24 +113,20 @@ impl PakFile {
         Arc::as_ptr(&self.table).addr()
     }
 
-    #[inline]
     pub(super) fn header(&self) -> Header {
         self.header
     }
 
-    #[inline]
     pub(crate) fn archive(&self) -> Archive<'_> {
         Archive::File(self)
     }
 
     /// The contents of one of its files.
-    #[inline]
     pub(crate) fn contents(&self, file: Descriptor<'_>) -> Result<Box<dyn Contents>> {
         Ok(self.contents_at(file.name(), file.extent(), Facts::of(file)))
     }
 
     /// The same, given the parts of a descriptor.
-    #[inline]
     pub(crate) fn contents_at(
         &self,
         name: &str,
@@ -166,7 +148,6 @@ impl PakFile {
     }
 }
 
-#[inline]
 pub(crate) fn read_header(medium: &Medium) -> Result<Header> {
     let mut previous = None;
     loop {
@@ -187,7 +168,6 @@ pub(crate) fn read_header(medium: &Medium) -> Result<Header> {
 
 /// Reads and checks a table through `read`, which fills a buffer from an offset in the archive.
 /// The outer error is a failure to read.
-#[inline]
 pub(super) fn read_table(
     read: &dyn Fn(&mut [u8], u64) -> Result<()>,
     path: &Path,
@@ -209,7 +189,6 @@ pub(super) fn read_table(
 }
 
 impl fmt::Debug for PakFile {
-    #[inline]
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("PakFile")
             .field("path", &self.path())

@@ -8,25 +8,21 @@ use super::PakFile;
 
 impl PakFile {
     /// The version of the format that it is written in.
-    #[inline]
     pub fn format_version(&self) -> u16 {
         self.header().version()
     }
 
     /// The size of the table in bytes, which is about what the open pack takes in memory.
-    #[inline]
     pub fn table_size(&self) -> u64 {
         self.header().table_size() as u64
     }
 
     /// The CRC-32 of the table. As that holds each file's own, it is a checksum of the whole pack.
-    #[inline]
     pub fn table_crc32(&self) -> u32 {
         self.header().table_crc
     }
 
     /// How many bytes compaction would free. No file's bytes are read to work it out.
-    #[inline]
     pub fn dead_space(&self) -> u64 {
         // Saturating, since the ranges of a forged table can add up to anything.
         let pad = |end: u64, align: usize| end.saturating_add(end.wrapping_neg() % align as u64);

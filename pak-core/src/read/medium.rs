@@ -30,12 +30,10 @@ enum Holding {
 }
 
 impl Medium {
-    #[inline]
     pub fn open(path: &Path) -> Result<Self> {
         Self::file(Arc::new(sys::open_regular(path)?), path)
     }
 
-    #[inline]
     pub fn file(file: Arc<File>, path: &Path) -> Result<Self> {
         let now = SystemTime::now();
         let stat = Stat::new(&file.metadata().context("read", path)?);
@@ -51,7 +49,6 @@ impl Medium {
 
     /// What is at its path now, or `None` if that is certainly unchanged. A file that has only
     /// been edited keeps its handle, as a process may have few.
-    #[inline]
     pub fn reopen(&self) -> Result<Option<Self>> {
         let Holding::File(file, then, was_settled) = &self.0.bytes else { return Ok(None) };
         let now = Stat::new(&fs::metadata(self.path()).context("open", self.path())?);
@@ -64,18 +61,15 @@ impl Medium {
         }
     }
 
-    #[inline]
     pub fn path(&self) -> &Path {
         &self.0.path
     }
 
-    #[inline]
     pub fn holder(&self) -> u64 {
         self.0.holder
     }
 
     /// The size when it was opened.
-    #[inline]
     pub fn size(&self) -> u64 {
         match &self.0.bytes {
             Holding::File(_, stat, _) => stat.size,
@@ -84,14 +78,12 @@ impl Medium {
     }
 
     /// What the file system says of the open file now. `None` for memory, which cannot change.
-    #[inline]
     pub fn stat(&self) -> Result<Option<Stat>> {
         let Holding::File(file, ..) = &self.0.bytes else { return Ok(None) };
         Ok(Some(Stat::new(&file.metadata().context("read", self.path())?)))
     }
 
     /// Fills `buffer` from `offset`, or as much of it as there is. Returns how much that was.
-    #[inline]
     pub fn fill_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {
         match &self.0.bytes {
             Holding::File(file, ..) => {
@@ -101,7 +93,6 @@ impl Medium {
         }
     }
 
-    #[inline]
     pub fn read_exact_at(&self, buffer: &mut [u8], offset: u64) -> Result<()> {
         if self.fill_at(buffer, offset)? < buffer.len() {
             let why = "was truncated while it was open";
@@ -112,7 +103,6 @@ impl Medium {
 }
 
 /// Fills as much of `buffer` as `bytes` has from `offset` on, and says how much that was.
-#[inline]
 pub(super) fn copy_from(bytes: &[u8], buffer: &mut [u8], offset: u64) -> usize {
     let rest = &bytes[offset.min(bytes.len() as u64) as usize..];
     let count = rest.len().min(buffer.len());

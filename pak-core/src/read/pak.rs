@@ -21,7 +21,6 @@ impl<'a> Pak<'a> {
     /// are aligned relative to the start of `bytes`.
     ///
     /// An archive with a compressed file is refused. `Mount::archive` reads one from memory.
-    #[inline]
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self, FormatError> {
         let header = Header::parse(bytes, bytes.len() as u64)?;
         let bytes = &bytes[..header.length as usize];
@@ -35,7 +34,6 @@ impl<'a> Pak<'a> {
     }
 
     /// Trusts an archive and an index that `include_pak!` made together.
-    #[inline]
     pub(crate) fn embedded(bytes: &'a [u8], buckets: &'a [u8]) -> Self {
         let header = Header::decode(bytes);
         let rows = &bytes[header.table_start() as usize..];
@@ -44,37 +42,31 @@ impl<'a> Pak<'a> {
     }
 
     /// The whole archive, as it would be in a `.pak` file, even when this is a view of a folder.
-    #[inline]
     pub fn as_bytes(&self) -> &'a [u8] {
         self.bytes
     }
 
     /// The alignment of every file, in bytes.
-    #[inline]
     pub fn align(&self) -> usize {
         Header::decode(self.bytes).align()
     }
 
     /// The file with exactly this stored name. A folder is not a file.
-    #[inline]
     pub fn get(&self, name: &str) -> Option<Entry<'a>> {
         self.table.file(name.as_bytes()).map(|file| self.entry(file))
     }
 
     /// Whether a file or a folder has exactly this stored name. `""` is the top.
-    #[inline]
     pub fn contains(&self, name: &str) -> bool {
         name.is_empty() || self.table.locate(name).is_some()
     }
 
     /// Every file, at any depth, in bytewise order of name.
-    #[inline]
     pub fn files(&self) -> Files<'a> {
         Files::new(*self)
     }
 
     /// Every row of the table, in order: the files and the empty folders.
-    #[inline]
     pub fn descriptors(&self) -> impl ExactSizeIterator<Item = Descriptor<'a>> + use<'a> {
         self.table.iter()
     }
@@ -84,7 +76,6 @@ impl<'a> Pak<'a> {
     /// A pattern without a `/` matches at any depth. `*`, `?` and `[a-z]` stay within a segment,
     /// `**` spans folders, and a folder covers its contents. Without the `std` feature it must be
     /// in form NFC.
-    #[inline]
     pub fn glob<'p>(
         &self,
         pattern: &'p str,
@@ -101,7 +92,6 @@ impl<'a> Pak<'a> {
 
     /// The files and folders directly inside `folder`, in name order. `""` is the top.
     /// `None` if there is no such folder.
-    #[inline]
     pub fn read_dir(&self, folder: &str) -> Option<Children<'a>> {
         Some(Children::new(*self, self.table.children(self.subtree(folder)?.table)))
     }
@@ -109,7 +99,6 @@ impl<'a> Pak<'a> {
     /// A view of `folder`, in which names are relative to it. `None` if there is no such folder.
     ///
     /// The name is taken as people type it. Without the `std` feature it must be in form NFC.
-    #[inline]
     pub fn subtree(&self, folder: &str) -> Option<Self> {
         #[cfg(feature = "std")]
         let folder = &name::nfc(folder);
@@ -118,12 +107,10 @@ impl<'a> Pak<'a> {
         Some(Self { table, ..*self })
     }
 
-    #[inline]
     pub(crate) fn table(&self) -> Table<'a> {
         self.table
     }
 
-    #[inline]
     pub(crate) fn entry(&self, descriptor: Descriptor<'a>) -> Entry<'a> {
         let (offset, size) = (descriptor.offset() as usize, descriptor.stored_size() as usize);
         Entry::new(descriptor, &self.bytes[offset..offset + size])
@@ -131,7 +118,6 @@ impl<'a> Pak<'a> {
 }
 
 impl fmt::Debug for Pak<'_> {
-    #[inline]
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("Pak")
             .field("descriptors", &self.table.len())

@@ -68,7 +68,6 @@ impl Haystack<'_> {
         Ok(found)
     }
 
-    #[inline]
     fn next_header<'w>(
         &self,
         mut from: u64,
@@ -86,7 +85,6 @@ impl Haystack<'_> {
         Ok(None)
     }
 
-    #[inline]
     fn examine(&self, start: u64, bytes: &[u8]) -> Result<Result<(Header, Vec<u8>), FormatError>> {
         let header = match Header::parse(bytes, self.size - start) {
             Ok(header) => header,

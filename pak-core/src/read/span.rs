@@ -19,7 +19,6 @@ pub(crate) struct Span {
 
 impl Span {
     /// A file that is all of `medium`.
-    #[inline]
     pub fn whole(name: &str, medium: Medium) -> Self {
         let facts = Facts { size: medium.size(), ..Facts::default() };
         Self { name: name.to_owned(), medium, start: 0, facts }
@@ -27,27 +26,22 @@ impl Span {
 }
 
 impl Contents for Span {
-    #[inline]
     fn facts(&self) -> Facts {
         self.facts
     }
 
-    #[inline]
     fn address(&self) -> Address {
         Address { holder: self.medium.holder(), offset: self.start }
     }
 
-    #[inline]
     fn read_at(&mut self, buffer: &mut [u8], offset: u64) -> Result<usize> {
         self.medium.read_exact_at(buffer, self.start + offset).map(|()| buffer.len())
     }
 
-    #[inline]
     fn error(&self, kind: ErrorKind, predicate: &str) -> Error {
         Error::inside(kind, self.medium.path(), &self.name, predicate)
     }
 
-    #[inline]
     fn restat(&mut self) -> Result<Option<Stat>> {
         self.medium.stat()
     }
@@ -62,48 +56,40 @@ pub(crate) struct Slice<'a> {
 }
 
 impl<'a> Slice<'a> {
-    #[inline]
     pub fn borrowed(entry: Entry<'a>) -> Self {
         Self { descriptor: entry.descriptor(), bytes: entry.stored(), resident: None }
     }
 
     /// The original, if these are its compressed form.
-    #[inline]
     pub fn decoded(self) -> Option<Decoded<Self>> {
         Some(Decoded::new(self, self.descriptor.codec()?, Facts::of(self.descriptor)))
     }
 }
 
 impl Slice<'static> {
-    #[inline]
     pub fn embedded(entry: Entry<'static>) -> Self {
         Self { resident: Some(entry.stored()), ..Self::borrowed(entry) }
     }
 }
 
 impl Contents for Slice<'_> {
-    #[inline]
     fn facts(&self) -> Facts {
         let facts = Facts::of(self.descriptor);
         if facts.is_compressed { facts.when_stored_in(self.bytes.len() as u64) } else { facts }
     }
 
-    #[inline]
     fn address(&self) -> Address {
         Address { holder: 0, offset: self.bytes.as_ptr().addr() as u64 }
     }
 
-    #[inline]
     fn read_at(&mut self, buffer: &mut [u8], offset: u64) -> Result<usize> {
         Ok(copy_from(self.bytes, buffer, offset))
     }
 
-    #[inline]
     fn error(&self, kind: ErrorKind, predicate: &str) -> Error {
         Error::new(kind, format!("{} {predicate}", quoted(self.descriptor.name())))
     }
 
-    #[inline]
     fn resident(&self) -> Option<&'static [u8]> {
         self.resident
     }

@@ -12,7 +12,6 @@ use pak_base::progress::{Meter, Progress};
 impl Pak<'_> {
     /// Checks every file's CRC, that no two files overlap, and that names are in form NFC.
     /// This reads each distinct content once, and reports the first damaged file.
-    #[inline]
     pub fn verify(&self) -> Result<()> {
         verify(Archive::Memory(*self))
     }
@@ -21,7 +20,6 @@ impl Pak<'_> {
 impl PakFile {
     /// Checks every file's CRC, that no two files overlap, and that names are in form NFC.
     /// This reads each distinct content once, and reports the first damaged file.
-    #[inline]
     pub fn verify(&self) -> Result<()> {
         verify(self.archive())
     }
@@ -36,12 +34,10 @@ impl PakFile {
     }
 }
 
-#[inline]
 fn verify(archive: Archive<'_>) -> Result<()> {
     survey(archive, Meter::default())?.into_iter().next().map_or(Ok(()), Err)
 }
 
-#[inline]
 fn survey(archive: Archive<'_>, mut meter: Meter<'_>) -> Result<Vec<Error>> {
     let mut damage = Vec::new();
     let damaged = |name, why: &str| (name, archive.error(ErrorKind::Damaged, name, why));

@@ -29,7 +29,6 @@ pub(crate) struct Address {
 }
 
 impl Version {
-    #[inline]
     pub(crate) fn of(contents: &dyn Contents) -> Self {
         let facts = contents.facts();
         Self {
@@ -41,7 +40,6 @@ impl Version {
     }
 
     /// The same, for a holder that may have been overwritten since it was opened.
-    #[inline]
     pub(crate) fn dated_by(mut self, stat: &Stat) -> Self {
         self.address.holder = digest(&(self.address.holder, stat));
         self

@@ -36,7 +36,6 @@ enum Bytes {
 
 impl Asset {
     /// `entry` is not compressed.
-    #[inline]
     pub(crate) fn embedded(entry: Entry<'static>, origin: Origin) -> Self {
         Self(Data::Embedded(entry, ManuallyDrop::new(origin)))
     }
@@ -55,7 +54,6 @@ impl Asset {
     }
 
     /// The name, as the layer that answered spells it.
-    #[inline]
     pub fn name(&self) -> &str {
         match &self.0 {
             Data::Embedded(entry, _) => entry.name(),
@@ -64,7 +62,6 @@ impl Asset {
     }
 
     /// The layer that answered.
-    #[inline]
     pub fn origin(&self) -> &Origin {
         match &self.0 {
             Data::Embedded(_, origin) => origin,
@@ -73,13 +70,11 @@ impl Asset {
     }
 
     /// The contents, which it also dereferences to.
-    #[inline]
     pub fn bytes(&self) -> &[u8] {
         self
     }
 
     /// The contents as text, byte for byte: a byte-order mark or CRLF stays.
-    #[inline]
     pub fn as_str(&self) -> Result<&str> {
         std::str::from_utf8(self).map_err(|cause| {
             let why = match **self {
@@ -93,14 +88,12 @@ impl Asset {
     }
 
     /// [`as_str`](Self::as_str), as a `String`. Only embedded text is copied.
-    #[inline]
     pub fn into_string(self) -> Result<String> {
         self.as_str()?;
         Ok(String::from_utf8(self.into_bytes().into_owned()).expect("it has just been checked"))
     }
 
     /// The contents, borrowed if they are embedded uncompressed. Owned ones may lose their alignment.
-    #[inline]
     pub fn into_bytes(self) -> Cow<'static, [u8]> {
         match self.0 {
             Data::Embedded(entry, _) => Cow::Borrowed(entry.stored()),
@@ -115,7 +108,6 @@ impl Asset {
 impl Deref for Asset {
     type Target = [u8];
 
-    #[inline]
     fn deref(&self) -> &[u8] {
         match &self.0 {
             Data::Embedded(entry, _) => entry.stored(),
@@ -128,14 +120,12 @@ impl Deref for Asset {
 }
 
 impl AsRef<[u8]> for Asset {
-    #[inline]
     fn as_ref(&self) -> &[u8] {
         self
     }
 }
 
 impl fmt::Debug for Asset {
-    #[inline]
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("Asset")
             .field("name", &self.name())

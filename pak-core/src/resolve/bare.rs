@@ -24,19 +24,16 @@ pub struct Clash {
 
 impl Clash {
     /// The name that the files share.
-    #[inline]
     pub fn bare_name(&self) -> &str {
         name::base(&self.files[0])
     }
 
     /// The full names that it fits, at least two, in bytewise order.
-    #[inline]
     pub fn files(&self) -> &[String] {
         &self.files
     }
 
     /// The layer that holds them.
-    #[inline]
     pub fn origin(&self) -> &Origin {
         &self.origin
     }
@@ -65,20 +62,17 @@ impl Resolver {
     ///
     /// Archives and [snapshots](super::ResolverBuilder::snapshot) answer from an index, built on
     /// first use. A live folder is searched on each call.
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn find_bare(&self, name: &str) -> Result<String> {
         Ok(self.detached_stack().find_bare(name, Purpose::Look)?.file.name().to_owned())
     }
 
     /// Reads the file that [`find_bare`](Self::find_bare) finds.
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn read_bare(&self, name: &str) -> Result<Asset> {
         let stack = self.detached_stack();
         stack.load(stack.find_bare(name, Purpose::Read)?)
     }
 
     /// Every bare name that [`find_bare`](Self::find_bare) would refuse as ambiguous, in bytewise order.
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn clashes(&self) -> Result<Vec<Clash>> {
         self.detached_stack().clashes()
     }
@@ -86,7 +80,6 @@ impl Resolver {
 
 impl PakFile {
     /// What [`Resolver::clashes`] gives for this pack on its own.
-    #[inline]
     pub fn clashes(&self) -> Result<Vec<Clash>> {
         let only = Mounted {
             layer: Arc::new(TableLayer::pack(self.clone())),
@@ -100,7 +93,6 @@ impl PakFile {
 
 impl Stack {
     /// The file that [`Resolver::find_bare`] describes. `typed` need not be in its stored form.
-    #[inline]
     pub fn find_bare(&self, typed: &str, purpose: Purpose) -> Result<Found<'_>> {
         let name = &*name::normalize(typed)?;
         if !name.contains('/') {
@@ -116,7 +108,6 @@ impl Stack {
     }
 
     /// The best fit in the first layer that has any.
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn search(&self, search: &Search<'_>, purpose: Purpose) -> Result<Option<Found<'_>>> {
         for (position, layer) in self.layers.iter().enumerate() {
             let files = layer.files_ending(search.tails)?.into_iter();
@@ -150,7 +141,6 @@ impl Stack {
     }
 
     /// The rank of `file`, and then whether it takes ignoring case to reach that rank.
-    #[inline]
     fn fit(&self, search: &Search<'_>, file: &str) -> Option<(u8, bool)> {
         let exact = (search.rank)(file, |a, b| a == b);
         if !self.ignore_case {
@@ -160,7 +150,6 @@ impl Stack {
         Some((rank, exact != Some(rank)))
     }
 
-    #[inline]
     fn clashes(&self) -> Result<Vec<Clash>> {
         let mut clashes = Vec::new();
         let mut decided = HashSet::new();
@@ -187,7 +176,6 @@ impl Stack {
     }
 }
 
-#[inline]
 fn ambiguous(name: &str, files: &[(usize, FileRef)], origin: &Origin) -> Error {
     let mut listed: Vec<_> =
         files.iter().take(MAX_LISTED).map(|(_, file)| quoted(file.name())).collect();

@@ -25,7 +25,6 @@ pub struct ResolverBuilder {
 
 impl ResolverBuilder {
     /// Adds a layer above every earlier mount.
-    #[inline]
     pub fn mount(mut self, mount: Mount) -> Self {
         self.mounts.push(mount);
         self
@@ -58,7 +57,6 @@ impl ResolverBuilder {
     /// Whether names match in any case. Off by default.
     ///
     /// Within a layer an exact match still wins, and two inexact ones are an error.
-    #[inline]
     pub fn ignore_case(mut self, ignore: bool) -> Self {
         self.options.ignore_case = ignore;
         self
@@ -67,7 +65,6 @@ impl ResolverBuilder {
     /// Whether a symbolic link in an override folder may lead out of it. Off by default, so that
     /// a mod cannot pass off the player's other files as assets. That guards against a mod's files,
     /// not against another program changing the folder during a lookup.
-    #[inline]
     pub fn allow_outside_links(mut self, allow: bool) -> Self {
         self.options.allow_outside_links = allow;
         self
@@ -76,7 +73,6 @@ impl ResolverBuilder {
     /// Whether to list loose folders once, and again only on [`Resolver::refresh`], so that a
     /// name that is not overridden costs no system call. Off by default: each call sees the disk.
     /// Listed files are still read afresh each time.
-    #[inline]
     pub fn snapshot(mut self, snapshot: bool) -> Self {
         self.options.snapshot = snapshot.then_some(FolderLayer::snapshot);
         self
@@ -84,7 +80,6 @@ impl ResolverBuilder {
 
     /// Whether to leave out a layer that cannot be opened, such as a damaged mod, when building and
     /// refreshing. [`Resolver::problems`] then says why. Off by default: it is an error.
-    #[inline]
     pub fn skip_broken(mut self, skip: bool) -> Self {
         self.options.skip_broken = skip;
         self
@@ -92,32 +87,27 @@ impl ResolverBuilder {
 
     /// Sets the size of the largest compressed file in a pack or zip file that is read whole. The
     /// default is 1 GiB. Streaming has no limit, and nor has an embedded archive.
-    #[inline]
     pub fn max_decoded_size(mut self, bytes: u64) -> Self {
         self.max_decoded_size = Some(bytes);
         self
     }
 
     /// Opens the archives and takes any snapshots.
-    #[inline]
     pub fn build(self) -> Result<Resolver> {
         Resolver::new(self)
     }
 
     /// Adds to the lowest group.
-    #[inline]
     pub(crate) fn lowest(mut self, mount: Mount) -> Self {
         self.embedded.push(mount);
         self
     }
 
     /// Every mount, the lowest first.
-    #[inline]
     pub(super) fn mounts(&self) -> impl Iterator<Item = &Mount> {
         [&self.embedded, &self.packs, &self.mounts, &self.folders].into_iter().flatten()
     }
 
-    #[inline]
     pub(super) fn assemble(&self, earlier: &[OpenArchive]) -> Result<(Stack, Vec<OpenArchive>)> {
         let mut assembly = Assembly::new(self.options, earlier);
         for mount in self.mounts() {

@@ -21,32 +21,27 @@ pub struct DirEntry {
 
 impl DirEntry {
     /// The full name, as the resolver takes it.
-    #[inline]
     pub fn name(&self) -> &str {
         &self.name
     }
 
     /// The name within its folder.
-    #[inline]
     pub fn bare_name(&self) -> &str {
         name::base(&self.name)
     }
 
     /// Whether it is a folder.
-    #[inline]
     pub fn is_dir(&self) -> bool {
         self.is_dir
     }
 
     /// The highest layer that has it.
-    #[inline]
     pub fn origin(&self) -> &Origin {
         &self.origin
     }
 }
 
 impl Stack {
-    #[inline]
     pub fn require_folder(&self, folder: &str) -> Result<()> {
         if !folder.is_empty() {
             if let (layer, Node::File(_)) = self.require(Key::new(folder))? {
@@ -58,7 +53,6 @@ impl Stack {
         Ok(())
     }
 
-    #[inline]
     pub fn read_dir(&self, folder: &str) -> Result<Vec<DirEntry>> {
         self.require_folder(folder)?;
         let (mut entries, mut higher) = (Vec::new(), HashSet::new());
@@ -82,7 +76,6 @@ impl Stack {
         Ok(entries)
     }
 
-    #[inline]
     pub fn files(&self) -> Result<Vec<String>> {
         let mut files: Vec<_> = self.files_by_layer()?.into_iter().flatten().collect();
         files.sort_unstable();
@@ -90,7 +83,6 @@ impl Stack {
     }
 
     /// For each layer, the files that it answers for.
-    #[inline]
     pub fn files_by_layer(&self) -> Result<Vec<Vec<String>>> {
         let (mut taken, mut removed) = (HashSet::new(), HashSet::new());
         let mut answered = Vec::new();

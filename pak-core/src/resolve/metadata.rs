@@ -13,38 +13,32 @@ pub struct Metadata {
 
 impl Metadata {
     /// A folder has no facts.
-    #[inline]
     pub(super) fn new(facts: Option<Facts>, origin: Origin) -> Self {
         Self { origin, is_dir: facts.is_none(), facts: facts.unwrap_or_default() }
     }
 
     /// The layer that answered.
-    #[inline]
     pub fn origin(&self) -> &Origin {
         &self.origin
     }
 
     /// Whether it is a folder.
-    #[inline]
     pub fn is_dir(&self) -> bool {
         self.is_dir
     }
 
     /// The size in bytes, or 0 for a folder.
-    #[inline]
     pub fn size(&self) -> u64 {
         self.facts.size
     }
 
     /// Whether it is a file with an executable bit.
-    #[inline]
     pub fn is_executable(&self) -> bool {
         self.facts.is_executable
     }
 
     /// When a loose file was modified, or a packed one if its archive records times. A debug
     /// build's source folder goes by its archive.
-    #[inline]
     pub fn modified(&self) -> Option<SystemTime> {
         // The format writes the first second of 1970 as it writes no time at all.
         let must_have_one = self.origin.is_dated() && !self.is_dir;
@@ -53,7 +47,6 @@ impl Metadata {
 
     /// The recorded CRC-32 of a packed file. A loose one has none, and that includes a debug
     /// build's source folder.
-    #[inline]
     pub fn crc32(&self) -> Option<u32> {
         self.facts.crc32
     }

@@ -16,7 +16,6 @@ pub(crate) struct Catalogue {
 }
 
 impl Catalogue {
-    #[inline]
     pub(super) fn new(layers: &[Mounted], left_out: Vec<Error>) -> Self {
         let names_only = |mounted: &Mounted| Mounted {
             layer: Arc::clone(&mounted.layer).names_only(),
@@ -26,7 +25,6 @@ impl Catalogue {
     }
 
     /// Lists the layers, and suggests the nearest name that `is_eligible`.
-    #[inline]
     pub fn explain_among(
         &self,
         name: &str,
@@ -67,7 +65,6 @@ impl Catalogue {
 }
 
 impl Searched for Catalogue {
-    #[inline]
     fn explain(&self, name: &str, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.explain_among(name, &|_| true, out)
     }

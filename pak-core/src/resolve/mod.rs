@@ -60,14 +60,12 @@ struct View {
 
 impl Resolver {
     /// Starts a resolver with no layers.
-    #[inline]
     pub fn builder() -> ResolverBuilder {
         ResolverBuilder::default()
     }
 
     /// Reads a whole file. Embedded bytes are not copied; those of a pack or zip file have their
     /// CRC checked.
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn read(&self, name: &str) -> Result<Asset> {
         let (stack, key) = (self.stack(), Key::new(name));
         // Only a stored name can hit in an index, so only a miss calls for a look at the name.
@@ -97,7 +95,6 @@ impl Resolver {
     /// Reads every layer's copy of a file, the one that [`read`](Self::read) gives first, for data
     /// that mods add to. It is empty if there is none. Copies that a higher layer
     /// [removes](crate::Mount::removals) are left out.
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn read_all(&self, name: &str) -> Result<Vec<Asset>> {
         let (stack, mut copies) = (self.detached_stack(), Vec::new());
         stack.each_copy(&name::normalize(name)?, &mut |found| {
@@ -108,7 +105,6 @@ impl Resolver {
     }
 
     /// Opens a file for streaming.
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn open(&self, name: &str) -> Result<AssetReader> {
         let (stack, name) = (self.detached_stack(), name::normalize(name)?);
         let Found { file, layer } = stack.require_file(Key::new(&name), Purpose::Read)?;
@@ -116,14 +112,12 @@ impl Resolver {
     }
 
     /// Whether the name is a file or a folder. A layer that cannot be read is an error, not a no.
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn exists(&self, name: &str) -> Result<bool> {
         let (stack, name) = (self.detached_stack(), name::normalize(name)?);
         Ok(stack.find_from(0, Key::new(&name), Purpose::Look)?.is_some())
     }
 
     /// Describes a file or folder, and says which layer has it, without reading it.
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn metadata(&self, name: &str) -> Result<Metadata> {
         let (stack, name) = (self.detached_stack(), name::normalize(name)?);
         let (layer, node) = stack.require(Key::new(&name))?;
@@ -133,19 +127,16 @@ impl Resolver {
 
     /// The files and folders directly inside `folder`, merged over all layers, in name order.
     /// `""` is the top.
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn read_dir(&self, folder: &str) -> Result<Vec<DirEntry>> {
         self.detached_stack().read_dir(&name::normalize(folder)?)
     }
 
     /// The name of every file that [`read`](Self::read) would find, in bytewise order.
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn files(&self) -> Result<Vec<String>> {
         self.detached_stack().files()
     }
 
     /// Those of [`files`](Self::files) that a pattern covers, as in [`Pak::glob`](crate::Pak::glob).
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn glob(&self, pattern: &str) -> Result<Vec<String>> {
         let pattern = Pattern::new(pattern)?;
         let stack = self.detached_stack();
@@ -157,7 +148,6 @@ impl Resolver {
     }
 
     /// The layers, in the order in which they are asked.
-    #[inline]
     pub fn layers(&self) -> Vec<Origin> {
         self.stack().layers.iter().map(|layer| layer.origin.clone()).collect()
     }
@@ -167,7 +157,6 @@ impl Resolver {
     /// lookup could ask for, or a folder that may not be read.
     ///
     /// Live folders are walked for this. The rest is as of the last build or refresh.
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn problems(&self) -> Vec<Error> {
         let stack = self.detached_stack();
         let strays = stack.layers.iter().flat_map(|mounted| mounted.layer.problems());
@@ -176,19 +165,16 @@ impl Resolver {
 
     /// The layers as they are now, for work that may wait. Under the lock, a slow disk would hold up
     /// a refresh, and through it every other reader.
-    #[inline]
     pub(crate) fn detached_stack(&self) -> Arc<Stack> {
         Arc::clone(&self.stack())
     }
 
-    #[inline]
     fn stack(&self) -> RwLockReadGuard<'_, Arc<Stack>> {
         self.0.stack.read().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl fmt::Debug for Resolver {
-    #[inline]
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("Resolver").field("layers", &self.layers()).finish()
     }

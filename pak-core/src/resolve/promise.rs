@@ -16,7 +16,6 @@ impl Resolver {
     /// only looks at those paths, and gives the same file in memory or the same error. It is `None`
     /// if that cannot be promised: the file is on disk or comes from a [`Source`](crate::Source),
     /// or a live folder above it has removals, ignores case or is asked for a name beyond ASCII.
-    #[inline]
     pub fn override_paths(&self, name: &str) -> Option<Vec<PathBuf>> {
         let (stack, mut paths) = (self.stack(), Vec::new());
         let Ok(name) = name::normalize(name) else { return Some(paths) };
@@ -40,7 +39,6 @@ impl Resolver {
 
     /// A number that changes with each [`refresh`](Self::refresh). Read it before a lookup whose
     /// answer is to be kept.
-    #[inline]
     pub fn generation(&self) -> u64 {
         self.0.generation.load(Ordering::Acquire) as u64
     }

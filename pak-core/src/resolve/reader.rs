@@ -39,20 +39,17 @@ struct Cursor {
 }
 
 impl AssetReader {
-    #[inline]
     pub(crate) fn new(mut contents: Box<dyn Contents>, origin: Origin, limit: u64) -> Result<Self> {
         // First, as an editor may have replaced a loose file since it was found.
         let holder = contents.restat()?;
         Ok(Self { max_decoded_size: limit, ..Self::held_by(holder, contents, origin) })
     }
 
-    #[inline]
     pub(crate) fn in_mount(file: FileRef, mount: &Mounted, limit: u64) -> Result<Self> {
         let reader = Self::new(file.into_contents(), mount.origin.clone(), limit)?;
         Ok(Self { mount: Some(mount.clone()), ..reader })
     }
 
-    #[inline]
     fn held_by(holder: Option<Stat>, contents: Box<dyn Contents>, origin: Origin) -> Self {
         let (facts, is_resident) = (contents.facts(), contents.resident().is_some());
         let checked =
@@ -65,13 +62,11 @@ impl AssetReader {
     }
 
     /// The file as it was when opened, and the layer that answered.
-    #[inline]
     pub fn metadata(&self) -> &Metadata {
         &self.metadata
     }
 
     /// The whole contents if they are embedded uncompressed, in which case there is no need to read them.
-    #[inline]
     pub fn resident(&self) -> Option<&'static [u8]> {
         self.contents().resident()
     }
@@ -81,7 +76,6 @@ impl AssetReader {
     ///
     /// A deflate stream becomes a gzip file with a header before it, and the original's CRC-32 and
     /// size after it.
-    #[inline]
     pub fn stored(&self) -> Option<(Codec, Self)> {
         let (codec, contents) = self.contents().stored()?;
         Some((codec, Self::held_by(self.holder, contents, self.metadata.origin().clone())))
@@ -89,7 +83,6 @@ impl AssetReader {
 
     /// Opens another file of the mount that this one came from, whatever the layers above it hold.
     /// `None` if that mount has no such file, or if no resolver opened this one.
-    #[inline]
     pub fn open_beside(&self, name: &str) -> Result<Option<Self>> {
         let Some(mount) = &self.mount else { return Ok(None) };
         let Some(Node::File(mut file)) = mount.find(Key::new(&name::normalize(name)?))? else {
@@ -100,7 +93,6 @@ impl AssetReader {
 
     /// A key for remembering something about the contents. `None` while the file on disk that
     /// holds them has changed so lately that another edit could get the same times.
-    #[inline]
     pub fn version(&self) -> Option<Version> {
         let version = Version::of(self.contents());
         let Some(holder) = &self.holder else { return Some(version) };
@@ -110,7 +102,6 @@ impl AssetReader {
     /// Fails if the bytes have been overwritten on disk since this was opened, so that what has
     /// been read may be a mixture. Replacing a file by renaming does no harm, and nor does editing
     /// a pack; after either change to an archive, this reads the file through to make sure.
-    #[inline]
     pub fn check_unchanged(&mut self) -> Result<()> {
         let contents = &mut self.input.get_mut().contents;
         let (Some(then), Some(now)) = (self.holder, contents.restat()?) else { return Ok(()) };
@@ -133,7 +124,6 @@ impl AssetReader {
     }
 
     /// How much memory to set aside for reading to the end.
-    #[inline]
     fn room_for_the_rest(&mut self) -> io::Result<usize> {
         self.contents().check_decoded_size(self.max_decoded_size)?;
         let rest = self.metadata.size().saturating_sub(self.input.stream_position()?);
@@ -141,7 +131,6 @@ impl AssetReader {
         Ok(if is_a_claim { 0 } else { rest.try_into().unwrap_or(usize::MAX) })
     }
 
-    #[inline]
     fn contents(&self) -> &(dyn Contents + 'static) {
         self.input.get_ref().contents.as_ref()
     }
@@ -149,7 +138,6 @@ impl AssetReader {
 
 impl PakFile {
     /// Opens one of its files, to be read in parts or from any position.
-    #[inline]
     pub fn open_file(&self, name: &str) -> Result<AssetReader> {
         let contents = self.contents(self.archive().require_file(name)?)?;
         AssetReader::new(
@@ -161,23 +149,19 @@ impl PakFile {
 }
 
 impl Read for AssetReader {
-    #[inline]
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.input.read(buffer)
     }
 
-    #[inline]
     fn read_exact(&mut self, buffer: &mut [u8]) -> io::Result<()> {
         self.input.read_exact(buffer)
     }
 
-    #[inline]
     fn read_to_end(&mut self, buffer: &mut Vec<u8>) -> io::Result<usize> {
         buffer.try_reserve(self.room_for_the_rest()?)?;
         self.input.read_to_end(buffer)
     }
 
-    #[inline]
     fn read_to_string(&mut self, text: &mut String) -> io::Result<usize> {
         text.try_reserve(self.room_for_the_rest()?)?;
         self.input.read_to_string(text)
@@ -185,7 +169,6 @@ impl Read for AssetReader {
 }
 
 impl Seek for AssetReader {
-    #[inline]
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         let now = self.input.stream_position()?;
         let position = position_after(to, now, self.metadata.size())?;
@@ -199,7 +182,6 @@ impl Seek for AssetReader {
 }
 
 impl Read for Cursor {
-    #[inline]
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let start = self.position;
         let wanted = self.size.saturating_sub(start).min(buffer.len() as u64) as usize;
@@ -223,14 +205,12 @@ impl Read for Cursor {
 }
 
 impl Seek for Cursor {
-    #[inline]
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         self.position = position_after(to, self.position, self.size)?;
         Ok(self.position)
     }
 }
 
-#[inline]
 fn position_after(to: SeekFrom, now: u64, size: u64) -> io::Result<u64> {
     let position = match to {
         SeekFrom::Start(position) => Some(position),
@@ -242,7 +222,6 @@ fn position_after(to: SeekFrom, now: u64, size: u64) -> io::Result<u64> {
 }
 
 impl fmt::Debug for AssetReader {
-    #[inline]
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let position = self.input.get_ref().position - self.input.buffer().len() as u64;
         out.debug_struct("AssetReader")

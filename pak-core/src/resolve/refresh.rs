@@ -21,7 +21,6 @@ pub(super) struct Family {
 }
 
 impl Resolver {
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub(super) fn new(recipe: ResolverBuilder) -> Result<Self> {
         let (whole, archives) = recipe.assemble(&[])?;
         let (whole, views, listeners) = (Arc::new(whole), Vec::new(), Vec::new());
@@ -34,7 +33,6 @@ impl Resolver {
     ///
     /// The two share their layers and any [`refresh`](Self::refresh). Making one takes time in
     /// proportion to the names in them, so keep it.
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn subtree(&self, folder: &str) -> Result<Self> {
         let folder = name::normalize(folder)?;
         self.detached_stack().require_folder(&folder)?;
@@ -45,7 +43,6 @@ impl Resolver {
     ///
     /// After an error the layers are as they were. Open readers keep what they were reading. Only
     /// an archive that has been replaced by another file is open twice meanwhile.
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn refresh(&self) -> Result<()> {
         self.refresh_quietly()?;
         sys::lock(&self.0.family).listeners.retain(|listener| listener());
@@ -53,7 +50,6 @@ impl Resolver {
     }
 
     /// The same without telling the listeners, for those that would hear themselves.
-    #[inline]
     pub(crate) fn refresh_quietly(&self) -> Result<()> {
         let mut family = sys::lock(&self.0.family);
         let (whole, archives) = family.recipe.assemble(&family.archives)?;
@@ -78,7 +74,6 @@ impl Resolver {
         family.recipe.mounts().filter_map(|mount| Some(mount.input.clone()?.decided())).collect()
     }
 
-    #[inline]
     fn view_of(shared: Arc<Mutex<Family>>, folder: String) -> Self {
         let mut family = sys::lock(&shared);
         let stack = RwLock::new(family.stack_of(&folder));
@@ -91,7 +86,6 @@ impl Resolver {
 }
 
 impl Family {
-    #[inline]
     fn stack_of(&self, folder: &str) -> Arc<Stack> {
         if folder.is_empty() {
             Arc::clone(&self.whole)

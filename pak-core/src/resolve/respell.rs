@@ -18,13 +18,11 @@ pub(crate) struct Respeller<'a> {
 }
 
 impl<'a> Respeller<'a> {
-    #[inline]
     pub fn new(stack: &'a Stack) -> Self {
         Self { stack, folders: HashMap::new() }
     }
 
     /// `name` with each segment as the lowest layer that has it spells it.
-    #[inline]
     pub fn respell(&mut self, name: &str) -> Result<String> {
         if !self.stack.ignore_case {
             return Ok(name.to_owned());
@@ -41,7 +39,6 @@ impl<'a> Respeller<'a> {
         Ok(spelled)
     }
 
-    #[inline]
     fn spellings_in(&self, folder: &str) -> Result<HashMap<String, Option<String>>> {
         let mut lowest = HashMap::new();
         for layer in &self.stack.layers {

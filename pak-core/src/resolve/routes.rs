@@ -26,7 +26,6 @@ pub(super) struct Routes {
 }
 
 impl Routes {
-    #[inline]
     pub fn new(layers: &[Mounted], ignore_case: bool) -> Self {
         // Nothing lies below the lowest layer, so its names, usually the most, need no slots.
         let last = layers.len().saturating_sub(1).min(u16::MAX.into());
@@ -71,7 +70,6 @@ impl Routes {
         self.always.iter().copied().take_while(move |&at| at < first).chain(first..self.count)
     }
 
-    #[inline]
     fn highest_to_remove_a_folder_of(&self, name: &str) -> u16 {
         let mut highest = u16::MAX;
         for folder in [""].into_iter().chain(name::folders_above(name)) {
@@ -85,14 +83,12 @@ impl Routes {
     }
 }
 
-#[inline]
 fn hash_of(name: &str, ignore_case: bool) -> u64 {
     if ignore_case { Key::new(&name::fold_case(name)).hash } else { Key::new(name).hash }
 }
 
 /// The hash of every name, and whether it is a removal. `None` if they can change or are more than
 /// `room`.
-#[inline]
 fn hashes_of(layer: &Mounted, room: usize) -> Option<Vec<(u64, bool)>> {
     if layer.layer.nature() == Nature::Live {
         return None;

@@ -40,7 +40,6 @@ pub(crate) struct Found<'a> {
 
 impl Stack {
     /// `problems` say which layers were left out.
-    #[inline]
     pub fn new(
         layers: Vec<Mounted>,
         ignore_case: bool,
@@ -53,7 +52,6 @@ impl Stack {
     }
 
     /// The same layers, cut down to `folder`.
-    #[inline]
     pub fn within(&self, folder: &str) -> Self {
         let layers = self.layers.iter().filter_map(|layer| layer.within(folder)).collect();
         let stack =
@@ -89,7 +87,6 @@ impl Stack {
     }
 
     /// The file called `name`. A folder is not a file.
-    #[inline]
     pub fn file(&self, name: &str, purpose: Purpose) -> Result<Option<Found<'_>>> {
         Ok(match self.find_from(0, Key::new(name), purpose)? {
             Some((position, Node::File(file))) => Some(self.found(position, file)),
@@ -97,14 +94,12 @@ impl Stack {
         })
     }
 
-    #[inline]
     pub fn require(&self, key: Key<'_>) -> Result<(&Mounted, Node)> {
         let (position, node) =
             self.find_from(0, key, Purpose::Look)?.ok_or_else(|| self.miss(key.name))?;
         Ok((&self.layers[position], node))
     }
 
-    #[inline]
     pub fn require_file(&self, key: Key<'_>, purpose: Purpose) -> Result<Found<'_>> {
         match self.find_from(0, key, purpose)? {
             Some((position, Node::File(file))) => Ok(self.found(position, file)),
@@ -116,7 +111,6 @@ impl Stack {
     }
 
     /// Hands each layer's copy of the file `name` to `take`, opened, the winner first.
-    #[inline]
     pub fn each_copy(
         &self,
         name: &str,
@@ -140,23 +134,19 @@ impl Stack {
         Ok(())
     }
 
-    #[inline]
     pub fn found(&self, position: usize, file: FileRef) -> Found<'_> {
         Found { file, layer: &self.layers[position] }
     }
 
-    #[inline]
     pub fn load(&self, Found { file, layer }: Found<'_>) -> Result<Asset> {
         Asset::load(file, layer.origin.clone(), self.align, self.max_decoded_size)
     }
 
     /// `name` in the form in which it equals every name that this resolver takes for the same.
-    #[inline]
     pub fn comparable<'a>(&self, name: &'a str) -> Cow<'a, str> {
         if self.ignore_case { name::fold_case(name).into() } else { name.into() }
     }
 
-    #[inline]
     pub fn miss(&self, name: &str) -> Error {
         Error::missing(name, Arc::<Catalogue>::clone(&self.catalogue))
     }

@@ -26,13 +26,11 @@ struct Stored {
 }
 
 impl Copies {
-    #[inline]
     pub fn new(parent: PathBuf) -> Self {
         Self { parent, private: Mutex::default(), slots: Mutex::default() }
     }
 
     /// An intact copy of `inventory`, which is what `name` resolves to now.
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn copy_of(
         &self,
         stack: &Stack,
@@ -54,7 +52,6 @@ impl Copies {
         Ok(copy)
     }
 
-    #[inline]
     pub fn remove_unused(&self) {
         lock(&self.slots).retain(|_, slot| {
             let is_being_requested = Arc::strong_count(slot) > 1;
@@ -63,7 +60,6 @@ impl Copies {
         });
     }
 
-    #[inline]
     fn private_dir(&self) -> Result<Arc<PrivateDir>> {
         let mut current = lock(&self.private);
         if let Some(private) = current.upgrade() {

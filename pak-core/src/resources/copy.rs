@@ -30,7 +30,6 @@ pub(super) struct Wanted {
 }
 
 impl Wanted {
-    #[inline]
     pub fn new(copy_name: String, file: &FileRef) -> Self {
         Self { copy_name, asset_name: file.name().to_owned(), version: file.version() }
     }
@@ -44,18 +43,15 @@ pub(super) struct TempCopy {
 }
 
 impl TempCopy {
-    #[inline]
     pub fn new(private: Arc<PrivateDir>) -> Self {
         Self { root: private.unused_path(), private }
     }
 
-    #[inline]
     pub fn path_of(&self, name: &str) -> Result<PathBuf> {
         if name.is_empty() { Ok(self.root.clone()) } else { name::to_path(&self.root, name) }
     }
 
     /// Writes whatever is not on disk as `written` records it, and brings that record up to date.
-    #[inline]
     pub fn complete(
         &self,
         stack: &Stack,
@@ -87,7 +83,6 @@ impl TempCopy {
         Ok(())
     }
 
-    #[inline]
     fn create_folder(&self, path: &Path) -> Result<()> {
         // First, or `create_dir_all` would bring a deleted private folder back as a public one.
         self.private.restore()?;
@@ -96,7 +91,6 @@ impl TempCopy {
 }
 
 impl Drop for TempCopy {
-    #[inline]
     fn drop(&mut self) {
         // What Windows will not delete while it is open goes with the private folder, or is swept.
         if self.private.is_ours() {
@@ -105,7 +99,6 @@ impl Drop for TempCopy {
     }
 }
 
-#[inline]
 fn fill(out: TempFile, file: FileRef, path: &Path) -> Result<TempFile> {
     let mut write = |bytes: &[u8]| out.file().write_all(bytes).context("write", path);
     let mut contents = file.into_contents();
@@ -116,7 +109,6 @@ fn fill(out: TempFile, file: FileRef, path: &Path) -> Result<TempFile> {
     Ok(out)
 }
 
-#[inline]
 fn stat(path: &Path) -> Result<Stat> {
     Ok(Stat::new(&fs::symlink_metadata(path).context("look at", path)?))
 }

@@ -18,12 +18,10 @@ pub struct ResourceFile {
 }
 
 impl ResourceFile {
-    #[inline]
     pub(super) fn loose(name: String, origin: Origin, path: PathBuf) -> Self {
         Self { name, origin, path, copy: None }
     }
 
-    #[inline]
     pub(super) fn temporary(
         name: String,
         origin: Origin,
@@ -34,14 +32,12 @@ impl ResourceFile {
     }
 
     /// The absolute path.
-    #[inline]
     pub fn path(&self) -> &Path {
         &self.path
     }
 
     /// The path from [the executable's folder](crate::exe_dir). On another Windows drive, where
     /// there is no such path, it is the absolute one.
-    #[inline]
     pub fn relative_path(&self) -> Result<PathBuf> {
         let mut home = sys::exe_dir()?;
         // On Unix `..` leads to the real parent, which a link's parent is not.
@@ -52,25 +48,21 @@ impl ResourceFile {
     }
 
     /// The asset's full name.
-    #[inline]
     pub fn name(&self) -> &str {
         &self.name
     }
 
     /// The layer that answered. For a folder, that is the highest layer that has it.
-    #[inline]
     pub fn origin(&self) -> &Origin {
         &self.origin
     }
 
     /// Whether it is a temporary copy, as opposed to a loose file or folder where it lies.
-    #[inline]
     pub fn is_temporary(&self) -> bool {
         self.copy.is_some()
     }
 }
 
-#[inline]
 fn relative(path: &Path, from: &Path) -> PathBuf {
     let shared = path.components().zip(from.components()).take_while(|(a, b)| a == b).count();
     if shared == 0 {
@@ -82,14 +74,12 @@ fn relative(path: &Path, from: &Path) -> PathBuf {
 }
 
 impl AsRef<Path> for ResourceFile {
-    #[inline]
     fn as_ref(&self) -> &Path {
         &self.path
     }
 }
 
 impl fmt::Debug for ResourceFile {
-    #[inline]
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("ResourceFile")
             .field("name", &self.name)

@@ -23,7 +23,6 @@ pub(super) struct Gathered {
 }
 
 /// Gathers `folders`, of which there is at least one, in their places relative to each other.
-#[cfg_attr(not(feature = "prebuilt"), inline)]
 pub(super) fn gather(stack: &Stack, folders: &[String]) -> Result<Gathered> {
     let mut respeller = Respeller::new(stack);
     let spelled = folders.iter().map(|it| respeller.respell(it)).collect::<Result<Vec<_>>>()?;
@@ -79,20 +78,17 @@ pub(super) fn gather(stack: &Stack, folders: &[String]) -> Result<Gathered> {
 }
 
 /// The innermost folder that is or holds each of `folders`.
-#[inline]
 fn common_folder(folders: &[String]) -> &str {
     let covers = |top: &str, it: &str| it == top || name::folders_above(it).any(|up| up == top);
     let candidates = name::folders_above(&folders[0]).chain([folders[0].as_str()]);
     candidates.filter(|top| folders.iter().all(|folder| covers(top, folder))).last().unwrap_or("")
 }
 
-#[inline]
 fn is_loose(layer: &Origin) -> bool {
     matches!(layer.kind(), OriginKind::Dir | OriginKind::SourceDir)
 }
 
 /// The folder on disk in which each of `files` lies under the name beside it, if there is one.
-#[inline]
 fn home_of(files: &[(String, FileRef)]) -> Option<PathBuf> {
     let mut homes = files.iter().map(|(name, file)| {
         let path = file.path()?;
@@ -103,19 +99,16 @@ fn home_of(files: &[(String, FileRef)]) -> Option<PathBuf> {
     first.filter(|_| homes.all(|home| home == first)).map(Path::to_owned)
 }
 
-#[inline]
 fn has_link(folder: &Path) -> bool {
     WalkDir::new(folder).min_depth(1).into_iter().flatten().any(|item| item.path_is_symlink())
 }
 
-#[inline]
 fn holds_more(folder: &Path, inventory: &Inventory) -> bool {
     let listed = inventory.folders.len() + inventory.files.len();
     WalkDir::new(folder).follow_links(true).into_iter().nth(listed).is_some()
 }
 
 /// Names can share their bytes, so a small mod could otherwise fill the disk.
-#[inline]
 fn check_size(folder: &str, files: &[(String, FileRef)]) -> Result<()> {
     let (mut total, mut limit) = (0_u64, 0);
     for facts in files.iter().map(|(_, file)| file.facts()) {

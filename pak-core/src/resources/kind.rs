@@ -30,7 +30,6 @@ impl ResourceKind {
     /// Every kind.
     pub const ALL: &[Self] = &[Self::Texture, Self::Mesh, Self::Material, Self::Sound, Self::Music];
 
-    #[inline]
     fn default_extensions_and_folders(self) -> (&'static str, &'static str) {
         match self {
             Self::Texture => ("tga png jpg jpeg bmp dds ktx ktx2 webp hdr exr", "textures images"),
@@ -44,7 +43,6 @@ impl ResourceKind {
 
 /// Its name, such as `"texture"`.
 impl AsRef<str> for ResourceKind {
-    #[inline]
     fn as_ref(&self) -> &str {
         match self {
             Self::Texture => "texture",
@@ -57,7 +55,6 @@ impl AsRef<str> for ResourceKind {
 }
 
 impl fmt::Display for ResourceKind {
-    #[inline]
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.pad(self.as_ref())
     }
@@ -91,19 +88,16 @@ enum Rank {
     Elsewhere,
 }
 
-#[inline]
 pub(super) fn tidy_extension(typed: &str) -> String {
     name::fold_case(typed.trim_start_matches(['*', '.']))
 }
 
-#[inline]
 pub(super) fn tidy_folder(typed: &str) -> String {
     name::fold_case(&name::segments(typed).collect::<Vec<_>>().join("/"))
 }
 
 impl Convention {
     /// `file` without its extension, if that is one of this kind's.
-    #[inline]
     fn stem<'a>(&self, file: &'a str) -> Option<&'a str> {
         // Each dot is tried, as an extension may have several parts, like `mesh.xml`.
         let is_listed = |&dot: &usize| self.extensions.contains(&name::fold_case(&file[dot + 1..]));
@@ -111,7 +105,6 @@ impl Convention {
     }
 
     /// How deep in `file` the innermost folder of this kind ends, if it is a file of this kind.
-    #[inline]
     fn claim(&self, file: &str) -> Option<usize> {
         self.stem(file)?;
         let file = format!("/{}", name::fold_case(file));
@@ -120,7 +113,6 @@ impl Convention {
     }
 
     /// `file` as named from each top-level folder of this kind that holds it.
-    #[inline]
     fn relative_names<'a>(&self, file: &'a str) -> impl Iterator<Item = &'a str> {
         let is_listed = |&end: &usize| self.folders.contains(&name::fold_case(&file[..end]));
         file.match_indices('/').map(|(end, _)| end).filter(is_listed).map(|end| &file[end + 1..])
@@ -128,7 +120,6 @@ impl Convention {
 }
 
 impl Conventions {
-    #[inline]
     pub fn new() -> Self {
         let words = |text: &str| text.split(' ').map(str::to_owned).collect();
         let defaults = ResourceKind::ALL.iter().map(|kind| {
@@ -142,7 +133,6 @@ impl Conventions {
         Self(Arc::new(defaults.collect()))
     }
 
-    #[inline]
     pub fn of(&self, kind: &str) -> Result<&Convention> {
         self.0.iter().find(|known| known.name == kind).ok_or_else(|| {
             let known: Vec<_> = self.0.iter().map(|known| known.name.as_str()).collect();
@@ -156,7 +146,6 @@ impl Conventions {
     }
 
     /// Adds the kind if it is new.
-    #[inline]
     pub fn of_mut(&mut self, kind: &str) -> &mut Convention {
         let all = Arc::make_mut(&mut self.0);
         let at = all.iter().position(|known| known.name == kind).unwrap_or_else(|| {
@@ -170,12 +159,10 @@ impl Conventions {
         &mut all[at]
     }
 
-    #[inline]
     pub fn includes(&self, kind: &Convention, file: &str) -> bool {
         kind.stem(file).is_some() && self.home(kind, file) != Home::Anothers
     }
 
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn find<'a>(
         &self,
         stack: &'a Stack,
@@ -195,7 +182,6 @@ impl Conventions {
         })
     }
 
-    #[inline]
     fn rank(&self, kind: &Convention, name: &str, file: &str, same: Equality) -> Option<Rank> {
         let extension_len = file.len() - kind.stem(file)?.len();
         let is_named = |tail: &str| {
@@ -218,7 +204,6 @@ impl Conventions {
         }
     }
 
-    #[inline]
     fn home(&self, kind: &Convention, file: &str) -> Home {
         match self.0.iter().filter_map(|convention| convention.claim(file)).max() {
             None => Home::Nobodys,
@@ -235,7 +220,6 @@ struct Miss {
 }
 
 impl Searched for Miss {
-    #[inline]
     fn explain(&self, name: &str, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, " as a {} file ({})", self.kind.name, self.kind.extensions.join(", "))?;
         self.catalogue.explain_among(name, &|file| self.kind.stem(file).is_some(), out)

@@ -54,7 +54,6 @@ pub struct ResourceManager {
 
 impl ResourceManager {
     /// A manager whose private folder, once it needs one, is in the system's temporary folder.
-    #[inline]
     pub fn new(resolver: Resolver) -> Self {
         // `temp_dir` panics on targets that have none.
         let parent = if cfg!(any(unix, windows)) { std::env::temp_dir() } else { "/tmp".into() };
@@ -66,7 +65,6 @@ impl ResourceManager {
         Self::in_folder(resolver, parent.as_ref())
     }
 
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     fn in_folder(resolver: Resolver, parent: &Path) -> Self {
         let parent = sys::absolute(parent);
         private_dir::sweep(&parent);
@@ -118,7 +116,6 @@ impl ResourceManager {
     }
 
     /// The resolver that it asks.
-    #[inline]
     pub fn resolver(&self) -> &Resolver {
         &self.resolver
     }
@@ -130,7 +127,6 @@ impl ResourceManager {
     /// changed, a request gets a new path, and older guards keep the old bytes. A failed write
     /// leaves no partial file. A compressed file must be within
     /// [`max_decoded_size`](crate::ResolverBuilder::max_decoded_size).
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     pub fn request_file(&self, name: &str) -> Result<ResourceFile> {
         let stack = self.resolver.detached_stack();
         self.on_disk(&stack, stack.find_bare(name, Purpose::Look)?)
@@ -146,7 +142,6 @@ impl ResourceManager {
     ///
     /// Names in a pack can share their bytes, so a folder that would unpack to more than 64 MiB and
     /// more than 32 times its largest archive is refused.
-    #[inline]
     pub fn request_dir(&self, name: &str) -> Result<ResourceFile> {
         self.request_dir_with(name, [""; 0])
     }
@@ -211,12 +206,10 @@ impl ResourceManager {
     }
 
     /// Deletes now the temporary files that no [`ResourceFile`] refers to.
-    #[inline]
     pub fn remove_unused(&self) {
         self.copies.remove_unused();
     }
 
-    #[cfg_attr(not(feature = "prebuilt"), inline)]
     fn on_disk(&self, stack: &Stack, Found { file, layer }: Found<'_>) -> Result<ResourceFile> {
         let origin = &layer.origin;
         let (name, base) = (file.name().to_owned(), name::base(file.name()));
@@ -233,7 +226,6 @@ impl ResourceManager {
 }
 
 impl fmt::Debug for ResourceManager {
-    #[inline]
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("ResourceManager")
             .field("resolver", &self.resolver)

@@ -29,7 +29,6 @@ mod system {
     }
 
     impl Mark {
-        #[inline]
         pub fn new(folder: &Path) -> io::Result<Self> {
             // Binding creates the file a moment before it answers, when it would pass for dead.
             let bound = at_address(folder, UNFINISHED_MARK, UnixDatagram::bind_addr)?;
@@ -38,7 +37,6 @@ mod system {
         }
     }
 
-    #[inline]
     pub fn is_dead(folder: &Path) -> bool {
         let connect = |address: &SocketAddr| UnixDatagram::unbound()?.connect_addr(address);
         fs::symlink_metadata(folder.join(MARK)).is_ok_and(|mark| mark.file_type().is_socket())
@@ -59,12 +57,10 @@ mod system {
         act(&SocketAddr::from_pathname(format!("/proc/self/fd/{}/{name}", open.as_raw_fd()))?)
     }
 
-    #[inline]
     pub fn create_private(path: &Path) -> io::Result<()> {
         DirBuilder::new().mode(0o700).create(path)
     }
 
-    #[inline]
     pub fn is_own_folder(metadata: &Metadata) -> bool {
         static USER: OnceLock<Option<u32>> = OnceLock::new();
         // The standard library has no `geteuid`, but a new socket belongs to whoever made it.
@@ -91,18 +87,15 @@ mod system {
     }
 
     impl Mark {
-        #[inline]
         pub fn new(folder: &Path) -> io::Result<Self> {
             Ok(Self { _open: unshared()?.create_new(true).open(folder.join(MARK))? })
         }
     }
 
-    #[inline]
     pub fn is_dead(folder: &Path) -> bool {
         unshared().and_then(|options| options.open(folder.join(MARK))).is_ok()
     }
 
-    #[inline]
     fn unshared() -> io::Result<OpenOptions> {
         #[cfg(windows)]
         return Ok(std::os::windows::fs::OpenOptionsExt::share_mode(
@@ -114,12 +107,10 @@ mod system {
         Err(io::ErrorKind::Unsupported.into())
     }
 
-    #[inline]
     pub fn create_private(path: &Path) -> io::Result<()> {
         fs::create_dir(path)
     }
 
-    #[inline]
     pub fn is_own_folder(metadata: &Metadata) -> bool {
         metadata.is_dir()
     }

@@ -25,7 +25,6 @@ pub(super) struct PrivateDir {
 }
 
 impl PrivateDir {
-    #[inline]
     pub fn create(parent: &Path) -> Result<Self> {
         let [boot, host] = machine();
         let path = parent.join(format!("bstpak-{boot}-{host}-{:016x}", sys::random()));
@@ -33,19 +32,16 @@ impl PrivateDir {
         Ok(Self { path, mark: Mutex::new(mark), paths_used: AtomicU64::new(0) })
     }
 
-    #[inline]
     pub fn unused_path(&self) -> PathBuf {
         self.path.join(self.paths_used.fetch_add(1, Ordering::Relaxed).to_string())
     }
 
     /// Whether the folder is there, and is not someone else's under the same name.
-    #[inline]
     pub fn is_ours(&self) -> bool {
         fs::symlink_metadata(&self.path).is_ok_and(|found| owner::is_own_folder(&found))
     }
 
     /// Makes the folder again if it has been deleted, as cleaners of temporary files do.
-    #[inline]
     pub fn restore(&self) -> Result<()> {
         let mut mark = lock(&self.mark);
         if fs::symlink_metadata(&self.path).is_err() {
@@ -61,7 +57,6 @@ impl PrivateDir {
 }
 
 impl Drop for PrivateDir {
-    #[inline]
     fn drop(&mut self) {
         *lock(&self.mark) = None;
         if self.is_ours() {
@@ -70,7 +65,6 @@ impl Drop for PrivateDir {
     }
 }
 
-#[inline]
 fn create_marked(path: &Path) -> Result<Option<Mark>> {
     let parent = path.parent().unwrap_or(path);
     fs::create_dir_all(parent)
@@ -80,7 +74,6 @@ fn create_marked(path: &Path) -> Result<Option<Mark>> {
 }
 
 /// Removes the private folders in `parent` whose owners are dead. What fails is left for next time.
-#[inline]
 pub(super) fn sweep(parent: &Path) {
     for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
         if !entry.file_name().to_str().is_some_and(was_named_here) {
@@ -99,7 +92,6 @@ pub(super) fn sweep(parent: &Path) {
 }
 
 /// The mark goes last, so that a removal that is cut short is finished by the next sweep.
-#[inline]
 fn remove(folder: &Path) -> io::Result<()> {
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
@@ -113,7 +105,6 @@ fn remove(folder: &Path) -> io::Result<()> {
     fs::remove_dir(folder)
 }
 
-#[inline]
 fn remove_emptied(folder: &Path) -> io::Result<()> {
     let _ = fs::remove_file(folder.join(owner::UNFINISHED_MARK));
     fs::remove_dir(folder)
@@ -121,7 +112,6 @@ fn remove_emptied(folder: &Path) -> io::Result<()> {
 
 /// Whether `name` is that of a private folder of this machine. On a network drive, another
 /// machine's live socket looks dead from here.
-#[inline]
 fn was_named_here(name: &str) -> bool {
     let Some(fields) = name.strip_prefix("bstpak-") else { return false };
     let [boot, host, random] = fields.split('-').collect::<Vec<_>>()[..] else { return false };
@@ -134,7 +124,6 @@ fn was_named_here(name: &str) -> bool {
 
 /// Digests of this boot and of this host, where the system tells them. Host names are not unique,
 /// so the machine id counts too.
-#[inline]
 fn machine() -> [String; 2] {
     let digest = |paths: &[&str]| {
         let ids = paths.iter().filter(|_| cfg!(unix)).flat_map(fs::read);

@@ -19,13 +19,11 @@ pub struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     /// Starts an index whose names are hashed with `seed`.
-    #[inline]
     pub fn new(seed: u64) -> Self {
         Self { seed, slots: Vec::new(), rows: 0, folder: &[] }
     }
 
     /// Adds the next row, and the folders that it is the first to imply.
-    #[inline]
     pub fn push(&mut self, name: &'a [u8], is_dir: bool) {
         let mut folder_len = name.len();
         while folder_len > 0 && name[folder_len - 1] != b'/' {
@@ -42,19 +40,16 @@ impl<'a> Builder<'a> {
         self.rows += 1;
     }
 
-    #[inline]
     fn push_slot(&mut self, name: &[u8], kind: u64) {
         self.slots.push(fingerprint(hash(name, self.seed)) | kind | self.rows);
     }
 
     /// A word for each file and folder so far, whose top 40 bits are those of its hash.
-    #[inline]
     pub fn hashes(&self) -> &[u64] {
         &self.slots
     }
 
     /// The bytes of the index.
-    #[inline]
     pub fn finish(self) -> Vec<u8> {
         // Four fifths full. Insertion starts to fail near nine tenths.
         let mut count = self.slots.len() * 5 / 8 + 1;
@@ -71,7 +66,6 @@ impl<'a> Builder<'a> {
 }
 
 /// Returns `false`, having lost a slot, if there is no room.
-#[inline]
 fn insert(buckets: &mut [[u64; 2]], mut slot: u64) -> bool {
     let mut displaced = 0;
     while displaced < PATIENCE {

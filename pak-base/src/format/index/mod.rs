@@ -67,7 +67,6 @@ impl Index<'_> {
         Some(Candidate { row: (best & ROW) as usize, is_dir: best & FOLDER != 0 })
     }
 
-    #[inline]
     const fn bucket(&self, at: usize) -> u128 {
         // Past the end every slot is free. Panicking instead would add to every executable.
         let Some((_, rest)) = self.buckets.split_at_checked(at * BUCKET_SIZE) else { return 0 };
@@ -76,7 +75,6 @@ impl Index<'_> {
 }
 
 /// `Ord::min` is not `const`.
-#[inline]
 const fn min(a: u64, b: u64) -> u64 {
     if a < b { a } else { b }
 }
@@ -123,7 +121,6 @@ pub fn hash(name: &[u8], seed: u64) -> u64 {
 }
 
 /// Mixes two words by folding their 128-bit product.
-#[inline]
 fn fold(a: u64, b: u64) -> u64 {
     let product = a as u128 * b as u128;
     (product >> 64) as u64 ^ product as u64
