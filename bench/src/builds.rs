@@ -12,7 +12,7 @@ use crate::embedder::{
 };
 use crate::measure::{Cost, cost_of, medians};
 use crate::report::{Table, mib};
-use crate::trees::{Shape, Tree};
+use crate::trees::{RowLayout, Tree};
 
 pub const CODE_EDIT: &str = "after a code edit, s";
 const ADVANTAGE: &str = "better peer ÷ bstpak";
@@ -118,7 +118,7 @@ fn sizes(programs: &[Program]) -> Result<Vec<u64>> {
 
 /// A program with one small file, built from nothing.
 pub fn cold(work: &Path, runs: usize) -> Result {
-    let tree = Tree::generate(&Shape { name: "one file", files: 1, mean_size: 100 }, work)?;
+    let tree = Tree::generate(&RowLayout { name: "one file", files: 1, mean_size: 100 }, work)?;
     let programs = programs(&tree.root, work)?;
     let mut table = table();
     for profile in [DEBUG, RELEASE] {
@@ -157,7 +157,7 @@ pub fn scale(work: &Path, runs: usize) -> Result {
     let mut table = Table::new(shapes.map(|(name, _)| name));
     let mut subjects = Vec::new();
     for (name, files) in shapes {
-        let tree = Tree::generate(&Shape { name, files, mean_size: 500 }, work)?;
+        let tree = Tree::generate(&RowLayout { name, files, mean_size: 500 }, work)?;
         subjects.push((Program::new(&BSTPAK, &tree.root, &work.join(name))?, tree));
     }
     for profile in [CHECK, DEBUG, RELEASE] {

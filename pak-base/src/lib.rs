@@ -23,6 +23,8 @@ pub mod name;
 #[cfg(feature = "std")]
 pub mod progress;
 #[cfg(feature = "std")]
+pub mod sort;
+#[cfg(feature = "std")]
 pub mod sys;
 #[cfg(feature = "std")]
 pub mod walk;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use pak_base::sys::Stat;
-use pak_base::walk::{Listed, Suspects, Warning};
+use pak_base::walk::{Listed, SuspectFiles, Warning};
 
 type OnWarning<'a> = Box<dyn FnMut(&Warning) + Send + 'a>;
 
@@ -22,7 +22,7 @@ impl<'a> Listener<'a> {
 
     pub fn examine(&mut self, sources: &[Listed], stats: &[Stat], keep: &[String]) {
         let Some(callback) = &mut self.0 else { return };
-        let mut suspects = Suspects::new(keep);
+        let mut suspects = SuspectFiles::new(keep);
         for (source, stat) in sources.iter().zip(stats) {
             suspects.examine(source, Some(stat.size));
         }

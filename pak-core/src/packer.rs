@@ -184,10 +184,10 @@ impl<'a> Packer<'a> {
 #[cfg(not(all(feature = "edit", any(unix, windows))))]
 fn replace(path: &Path, write: &mut dyn FnMut(&fs::File) -> Result<()>) -> Result<()> {
     let destination = sys::follow_links(path);
-    let out = sys::TempFile::beside(&destination, false)?;
+    let out = sys::Draft::beside(&destination, false)?;
     sys::inherit_access(out.file(), &destination).context("write", path)?;
     write(out.file())?;
-    out.rename_to(&destination)?;
+    out.publish(&destination)?;
     sys::sync_parent(&destination);
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use pak_base::walk::Suspects;
+use pak_base::walk::SuspectFiles;
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use syn::{Error, Result};
@@ -84,7 +84,7 @@ pub(crate) fn archive(
     // With no folder to read at run time, the empty archive is all there is.
     let embed = embed || folder.path.is_none();
 
-    let mut suspects = Suspects::new(&folder.settings.keep);
+    let mut suspects = SuspectFiles::new(&folder.settings.keep);
     let payload = if embed && compiler.needs_data() {
         let payload = Payload::pack(folder, &compiler, staging.as_ref(), &mut suspects);
         Some(payload.map_err(|error| Error::new(args.path.span(), error))?)

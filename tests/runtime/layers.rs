@@ -164,6 +164,15 @@ fn ignoring_case_lets_a_higher_inexact_name_override() {
 }
 
 #[test]
+fn ignoring_case_a_wildcard_takes_one_letter_of_the_name() {
+    let mods = Tree::new(&[("Straße.txt", "")]);
+    let resolver = Resolver::builder().dir(mods.path()).ignore_case(true).build().unwrap();
+    for pattern in ["Stra?e.txt", "STRA[ß]E.*", "strasse.txt"] {
+        assert_eq!(resolver.glob(pattern).unwrap(), ["Straße.txt"], "{pattern}");
+    }
+}
+
+#[test]
 fn threads_share_one_pack_file() {
     let home = Tree::empty();
     let resolver = Resolver::builder()

@@ -22,10 +22,10 @@ impl TableCheck {
 
     /// Checks the rows that `table`, a growing start of the table, has gained since the last call.
     pub fn advance(&mut self, table: &[u8]) -> Result<(), FormatError> {
-        let shape = self.header.shape;
-        let mut rows = table.chunks_exact(shape.row_size.into());
+        let layout = self.header.layout;
+        let mut rows = table.chunks_exact(layout.row_size.into());
         let latest =
-            self.next_row.checked_sub(1).and_then(|row| Descriptor::parse(rows.nth(row)?, shape));
+            self.next_row.checked_sub(1).and_then(|row| Descriptor::parse(rows.nth(row)?, layout));
         let mut previous = latest.map_or(&[][..], |(descriptor, _)| descriptor.name_bytes());
         for row in rows {
             previous = self.check_row(row, previous).map_err(FormatError)?;
@@ -46,7 +46,7 @@ impl TableCheck {
     fn check_row<'a>(&mut self, bytes: &'a [u8], previous: &[u8]) -> Result<&'a [u8], Problem> {
         let row = self.next_row;
         let refuse = |why| Problem::Descriptor { row, why };
-        let (descriptor, padding) = Descriptor::parse(bytes, self.header.shape)
+        let (descriptor, padding) = Descriptor::parse(bytes, self.header.layout)
             .ok_or(refuse("has a name longer than its field"))?;
         let name = descriptor.name_bytes();
         name::check(name).map_err(|fault| Problem::Name { row, fault })?;

@@ -26,14 +26,14 @@ const ZSTD: u8 = 2;
 
 /// How the rows of a table are laid out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shape {
+pub struct RowLayout {
     /// The size of one descriptor.
     pub row_size: u16,
     /// Whether each has a codec and a stored size, as in version 2.
     pub has_codecs: bool,
 }
 
-impl Shape {
+impl RowLayout {
     /// The size of everything but the name.
     pub(super) fn fields_size(has_codecs: bool) -> usize {
         if has_codecs { FIELDS_SIZE + STORED_SIZE } else { FIELDS_SIZE }
@@ -51,9 +51,9 @@ pub struct Descriptor<'a> {
 impl<'a> Descriptor<'a> {
     /// Splits a row into its descriptor and the padding of its name. `None` if the name's stated
     /// length does not fit.
-    pub(super) fn parse(row: &'a [u8], shape: Shape) -> Option<(Self, &'a [u8])> {
+    pub(super) fn parse(row: &'a [u8], layout: RowLayout) -> Option<(Self, &'a [u8])> {
         let (row, stored) = match row.split_last_chunk() {
-            Some((row, stored)) if shape.has_codecs => (row, Some(stored)),
+            Some((row, stored)) if layout.has_codecs => (row, Some(stored)),
             _ => (row, None),
         };
         let (padded, fields) = row.split_last_chunk()?;
@@ -206,8 +206,8 @@ with_std! {
 
     impl Record<'_> {
         /// Fills a row of zeros.
-        pub(super) fn encode(&self, row: &mut [u8], shape: Shape) {
-            let (name, fields) = row.split_at_mut(row.len() - Shape::fields_size(shape.has_codecs));
+        pub(super) fn encode(&self, row: &mut [u8], layout: RowLayout) {
+            let (name, fields) = row.split_at_mut(row.len() - RowLayout::fields_size(layout.has_codecs));
             name[..self.name.len()].copy_from_slice(self.name.as_bytes());
             LE::write_u64(&mut fields[OFFSET..], self.extent.offset);
             LE::write_u64(&mut fields[SIZE..], self.extent.size);
@@ -219,7 +219,7 @@ with_std! {
                 (false, true) => EXECUTABLE,
                 (false, false) => 0,
             };
-            if shape.has_codecs {
+            if layout.has_codecs {
                 fields[CODEC] = match self.extent.codec {
                     None => UNCOMPRESSED,
                     Some(Codec::Deflate) => DEFLATE,

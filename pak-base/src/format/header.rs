@@ -1,7 +1,7 @@
 use byteorder::{ByteOrder, LE};
 
 use super::error::{FormatError, Problem};
-use super::{MAX_ALIGN, MAX_COUNT, MAX_TABLE_SIZE, Shape, TABLE_ALIGN};
+use super::{MAX_ALIGN, MAX_COUNT, MAX_TABLE_SIZE, RowLayout, TABLE_ALIGN};
 use crate::name;
 
 const COUNT: usize = 6;
@@ -19,7 +19,7 @@ pub struct Header {
     /// The number of descriptors.
     pub count: usize,
     /// How they are laid out.
-    pub shape: Shape,
+    pub layout: RowLayout,
     /// Files lie at multiples of two to this power.
     pub align_log2: u8,
     /// The size of the whole archive.
@@ -79,8 +79,8 @@ impl Header {
     }
 
     fn check_layout(&self) -> Result<(), Problem> {
-        let row_size = usize::from(self.shape.row_size);
-        let name_width = row_size.saturating_sub(Shape::fields_size(self.shape.has_codecs));
+        let row_size = usize::from(self.layout.row_size);
+        let name_width = row_size.saturating_sub(RowLayout::fields_size(self.layout.has_codecs));
         if name_width % TABLE_ALIGN != 0 || !(TABLE_ALIGN..=name::MAX_LEN).contains(&name_width) {
             return Err(Problem::Damaged(
                 "its descriptor size is impossible for names of up to 1024 bytes",
@@ -101,7 +101,7 @@ impl Header {
         let bytes = &bytes[..Self::SIZE];
         Self {
             count: LE::read_u32(&bytes[COUNT..]) as usize,
-            shape: Shape {
+            layout: RowLayout {
                 row_size: LE::read_u16(&bytes[ROW_SIZE..]),
                 has_codecs: LE::read_u16(&bytes[VERSION..]) > 1,
             },
@@ -118,7 +118,7 @@ impl Header {
         bytes[..COUNT].copy_from_slice(Self::MAGIC);
         LE::write_u32(&mut bytes[COUNT..], self.count as u32);
         LE::write_u16(&mut bytes[VERSION..], self.version());
-        LE::write_u16(&mut bytes[ROW_SIZE..], self.shape.row_size);
+        LE::write_u16(&mut bytes[ROW_SIZE..], self.layout.row_size);
         bytes[ALIGN_LOG2] = self.align_log2;
         LE::write_u64(&mut bytes[LENGTH..], self.length);
         LE::write_u32(&mut bytes[TABLE_CRC..], self.table_crc);
@@ -129,7 +129,7 @@ impl Header {
 
     /// The format version.
     pub fn version(&self) -> u16 {
-        if self.shape.has_codecs { 2 } else { 1 }
+        if self.layout.has_codecs { 2 } else { 1 }
     }
 
     /// The alignment of files, in bytes.
@@ -139,7 +139,7 @@ impl Header {
 
     /// The size of the table, in bytes.
     pub fn table_size(&self) -> usize {
-        self.count * usize::from(self.shape.row_size)
+        self.count * usize::from(self.layout.row_size)
     }
 
     /// The offset of the table, which is also the end of the files' bytes.

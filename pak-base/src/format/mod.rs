@@ -12,7 +12,7 @@ mod table;
 
 pub use check::TableCheck;
 pub use children::ChildCursor;
-pub use descriptor::{Descriptor, Shape};
+pub use descriptor::{Descriptor, RowLayout};
 pub use error::FormatError;
 pub use header::Header;
 pub use table::{Place, Table};

@@ -4,13 +4,13 @@ use core::cmp::Ordering;
 use core::ops::Range;
 
 use super::index::{Index, hash};
-use super::{ChildCursor, Descriptor, Shape};
+use super::{ChildCursor, Descriptor, RowLayout};
 
 /// A sorted table of descriptors, or the part of one that lies in a folder.
 #[derive(Clone, Copy)]
 pub struct Table<'a> {
     rows: &'a [u8],
-    shape: Shape,
+    layout: RowLayout,
     /// The length of the folder's name and slash, which every name here starts with.
     skip: usize,
     /// Without one, lookups are binary searches.
@@ -28,12 +28,12 @@ pub enum Place<'a> {
 
 impl<'a> Table<'a> {
     /// `rows` must have passed `TableCheck`, or come from this crate's writer.
-    pub fn new(rows: &'a [u8], shape: Shape, index: Option<Index<'a>>) -> Self {
-        Self { rows, shape, skip: 0, index }
+    pub fn new(rows: &'a [u8], layout: RowLayout, index: Option<Index<'a>>) -> Self {
+        Self { rows, layout, skip: 0, index }
     }
 
     fn row_size(&self) -> usize {
-        self.shape.row_size.into()
+        self.layout.row_size.into()
     }
 
     /// The number of rows.
@@ -50,7 +50,7 @@ impl<'a> Table<'a> {
     #[inline(always)]
     fn try_row(&self, row: usize) -> Option<Descriptor<'a>> {
         let bytes = self.rows.get(row * self.row_size()..)?.get(..self.row_size())?;
-        Descriptor::parse(bytes, self.shape)?.0.relative(self.skip)
+        Descriptor::parse(bytes, self.layout)?.0.relative(self.skip)
     }
 
     /// Every descriptor, in order.
@@ -136,7 +136,7 @@ impl<'a> Table<'a> {
         let rows = self.rows_in(name.as_bytes());
         Some(Self {
             rows: &self.rows[rows.start * self.row_size()..rows.end * self.row_size()],
-            shape: self.shape,
+            layout: self.layout,
             skip: self.skip + name.len() + 1,
             index: None,
         })
@@ -193,8 +193,8 @@ mod tests {
     #[test]
     fn a_name_is_found_although_the_index_offers_another() {
         let records = ["a", "b/c", "d"].map(|name| Record { name, ..Record::default() });
-        let (rows, shape) = encode_table(&records).unwrap();
-        let owned = OwnedTable::new(rows, shape);
+        let (rows, layout) = encode_table(&records).unwrap();
+        let owned = OwnedTable::new(rows, layout);
         let table = owned.table();
         let hash_of_a = index::hash(b"a", table.index.unwrap().seed);
         assert!(

@@ -8,6 +8,7 @@ mod path;
 mod pattern;
 #[cfg(feature = "std")]
 mod typed;
+mod wildcard;
 
 use core::fmt;
 
@@ -17,7 +18,7 @@ pub use pattern::PatternError;
 
 with_std! {
     pub use near::{nearest, suggestion};
-    pub use path::{from_path, to_path, windows_objection};
+    pub use path::{from_path, to_path, why_invalid_on_windows};
     pub use pattern::Pattern;
     pub use typed::{folders_above, normalize};
     pub use typed::{fold_case, join, join_name, new_folder_ends, nfc};

@@ -17,7 +17,7 @@ pub fn to_path(folder: &Path, name: &str) -> Result<PathBuf> {
     }
     let mut path = folder.to_owned();
     for segment in name.split('/') {
-        if let Some(why) = windows_objection(segment) {
+        if let Some(why) = why_invalid_on_windows(segment) {
             return Err(refuse(&format_args!("cannot be a path on Windows: {why}")));
         }
         path.push(segment);
@@ -40,7 +40,7 @@ pub fn from_path(path: &Path) -> Result<String> {
 }
 
 /// Why Windows cannot give a file this name, if it cannot.
-pub fn windows_objection(segment: &str) -> Option<&'static str> {
+pub fn why_invalid_on_windows(segment: &str) -> Option<&'static str> {
     if segment.contains([':', '<', '>', '"', '|', '?', '*']) {
         Some("it holds one of : < > \" | ? *")
     } else if segment.ends_with(['.', ' ']) {
@@ -69,10 +69,10 @@ mod tests {
     fn windows_refuses_streams_devices_and_trimmed_ends() {
         for bad in ["c:", "a:b", "a.", "a ", "nul", "Con.txt", "aux .tar.gz", "COM1", "lpt²", "a?"]
         {
-            assert!(windows_objection(bad).is_some(), "{bad}");
+            assert!(why_invalid_on_windows(bad).is_some(), "{bad}");
         }
         for good in ["console", "com", "com10", ".nul", "a b.txt", "壁"] {
-            assert_eq!(windows_objection(good), None, "{good}");
+            assert_eq!(why_invalid_on_windows(good), None, "{good}");
         }
     }
 

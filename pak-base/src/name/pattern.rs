@@ -2,6 +2,8 @@
 
 use core::fmt;
 
+use super::wildcard::{match_segment, match_segment_ignoring_case, split_class};
+
 /// Why a pattern was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PatternError(&'static str);
@@ -98,15 +100,24 @@ impl<'a> Glob<'a> {
 
     /// Whether the pattern matches the file `name`, or a folder that holds it.
     pub fn covers(&self, name: &str) -> bool {
+        self.covers_by(name, match_segment)
+    }
+
+    /// Like [`covers`](Self::covers), but letters match in any case.
+    pub fn covers_ignoring_case(&self, name: &str) -> bool {
+        self.covers_by(name, match_segment_ignoring_case)
+    }
+
+    fn covers_by(&self, name: &str, mut compare: fn(&str, &str) -> bool) -> bool {
         let name = match name.rsplit_once('/') {
             Some((folders, _)) if self.folders_only => folders,
             None if self.folders_only => return false,
             _ => name,
         };
         if self.anchored {
-            match_path(self.body, name, Reach::Start, &mut match_segment)
+            match_path(self.body, name, Reach::Start, &mut compare)
         } else {
-            name.split('/').any(|segment| match_segment(self.body, segment))
+            name.split('/').any(|segment| compare(self.body, segment))
         }
     }
 
@@ -185,67 +196,6 @@ fn match_path(
     }
 }
 
-/// The same search as [`match_path`], with `*` over characters.
-fn match_segment(pattern: &str, segment: &str) -> bool {
-    if let Some(suffix) = literal_suffix(pattern) {
-        return segment.ends_with(suffix);
-    }
-    let (mut pattern, mut text) = (pattern.chars(), segment.chars());
-    let mut retry = None;
-    loop {
-        let fits = match pattern.next() {
-            Some('*') => {
-                retry = Some((pattern.clone(), text.clone()));
-                true
-            }
-            Some('?') => text.next().is_some(),
-            Some('[') => split_class(pattern.as_str()).is_some_and(|(negated, members, rest)| {
-                pattern = rest.chars();
-                text.next().is_some_and(|c| in_class(members, c) != negated)
-            }),
-            Some(literal) => text.next() == Some(literal),
-            None if text.next().is_none() => return true,
-            None => false,
-        };
-        if !fits {
-            let Some((after_star, unskipped)) = &mut retry else { return false };
-            if unskipped.next().is_none() {
-                return false;
-            }
-            (pattern, text) = (after_star.clone(), unskipped.clone());
-        }
-    }
-}
-
-/// The `.png` of `*.png`. The commonest pattern earns a short cut, as macros run unoptimised.
-fn literal_suffix(pattern: &str) -> Option<&str> {
-    pattern.strip_prefix('*').filter(|suffix| !suffix.contains(['*', '?', '[']))
-}
-
-/// Splits what follows a `[` into whether the class is negated, its members, and the rest.
-fn split_class(text: &str) -> Option<(bool, &str, &str)> {
-    let inner = text.strip_prefix(['!', '^']).unwrap_or(text);
-    // The first member may itself be `]`.
-    let first = inner.chars().next()?.len_utf8();
-    let end = first + inner[first..].find(']')?;
-    Some((inner.len() < text.len(), &inner[..end], &inner[end + 1..]))
-}
-
-fn in_class(members: &str, c: char) -> bool {
-    let mut members = members.chars();
-    while let Some(low) = members.next() {
-        let mut high = low;
-        let mut ahead = members.clone();
-        if let (Some('-'), Some(end)) = (ahead.next(), ahead.next()) {
-            (high, members) = (end, ahead);
-        }
-        if (low..=high).contains(&c) {
-            return true;
-        }
-    }
-    false
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -274,6 +224,34 @@ mod tests {
         ];
         for (pattern, name, expected) in cases {
             assert_eq!(Glob::new(pattern).unwrap().covers(name), expected, "{pattern} {name}");
+        }
+    }
+
+    #[test]
+    fn ignoring_case_a_wildcard_takes_a_letter_that_folds_to_several() {
+        let cases = [
+            ("Stra?e.txt", "Straße.txt", true),
+            ("STRA?E.TXT", "maps/Straße.txt", true),
+            ("strasse.txt", "Straße.txt", true),
+            ("Straße.*", "STRASSE.txt", true),
+            ("stras*", "Straße.txt", true),
+            ("*se.txt", "Straße.txt", true),
+            ("Stra[ß]e.txt", "Straße.txt", true),
+            ("Stra[ß]e.txt", "Strase.txt", false),
+            ("Stra[!ß]e.txt", "Straße.txt", false),
+            ("Stra?e.txt", "Strasse.txt", false),
+            ("grösse/stra?e", "Größe/Straße", true),
+            ("grösse-stra?e", "Größe-Straße", true),
+            ("?stanbul", "İstanbul", true),
+            ("?le", "\u{fb01}le", true),
+            ("[A-Z][a-z]", "aZ", true),
+            ("[!a-z]", "Q", false),
+            ("[ς]", "σ", true),
+            ("*.PNG", "a.png", true),
+        ];
+        for (pattern, name, expected) in cases {
+            let covers = Glob::new(pattern).unwrap().covers_ignoring_case(name);
+            assert_eq!(covers, expected, "{pattern} {name}");
         }
     }
 

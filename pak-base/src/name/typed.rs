@@ -27,7 +27,7 @@ fn normalize_slowly(typed: &str) -> Result<Cow<'_, str>> {
 impl Alphabet {
     /// [`normalize`], for a name to be looked up among names of this alphabet.
     pub fn normalize(self, typed: &str) -> Result<String> {
-        let name = self.tidy(typed).ok_or_else(|| invalid(typed, Fault::TooLong))?;
+        let name = self.normalize_unchecked(typed).ok_or_else(|| invalid(typed, Fault::TooLong))?;
         match check_fully(&name) {
             Err(fault) if !name.is_empty() => Err(invalid(typed, fault)),
             _ => Ok(String::from_utf8_lossy(&name).into_owned()),
@@ -36,7 +36,7 @@ impl Alphabet {
 
     /// The same without checking the result, since an invalid name is in no archive anyway.
     /// `None` if it is far too long.
-    pub fn tidy(self, typed: &str) -> Option<Vec<u8>> {
+    pub fn normalize_unchecked(self, typed: &str) -> Option<Vec<u8>> {
         let mut name = (typed.len() <= MAX_TYPED_LEN).then(|| squeeze(typed))?;
         if let Some(compose) = self.compose {
             compose(&mut name);

@@ -1,17 +1,17 @@
 //! Files, as they differ between operating systems.
 
+mod draft;
 mod stat;
-mod temp;
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+pub use self::draft::{Draft, pause, random_draft_path};
 pub use self::stat::Stat;
-pub use self::temp::{TempFile, draft_path};
 use crate::error::{Context, Error, ErrorKind, Result};
 
 /// The longest file name, in bytes, on the common Unix file systems.
@@ -87,17 +87,6 @@ pub fn open_regular(path: &Path) -> Result<File> {
     } else {
         File::open(path).context("open", path)
     }
-}
-
-/// Creates a file that must not exist, not even as a symbolic link.
-pub fn create_new(path: &Path, executable: bool) -> io::Result<File> {
-    let mut options = OpenOptions::new();
-    options.read(true).write(true).create_new(true);
-    if executable {
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o777);
-    }
-    options.open(path)
 }
 
 /// Makes a rename to the absolute `path` survive a power cut, where the system has a way to.

@@ -18,14 +18,14 @@ pub struct Filter {
 
 /// What the filter has made of an item, and so of everything inside it.
 #[derive(Clone, Copy, Debug)]
-pub struct Verdict {
+pub struct FilterState {
     included: bool,
     kept: bool,
     clutter: bool,
     secret: bool,
 }
 
-impl Verdict {
+impl FilterState {
     /// Whether it is included, and is not clutter or else is kept.
     pub fn is_asset(self) -> bool {
         self.included && (self.kept || !self.clutter)
@@ -52,20 +52,25 @@ impl Filter {
         if self.packing { " or exclude it" } else { " it" }
     }
 
-    /// The verdict on the folder itself.
-    pub fn root(&self) -> Verdict {
-        Verdict { included: self.include.is_empty(), kept: false, clutter: false, secret: false }
+    /// The state on the folder itself.
+    pub fn root(&self) -> FilterState {
+        FilterState {
+            included: self.include.is_empty(),
+            kept: false,
+            clutter: false,
+            secret: false,
+        }
     }
 
     /// Judges the item `name`, whose last segment is `base`, in a folder judged `parent`.
     /// `None` means that neither it nor anything inside it is an asset.
-    pub fn judge(
+    pub fn apply(
         &self,
-        parent: Verdict,
+        parent: FilterState,
         name: &str,
         base: &str,
         folder: Option<&Path>,
-    ) -> Option<Verdict> {
+    ) -> Option<FilterState> {
         let is_dir = folder.is_some();
         let listed_in = |patterns: &[Pattern]| {
             !patterns.is_empty()
@@ -75,7 +80,7 @@ impl Filter {
             return None;
         }
         let is_build_output = self.packing && folder.is_some_and(is_cargo_target);
-        let verdict = Verdict {
+        let state = FilterState {
             included: parent.included || listed_in(&self.include),
             kept: parent.kept || listed_in(&self.keep),
             clutter: parent.clutter || is_clutter(base.as_bytes()) || is_build_output,
@@ -83,11 +88,11 @@ impl Filter {
         };
         let worth_a_visit = if is_dir {
             let leads_through = |pattern| Glob::of(pattern).leads_through(name);
-            !verdict.clutter || verdict.kept || self.keep.iter().any(leads_through)
+            !state.clutter || state.kept || self.keep.iter().any(leads_through)
         } else {
-            verdict.is_asset()
+            state.is_asset()
         };
-        worth_a_visit.then_some(verdict)
+        worth_a_visit.then_some(state)
     }
 }
 

@@ -61,7 +61,7 @@ impl Tree {
 
     /// Whether the folder waits to be filled: whatever `include` says, it has no file but clutter,
     /// what is excluded, and placeholders such as `.gitkeep`.
-    pub fn is_vacant(&self) -> bool {
+    pub fn has_only_placeholders(&self) -> bool {
         let mut whole = self.clone();
         whole.filter.include.clear();
         let is_placeholder = |item: Item| item.is_dir || name::base(&item.name).starts_with('.');
@@ -112,7 +112,7 @@ impl Tree {
 }
 
 fn sort_distinct(items: &mut Vec<Item>, excuse: &mut Excuse<'_>) -> Result<()> {
-    items.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    crate::sort::by(items, |a, b| a.name.cmp(&b.name));
     for pair in items.windows(2).filter(|pair| pair[0].name == pair[1].name) {
         let why = format!(
             "and {} are the same name in two Unicode forms; rename or remove one",

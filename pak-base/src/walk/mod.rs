@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-pub use self::filter::{Filter, Verdict, is_cargo_target, is_clutter};
+pub use self::filter::{Filter, FilterState, is_cargo_target, is_clutter};
 pub use self::listing::Listed;
-pub use self::suspects::{Suspects, Warning};
+pub use self::suspects::{SuspectFiles, Warning};
 use crate::error::{Context, Error, ErrorKind, Result, quoted_path};
 use crate::{name, sys};
 
@@ -36,16 +36,16 @@ pub struct Item {
     /// Whether it is a folder, or a link to one.
     pub is_dir: bool,
     /// What the filter made of it.
-    pub verdict: Verdict,
+    pub state: FilterState,
 }
 
 /// What the walk found at a path, with links followed.
 #[derive(Clone, Copy)]
-pub struct Sighting {
+pub struct ItemType {
     /// The type of what is there.
-    pub kind: fs::FileType,
+    pub file_type: fs::FileType,
     /// Whether the path itself is a symbolic link.
-    pub through_link: bool,
+    pub is_link: bool,
 }
 
 impl Item {
@@ -53,15 +53,15 @@ impl Item {
     fn has_descriptor(&self) -> bool {
         // A folder that cannot be read is reported when the walk enters it.
         let is_empty = || fs::read_dir(&self.path).is_ok_and(|mut items| items.next().is_none());
-        !self.is_dir || (self.verdict.is_asset() && is_empty())
+        !self.is_dir || (self.state.is_asset() && is_empty())
     }
 }
 
 impl Tree {
     /// The root, as an item whose name is empty.
     pub fn top(&self) -> Item {
-        let verdict = self.filter.root();
-        Item { name: String::new(), path: self.root.clone(), is_dir: true, verdict }
+        let state = self.filter.root();
+        Item { name: String::new(), path: self.root.clone(), is_dir: true, state }
     }
 
     /// The items inside `folder`, down to `depth`, each folder before its contents.
@@ -86,22 +86,22 @@ impl Tree {
         parent: &Item,
         base: &std::ffi::OsStr,
         path: PathBuf,
-        sighting: Result<Sighting>,
+        item_type: Result<ItemType>,
     ) -> Result<Option<Item>> {
-        let is_dir = matches!(&sighting, Ok(sighting) if sighting.kind.is_dir());
+        let is_dir = matches!(&item_type, Ok(item_type) if item_type.file_type.is_dir());
         let text = base.to_string_lossy();
         let segment = name::nfc(&text);
         let name = name::join(&parent.name, &segment);
         let folder = if is_dir { Some(path.as_path()) } else { None };
-        let Some(verdict) = self.filter.judge(parent.verdict, &name, &segment, folder) else {
+        let Some(state) = self.filter.apply(parent.state, &name, &segment, folder) else {
             return Ok(None);
         };
 
-        let sighting = sighting?;
-        if sighting.through_link && self.confined {
+        let item_type = item_type?;
+        if item_type.is_link && self.confined {
             self.check_link(&path)?;
         }
-        if verdict.is_asset() {
+        if state.is_asset() {
             let refuse = |kind, why: &str| Err(self.refusal(kind, &path, why));
             let is_utf8 = path.to_str().is_some() || self.is_utf8_below_root(&path);
             let checked =
@@ -110,17 +110,17 @@ impl Tree {
                 let why = format!("cannot be an asset: its name {fault}; rename");
                 return refuse(ErrorKind::InvalidName, &why);
             }
-            if !is_dir && !sighting.kind.is_file() {
+            if !is_dir && !item_type.file_type.is_file() {
                 let why = "is a pipe, a socket or a device, not a file; remove";
                 return refuse(ErrorKind::InvalidInput, why);
             }
-            if verdict.is_secret() {
+            if state.is_secret() {
                 let why = "usually holds secrets; list `.env` under `exclude` to leave it out, \
                            or under `keep` to pack it";
                 return Err(Error::about(ErrorKind::InvalidInput, &path, why));
             }
         }
-        Ok(Some(Item { name, path, is_dir, verdict }))
+        Ok(Some(Item { name, path, is_dir, state }))
     }
 
     fn is_utf8_below_root(&self, path: &Path) -> bool {
@@ -141,7 +141,7 @@ impl Tree {
     }
 
     /// The error for an item that could not be looked at or into.
-    pub fn unreadable(&self, path: &Path, cause: &std::io::Error) -> Error {
+    pub fn read_error(&self, path: &Path, cause: &std::io::Error) -> Error {
         match fs::read_link(path) {
             Ok(target) if sys::is_absent(cause) => {
                 let target = quoted_path(&target);
@@ -189,16 +189,16 @@ impl Iterator for Walk<'_> {
 impl Walk<'_> {
     fn visit(&mut self, entry: walkdir::DirEntry) -> Result<Option<Item>> {
         let depth = entry.depth();
-        let sighting = Sighting { kind: entry.file_type(), through_link: entry.path_is_symlink() };
+        let item_type = ItemType { file_type: entry.file_type(), is_link: entry.path_is_symlink() };
         let base = entry.file_name().to_owned();
         let admitted =
-            self.tree.admit(&self.folders[depth - 1], &base, entry.into_path(), Ok(sighting));
+            self.tree.admit(&self.folders[depth - 1], &base, entry.into_path(), Ok(item_type));
         match &admitted {
             Ok(Some(item)) if item.is_dir => {
                 self.folders.truncate(depth);
                 self.folders.push(item.clone());
             }
-            _ if sighting.kind.is_dir() => {
+            _ if item_type.file_type.is_dir() => {
                 self.entries.skip_current_dir();
                 self.skipped.push(self.folders[depth - 1].path.join(base));
             }
@@ -212,7 +212,7 @@ impl Walk<'_> {
         let parent = &self.folders[error.depth().saturating_sub(1).min(self.folders.len() - 1)];
         match (error.path(), error.io_error()) {
             (Some(path), Some(cause)) => {
-                self.excuse(parent, path, self.tree.unreadable(path, cause))
+                self.excuse(parent, path, self.tree.read_error(path, cause))
             }
             (Some(path), None) => {
                 let why = "is a symbolic link to a folder that holds it; remove";
@@ -231,7 +231,7 @@ impl Walk<'_> {
             if path.is_symlink() && path.is_dir() {
                 if let Err(cause) = fs::read_dir(&path) {
                     outcome =
-                        Ok(self.excuse(parent, &path, self.tree.unreadable(&path, &cause))?);
+                        Ok(self.excuse(parent, &path, self.tree.read_error(&path, &cause))?);
                 }
             }
         }
@@ -247,7 +247,7 @@ impl Walk<'_> {
         }
         let segment = base.to_string_lossy();
         let name = name::join(&parent.name, &name::nfc(&segment));
-        match self.tree.filter.judge(parent.verdict, &name, &segment, Some(path)) {
+        match self.tree.filter.apply(parent.state, &name, &segment, Some(path)) {
             Some(_) => Err(failure),
             None => Ok(None),
         }

@@ -33,12 +33,12 @@ enum Kind {
 }
 
 /// Collects the doubtful files of one folder.
-pub struct Suspects {
+pub struct SuspectFiles {
     keep: Vec<Pattern>,
     found: [Vec<PathBuf>; 3],
 }
 
-impl Suspects {
+impl SuspectFiles {
     /// What the `keep` patterns cover gets no warning. The walk has checked them.
     pub fn new(keep: &[String]) -> Self {
         let keep = keep.iter().filter_map(|text| Pattern::new(text).ok()).collect();

@@ -55,7 +55,7 @@ impl<'a> Baseline<'a> {
         row: usize,
         name: &str,
     ) -> Result<Option<Extent>> {
-        let table = Table::new(&self.rows, self.header.shape, None);
+        let table = Table::new(&self.rows, self.header.layout, None);
         let old_row =
             table.rows_at(name).next().filter(|&old| (self.earlier.is_unchanged)(row, old));
         let old = old_row.map(|old| table.row(old).extent()).filter(|old| old.codec.is_none());

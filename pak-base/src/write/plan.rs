@@ -125,7 +125,7 @@ impl Plan {
             }
         }
         match tree.check_includes(&sources) {
-            Err((position, error)) if !(settings.optional && tree.is_vacant()) => {
+            Err((position, error)) if !(settings.optional && tree.has_only_placeholders()) => {
                 Err(PlanError { error, include: Some(position) })
             }
             _ if sources.is_empty() => Ok(Self { skipped, ..plan }),
@@ -186,7 +186,7 @@ impl Plan {
                 kept.push((folder, Stat::default()));
             }
         }
-        kept.sort_unstable_by(|a, b| a.0.name.cmp(&b.0.name));
+        crate::sort::by(&mut kept, |a, b| a.0.name.cmp(&b.0.name));
         let stats;
         (self.sources, stats) = kept.into_iter().unzip();
         Ok(stats)

@@ -113,14 +113,14 @@ impl<'a> Writer<'a> {
     /// Writes the table of `records`, which are sorted and valid, and ends the store there.
     /// Returns the header, which commits the archive once the caller has written it.
     pub fn finish(mut self, records: &[Record<'_>]) -> Result<Header> {
-        let (table, shape) = format::encode_table(records).map_err(|e| e.in_file(self.path))?;
+        let (table, layout) = format::encode_table(records).map_err(|e| e.in_file(self.path))?;
         self.pad_to(TABLE_ALIGN)?;
         self.flush()?;
         let length = self.flushed + table.len() as u64;
         self.store.write_all_at(&table, self.flushed).context("write", self.path)?;
         self.store.truncate(length).context("write", self.path)?;
         let (align_log2, table_crc) = (self.align.ilog2() as u8, crc32fast::hash(&table));
-        Ok(Header { count: records.len(), shape, align_log2, length, table_crc })
+        Ok(Header { count: records.len(), layout, align_log2, length, table_crc })
     }
 
     /// An earlier extent with the same bytes as `new`, or else `new`, which is then remembered.

@@ -200,7 +200,7 @@ fn typed_file(pak: Pak<'static>, alphabet: Alphabet, typed: &str) -> Option<Desc
     let mut tidied = None::<Vec<u8>>;
     loop {
         match pak.table().file(tidied.as_deref().unwrap_or(typed.as_bytes())) {
-            None if tidied.is_none() => tidied = Some(alphabet.tidy(typed)?),
+            None if tidied.is_none() => tidied = Some(alphabet.normalize_unchecked(typed)?),
             found => return found,
         }
     }

@@ -7,7 +7,7 @@ use std::{fs, io};
 use pak_base::error::{Error, ErrorKind, Result};
 use pak_base::name;
 use pak_base::sys::{self, Stat};
-use pak_base::walk::{Item, Sighting, Tree};
+use pak_base::walk::{Item, ItemType, Tree};
 
 use super::loose::LooseFile;
 use super::spelling::{DiskEntry, Speller};
@@ -93,14 +93,14 @@ impl FolderLayer {
 
     fn admit(&self, parent: &Item, entry: DiskEntry) -> Result<Option<(Item, Stat)>> {
         let DiskEntry { base, path, metadata } = entry;
-        let through_link = metadata.is_symlink();
-        let metadata = if through_link { fs::metadata(&path) } else { Ok(metadata) };
+        let is_link = metadata.is_symlink();
+        let metadata = if is_link { fs::metadata(&path) } else { Ok(metadata) };
         let stat = metadata.as_ref().map(Stat::new).unwrap_or_default();
-        let sighting = match metadata {
-            Ok(metadata) => Ok(Sighting { kind: metadata.file_type(), through_link }),
-            Err(cause) => Err(self.tree.unreadable(&path, &cause)),
+        let item_type = match metadata {
+            Ok(metadata) => Ok(ItemType { file_type: metadata.file_type(), is_link }),
+            Err(cause) => Err(self.tree.read_error(&path, &cause)),
         };
-        match self.tree.admit(parent, &base, path, sighting) {
+        match self.tree.admit(parent, &base, path, item_type) {
             // A link that was deleted while it was being followed.
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
             admitted => Ok(admitted?.map(|item| (item, stat))),

@@ -36,7 +36,7 @@ impl PakFile {
     }
 
     pub(super) fn new(medium: Medium, start: u64, header: Header, rows: Vec<u8>) -> Self {
-        let table = Arc::new(OwnedTable::new(rows, header.shape));
+        let table = Arc::new(OwnedTable::new(rows, header.layout));
         Self { medium, start, header, table, max_decoded_size: MAX_DECODED_SIZE }
     }
 

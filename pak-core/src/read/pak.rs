@@ -26,8 +26,8 @@ impl<'a> Pak<'a> {
         let bytes = &bytes[..header.length as usize];
         let rows = &bytes[header.table_start() as usize..];
         TableCheck::new(header).finish(rows)?;
-        let table = Table::new(rows, header.shape, None);
-        if header.shape.has_codecs && table.iter().any(|row| row.codec().is_some()) {
+        let table = Table::new(rows, header.layout, None);
+        if header.layout.has_codecs && table.iter().any(|row| row.codec().is_some()) {
             return Err(FormatError::COMPRESSED);
         }
         Ok(Self { bytes, table })
@@ -38,7 +38,7 @@ impl<'a> Pak<'a> {
         let header = Header::decode(bytes);
         let rows = &bytes[header.table_start() as usize..];
         let index = Index { buckets, seed: EMBEDDED_SEED };
-        Self { bytes, table: Table::new(rows, header.shape, Some(index)) }
+        Self { bytes, table: Table::new(rows, header.layout, Some(index)) }
     }
 
     /// The whole archive, as it would be in a `.pak` file, even when this is a view of a folder.

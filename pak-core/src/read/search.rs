@@ -109,7 +109,7 @@ mod tests {
             let length = (size - start) as u64;
             let header = Header {
                 count: 50_000,
-                shape: pak_base::format::Shape { row_size: 40, has_codecs: false },
+                layout: pak_base::format::RowLayout { row_size: 40, has_codecs: false },
                 align_log2: 0,
                 length,
                 table_crc: 0,

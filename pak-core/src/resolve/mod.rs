@@ -140,10 +140,9 @@ impl Resolver {
     pub fn glob(&self, pattern: &str) -> Result<Vec<String>> {
         let pattern = Pattern::new(pattern)?;
         let stack = self.detached_stack();
-        let pattern = stack.comparable(pattern.as_str());
-        let pattern = Glob::already_checked(&pattern);
+        let covers = if stack.ignore_case { Glob::covers_ignoring_case } else { Glob::covers };
         let mut names = stack.files()?;
-        names.retain(|name| pattern.covers(&stack.comparable(name)));
+        names.retain(|name| covers(&Glob::of(&pattern), name));
         Ok(names)
     }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use pak_base::error::{Context, Result};
 use pak_base::name;
-use pak_base::sys::{Stat, TempFile};
+use pak_base::sys::{Draft, Stat};
 
 use super::private_dir::PrivateDir;
 use crate::layer::{FileRef, Key};
@@ -72,11 +72,11 @@ impl TempCopy {
             self.create_folder(path.parent().unwrap_or(&self.root))?;
             if let Some(record) = record {
                 // Someone may have the path open, and must never see half a file.
-                fill(TempFile::beside(&path, is_executable)?, file, &path)?.rename_to(&path)?;
+                fill(Draft::beside(&path, is_executable)?, file, &path)?.publish(&path)?;
                 *record = stat(&path)?;
             } else {
                 // Refusing to replace catches two names that this file system takes for one.
-                fill(TempFile::at(path.clone(), is_executable)?, file, &path)?.keep();
+                fill(Draft::at(path.clone(), is_executable)?, file, &path)?.keep();
                 written.push(stat(&path)?);
             }
         }
@@ -99,7 +99,7 @@ impl Drop for TempCopy {
     }
 }
 
-fn fill(out: TempFile, file: FileRef, path: &Path) -> Result<TempFile> {
+fn fill(out: Draft, file: FileRef, path: &Path) -> Result<Draft> {
     let mut write = |bytes: &[u8]| out.file().write_all(bytes).context("write", path);
     let mut contents = file.into_contents();
     match contents.resident() {

@@ -51,7 +51,7 @@ impl Watched {
             let base = name::nfc(&text);
             (name, path) = (name::join(&name, &base), path.join(segment));
             // What has been deleted may have been a folder or a file.
-            let judge = |folder| filter.judge(verdict, &name, &base, folder);
+            let judge = |folder| filter.apply(verdict, &name, &base, folder);
             let Some(next) = judge(Some(&path)).or_else(|| judge(None)) else { return false };
             verdict = next;
         }

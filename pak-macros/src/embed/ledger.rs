@@ -6,7 +6,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use pak_base::error::{Context, Result};
 use pak_base::sys::Stat;
-use pak_base::walk::{Listed, Suspects};
+use pak_base::walk::{Listed, SuspectFiles};
 
 use crate::digest::{Chunk, Digest};
 
@@ -73,7 +73,7 @@ impl Ledger {
         sources: &[Listed],
         stats: &[Stat],
         started: SystemTime,
-        suspects: &mut Suspects,
+        suspects: &mut SuspectFiles,
     ) -> Result<Self> {
         let (mut lines, mut chunk) = (Vec::with_capacity(sources.len()), Chunk::new());
         for (at, (source, stat)) in sources.iter().zip(stats).enumerate() {

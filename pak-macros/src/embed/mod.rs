@@ -10,7 +10,7 @@ use std::env;
 use std::time::SystemTime;
 
 use pak_base::error::Result;
-use pak_base::walk::Suspects;
+use pak_base::walk::SuspectFiles;
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 
@@ -40,7 +40,7 @@ impl Payload {
         folder: &Folder,
         compiler: &Compiler,
         staging: Option<&Staging>,
-        suspects: &mut Suspects,
+        suspects: &mut SuspectFiles,
     ) -> Result<Self> {
         let (plan, started) = (&folder.plan, SystemTime::now());
         let stats = plan.stat()?;

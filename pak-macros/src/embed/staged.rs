@@ -6,8 +6,8 @@ use std::time::SystemTime;
 
 use pak_base::error::{Context, Result};
 use pak_base::progress::Meter;
-use pak_base::sys::{self, Stat, TempFile};
-use pak_base::walk::Suspects;
+use pak_base::sys::{self, Draft, Stat};
+use pak_base::walk::SuspectFiles;
 use pak_base::write::{Earlier, Plan};
 
 use super::ledger::{self, Ledger, Receipt};
@@ -35,7 +35,7 @@ impl StagedArchive {
         stats: &[Stat],
         started: SystemTime,
         staging: &Staging,
-        suspects: &mut Suspects,
+        suspects: &mut SuspectFiles,
     ) -> Result<Self> {
         let plan = &folder.plan;
         let (known, last) = Self::recall(plan, staging).unzip();
@@ -65,7 +65,7 @@ impl StagedArchive {
         let name = if is_faithful { digest } else { Digest(sys::random(), sys::random()) };
         let staged = Self::named(staging, name, size);
         staging.prune(ARCHIVE_PREFIX);
-        out.rename_to(Path::new(&staged.path))?;
+        out.publish(Path::new(&staged.path))?;
         record(staged)
     }
 
@@ -89,11 +89,11 @@ fn write(
     stats: &[Stat],
     earlier: Option<Earlier<'_>>,
     staging: &Staging,
-) -> Result<(TempFile, usize)> {
+) -> Result<(Draft, usize)> {
     let partial = PathBuf::from(staging.path("partial"));
     // A killed build may have left one.
     staging::remove(&partial).context("remove", &partial)?;
-    let out = TempFile::at(partial.clone(), false)?;
+    let out = Draft::at(partial.clone(), false)?;
     compress::with_cache(plan, staging, &|memo| {
         plan.write_file(stats, earlier, memo, out.file(), &partial, &mut Meter::default())
     })?;

@@ -13,7 +13,7 @@ use crate::read::Archive;
 use pak_base::error::{Context, Error, ErrorKind, Result};
 use pak_base::format::Descriptor;
 use pak_base::progress::Meter;
-use pak_base::sys::TempFile;
+use pak_base::sys::Draft;
 
 const MAX_THREADS: usize = 4;
 /// With fewer steps than this, a thread is not worth starting.
@@ -110,11 +110,11 @@ impl<'a> Crew<'a> {
         match step {
             ExtractionStep::CreateFolder(path) => fs::create_dir(path).context("create", path),
             ExtractionStep::CreateInDraft { draft, path, file } => {
-                let out = TempFile::at(draft.clone(), file.is_executable())?;
+                let out = Draft::at(draft.clone(), file.is_executable())?;
                 self.fill(out.file(), path, *file, scratch, report).map(|()| out.keep())
             }
             ExtractionStep::Create(path, file) | ExtractionStep::Replace(path, file) => {
-                let out = TempFile::beside(path, file.is_executable())?;
+                let out = Draft::beside(path, file.is_executable())?;
                 self.fill(out.file(), path, *file, scratch, report)?;
                 // A file system may take two names for one where the schedule did not expect it.
                 if matches!(step, ExtractionStep::Create(..)) && fs::symlink_metadata(path).is_ok()
@@ -123,7 +123,7 @@ impl<'a> Crew<'a> {
                         "appeared during the extraction, or is another spelling of a name in it";
                     return Err(Error::about(ErrorKind::AlreadyExists, path, why));
                 }
-                out.rename_to(path)
+                out.publish(path)
             }
         }
     }

@@ -34,7 +34,7 @@ impl PakFile {
             for name in name::folders_above(row.name()).chain([row.name()]) {
                 let first = *by_folded_name.entry(name::fold_case(name)).or_insert(name);
                 let base = name::base(name);
-                let obstacle = match name::windows_objection(base) {
+                let obstacle = match name::why_invalid_on_windows(base) {
                     Some(why) => Obstacle::Windows(why),
                     None if base.encode_utf16().count() > sys::MAX_SEGMENT_LEN => Obstacle::TooLong,
                     None if first != name => Obstacle::CaseOf(first),

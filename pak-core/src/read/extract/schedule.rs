@@ -127,7 +127,7 @@ impl<'a> Schedule<'a> {
 
     fn create_folder(&mut self, path: PathBuf, mut draft: Option<PathBuf>) -> Berth {
         if draft.is_none() && DraftFolder::IS_POSSIBLE {
-            let own = draft.insert(sys::draft_path(&path));
+            let own = draft.insert(sys::random_draft_path(&path));
             self.drafts.push(DraftFolder { draft: own.clone(), path: path.clone() });
         }
         self.steps.push(ExtractionStep::CreateFolder(draft.clone().unwrap_or(path)));
