@@ -9,7 +9,7 @@ use super::Editor;
 use super::draft::Draft;
 use super::roster::{Provenance, Roster};
 use crate::durable;
-use crate::read::{Facts, PakFile};
+use crate::read::{FileInfo, PakFile};
 use pak_base::error::{Context, Error, Result, quoted_path};
 use pak_base::format::{DEFAULT_ALIGN, Extent, Header, Record};
 use pak_base::progress::Meter;
@@ -214,7 +214,7 @@ fn copy_stored(
 ) -> Result<Extent> {
     // Without its codec a file goes unchecked. It keeps its checksum, so no damage is hidden.
     if extent.codec.is_some_and(|codec| codec.is_available()) {
-        let mut contents = pack.contents_at(name, extent, Facts::default());
+        let mut contents = pack.contents_at(name, extent, FileInfo::default());
         contents.stream(&mut Vec::new(), &mut |_| meter.advance(name, 0))?;
     }
     let mut done = 0;

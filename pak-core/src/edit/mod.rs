@@ -17,7 +17,7 @@ pub(crate) use self::draft::replace;
 use self::lock::Lock;
 use self::roster::{Member, Provenance, Roster};
 use crate::listener::Listener;
-use crate::read::{self, Medium, PakFile};
+use crate::read::{self, PakFile, Storage};
 use pak_base::codec::Codec;
 use pak_base::error::{Context, Error, ErrorKind, Result};
 use pak_base::format::DEFAULT_ALIGN;
@@ -104,14 +104,14 @@ impl<'a> Editor<'a> {
         };
         // What is not a pack is refused without waiting, or asking for the right to write to it.
         if !is_new(fs::metadata(path)) {
-            read::read_header(&Medium::open(path)?)?;
+            read::read_header(&Storage::open(path)?)?;
         }
         let lock = Lock::acquire(path)?;
         let pack = if is_new(lock.file().and_then(fs::File::metadata)) {
             None
         } else {
             let file = lock.file().and_then(fs::File::try_clone).context("open", path)?;
-            Some(PakFile::from_medium(Medium::file(file.into(), path)?)?)
+            Some(PakFile::from_storage(Storage::file(file.into(), path)?)?)
         };
         let rows = || pack.iter().flat_map(PakFile::descriptors);
         let settings = Settings {

@@ -2,7 +2,7 @@ use std::path::Path;
 
 use pak_base::error::Result;
 
-use crate::read::{Contents, Entry, Facts, Slice, Version};
+use crate::read::{Contents, Decoded, Entry, FileInfo, FileRange, Version};
 
 /// A file that a layer has found, under its full name as that layer spells it.
 pub(crate) enum FileRef {
@@ -22,7 +22,7 @@ impl FileRef {
 
     #[cold]
     fn compressed(entry: Entry<'static>) -> Self {
-        Self::new(entry.name(), Slice::embedded(entry).decoded().expect("it is compressed"))
+        Self::new(entry.name(), Decoded::embedded(entry).expect("it is compressed"))
     }
 
     pub fn name(&self) -> &str {
@@ -32,8 +32,8 @@ impl FileRef {
         }
     }
 
-    pub fn facts(&self) -> Facts {
-        self.inspect(|contents| contents.facts())
+    pub fn info(&self) -> FileInfo {
+        self.inspect(|contents| contents.info())
     }
 
     pub fn version(&self) -> Version {
@@ -52,14 +52,14 @@ impl FileRef {
 
     pub fn into_contents(self) -> Box<dyn Contents> {
         match self {
-            Self::Embedded(entry) => Box::new(Slice::embedded(entry)),
+            Self::Embedded(entry) => Box::new(FileRange::embedded(entry)),
             Self::Boxed(_, contents) => contents,
         }
     }
 
     fn inspect<T>(&self, look: fn(&dyn Contents) -> T) -> T {
         match self {
-            Self::Embedded(entry) => look(&Slice::embedded(*entry)),
+            Self::Embedded(entry) => look(&FileRange::embedded(*entry)),
             Self::Boxed(_, contents) => look(contents.as_ref()),
         }
     }

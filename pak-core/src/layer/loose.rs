@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use pak_base::error::{Context, Error, ErrorKind, Result};
 use pak_base::sys::{self, Stat};
 
-use crate::read::{Address, AlignedBuffer, Contents, Facts, digest};
+use crate::read::{AlignedBuffer, Contents, FileInfo, Location, digest};
 
 pub(super) struct LooseFile {
     path: PathBuf,
@@ -30,14 +30,14 @@ impl LooseFile {
 }
 
 impl Contents for LooseFile {
-    fn facts(&self) -> Facts {
+    fn info(&self) -> FileInfo {
         let Stat { size, is_executable, modified, .. } = self.stat;
         let modified = modified.filter(|_| self.is_dated);
-        Facts { size, is_executable, modified, ..Facts::default() }
+        FileInfo { size, is_executable, modified, ..FileInfo::default() }
     }
 
-    fn address(&self) -> Address {
-        Address { holder: digest(&(self.path.as_path(), self.stat)), offset: 0 }
+    fn location(&self) -> Location {
+        Location { storage_id: digest(&(self.path.as_path(), self.stat)), offset: 0 }
     }
 
     fn read_at(&mut self, buffer: &mut [u8], offset: u64) -> Result<usize> {

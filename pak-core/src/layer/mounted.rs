@@ -157,7 +157,7 @@ impl Mounted {
     }
 
     fn is_marker(&self, file: &FileRef) -> bool {
-        self.hidden_by(file.name()).is_some() && file.facts().size == 0
+        self.hidden_by(file.name()).is_some() && file.info().size == 0
     }
 
     /// What a file called `inner` would hide, if it were empty.

@@ -10,7 +10,7 @@ use pak_base::format::{self, Descriptor, Extent, OwnedTable, Place, Record, Tabl
 use pak_base::name;
 
 use super::{FileRef, Key, Layer, Nature, Node, Row, RowKind};
-use crate::read::{Facts, Medium, Pak, PakFile, Span};
+use crate::read::{FileInfo, FileRange, Pak, PakFile, Storage};
 
 pub(crate) struct TableLayer {
     backing: Backing,
@@ -150,8 +150,8 @@ impl Layer for TableLayer {
         let Backing::Owned(table, _) = &self.backing else { return self };
         // Sizes stay, since a marker of removal is known by its own.
         let nothing: Box<Fetch> = Box::new(|file| {
-            let span = Span::whole("", Medium::memory([], 0));
-            Ok(Some(Node::File(FileRef::new(file.name(), Span { facts: Facts::of(file), ..span }))))
+            let empty = FileRange::new("", Storage::memory([], 0), 0, FileInfo::of(file));
+            Ok(Some(Node::File(FileRef::new(file.name(), empty))))
         });
         Arc::new(Self::new(
             Backing::Owned(Arc::clone(table), AssertUnwindSafe(nothing)),

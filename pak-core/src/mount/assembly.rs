@@ -9,7 +9,7 @@ use pak_base::format::DEFAULT_ALIGN;
 #[cfg(feature = "zip")]
 use crate::layer::open_zip;
 use crate::layer::{FolderLayer, Layer, Mounted, Origin, OriginKind, Placement, TableLayer};
-use crate::read::{Medium, PakFile};
+use crate::read::{PakFile, Storage};
 
 type Snapshot = fn(FolderLayer) -> Result<Arc<dyn Layer>>;
 
@@ -40,7 +40,7 @@ pub(crate) struct Assembly<'a> {
 
 #[derive(Clone)]
 pub(crate) struct OpenArchive {
-    pub medium: Medium,
+    pub storage: Storage,
     pub layer: Arc<dyn Layer>,
     pub origin: Origin,
     pub align: usize,
@@ -110,11 +110,11 @@ impl<'a> Assembly<'a> {
     pub fn open_archive(
         &self,
         path: &Path,
-        open: fn(Medium) -> Result<OpenArchive>,
+        open: fn(Storage) -> Result<OpenArchive>,
     ) -> Result<OpenArchive> {
         match self.earlier.iter().find(|archive| archive.origin.path() == Some(path)) {
-            Some(earlier) => earlier.medium.reopen()?.map_or_else(|| Ok(earlier.clone()), open),
-            None => open(Medium::open(path)?),
+            Some(earlier) => earlier.storage.reopen()?.map_or_else(|| Ok(earlier.clone()), open),
+            None => open(Storage::open(path)?),
         }
     }
 
@@ -140,26 +140,26 @@ impl<'a> Assembly<'a> {
 }
 
 impl OpenArchive {
-    pub fn of_pack(medium: Medium) -> Result<Self> {
-        let pack = PakFile::from_medium(medium.clone())?;
-        let (origin, align) = (Origin::on_disk(OriginKind::PakFile, medium.path()), pack.align());
-        Ok(Self { medium, layer: Arc::new(TableLayer::pack(pack)), origin, align })
+    pub fn of_pack(storage: Storage) -> Result<Self> {
+        let pack = PakFile::from_storage(storage.clone())?;
+        let (origin, align) = (Origin::on_disk(OriginKind::PakFile, storage.path()), pack.align());
+        Ok(Self { storage, layer: Arc::new(TableLayer::pack(pack)), origin, align })
     }
 
     /// A pack or a zip file, as its first bytes say.
-    pub fn of_either_kind(medium: Medium) -> Result<Self> {
+    pub fn of_either_kind(storage: Storage) -> Result<Self> {
         let mut start = [0; 4];
-        medium.fill_at(&mut start, 0)?;
+        storage.fill_at(&mut start, 0)?;
         if !matches!(start, [b'P', b'K', 3, 4] | [b'P', b'K', 5, 6]) {
-            return Self::of_pack(medium);
+            return Self::of_pack(storage);
         }
-        let origin = Origin::on_disk(OriginKind::ZipFile, medium.path());
-        Ok(Self { layer: Arc::new(open_zip(medium.clone())?), medium, origin, align: 1 })
+        let origin = Origin::on_disk(OriginKind::ZipFile, storage.path());
+        Ok(Self { layer: Arc::new(open_zip(storage.clone())?), storage, origin, align: 1 })
     }
 }
 
 #[cfg(not(feature = "zip"))]
-fn open_zip(medium: Medium) -> Result<TableLayer> {
+fn open_zip(storage: Storage) -> Result<TableLayer> {
     let why = "is a zip file; turn on the `zip` feature of bstpak to read those";
-    Err(Error::about(ErrorKind::Unsupported, medium.path(), why))
+    Err(Error::about(ErrorKind::Unsupported, storage.path(), why))
 }

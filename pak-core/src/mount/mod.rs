@@ -19,7 +19,7 @@ pub(crate) use self::assembly::{Assembly, MountRules, OpenArchive};
 pub(crate) use self::disk::is_pak_name;
 pub use self::source::Source;
 use crate::layer::{FileRef, Nature, Node, Origin, OriginKind, Placement, Row, TableLayer};
-use crate::read::{Medium, Span};
+use crate::read::{FileRange, Storage};
 
 /// Something for a [`Resolver`](crate::Resolver) to look in. Among mounts the later wins, whatever
 /// their kind, so a load order is just the order of the calls.
@@ -64,10 +64,10 @@ impl Mount {
     /// An archive in memory, such as one that was downloaded: a pack, or with the `zip` feature a
     /// zip file. It is checked as a pack file is, and reading copies out of it.
     pub fn archive(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
-        let medium = Medium::memory(bytes, sys::random());
+        let storage = Storage::memory(bytes, sys::random());
         let origin = Origin::unique(OriginKind::Memory, "an archive in memory".to_owned());
         Self::new(None, move |assembly| {
-            let archive = OpenArchive::of_either_kind(medium.clone())?;
+            let archive = OpenArchive::of_either_kind(storage.clone())?;
             assembly.add_archive(OpenArchive { origin: origin.clone(), ..archive })?;
             assembly.require_subtree()
         })
@@ -76,7 +76,7 @@ impl Mount {
     /// Files given as names and bytes. Names are taken as people type them, and of two that are
     /// the same the later counts.
     pub fn files(files: impl IntoIterator<Item = (impl AsRef<str>, impl Into<Vec<u8>>)>) -> Self {
-        let hold = |bytes: Vec<u8>| Medium::memory(bytes, sys::random());
+        let hold = |bytes: Vec<u8>| Storage::memory(bytes, sys::random());
         let (names, media): (Vec<_>, Vec<_>) = files
             .into_iter()
             .map(|(name, bytes)| (name.as_ref().to_owned(), hold(bytes.into())))
@@ -87,7 +87,7 @@ impl Mount {
             let rows = names.iter().map(|typed| file_row(typed)).collect::<Result<Vec<_>>>()?;
             let media = Arc::clone(&media);
             let fetch = move |name: &str, at: usize| {
-                Ok(Some(Node::File(FileRef::new(name, Span::whole(name, media[at].clone())))))
+                Ok(Some(Node::File(FileRef::new(name, FileRange::whole(name, media[at].clone())))))
             };
             let layer = TableLayer::listed("Mount::files".as_ref(), &rows, Nature::Indexed, fetch)?;
             assembly.add(Arc::new(layer), origin.clone())?;

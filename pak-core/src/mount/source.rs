@@ -8,7 +8,7 @@ use pak_base::error::{Error, Result, quoted};
 
 use super::{Assembly, Mount, file_row};
 use crate::layer::{FileRef, Nature, Node, Origin, OriginKind, TableLayer};
-use crate::read::{Medium, Span, digest};
+use crate::read::{FileRange, Storage, digest};
 
 /// A layer of your own, such as a database, for [`Mount::source`].
 ///
@@ -84,7 +84,7 @@ fn add_source(
             let holder = digest(&bytes);
             Ok(Some(Node::File(FileRef::new(
                 name,
-                Span::whole(name, Medium::memory(bytes, holder)),
+                FileRange::whole(name, Storage::memory(bytes, holder)),
             ))))
         }
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),

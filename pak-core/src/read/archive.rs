@@ -1,7 +1,7 @@
 //! One way to stream files out of either kind of archive.
 
 use super::contents::CRC_MISMATCH;
-use super::{Contents, Pak, PakFile, Slice};
+use super::{Contents, Decoded, FileRange, Pak, PakFile};
 use pak_base::error::{Error, ErrorKind, Result, quoted};
 use pak_base::format::{Descriptor, Place, Table};
 use pak_base::name;
@@ -70,16 +70,14 @@ impl<'a> Archive<'a> {
         scratch: &mut Vec<u8>,
         sink: &mut dyn FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
-        match self {
-            Self::Memory(pak) => {
-                let mut stored = Slice::borrowed(pak.entry(file));
-                match stored.decoded() {
-                    Some(mut decoded) => decoded.stream(scratch, sink),
-                    None => stored.stream(scratch, sink),
-                }
-            }
-            Self::File(pack) => pack.contents(file)?.stream(scratch, sink),
-        }
+        let contents: &mut dyn Contents = match self {
+            Self::Memory(pak) => match Decoded::of_entry(pak.entry(file)) {
+                Some(decoded) => &mut { decoded },
+                None => &mut FileRange::borrowed(pak.entry(file)),
+            },
+            Self::File(pack) => &mut *pack.contents(file)?,
+        };
+        contents.stream(scratch, sink)
     }
 
     #[cfg(feature = "edit")]
@@ -102,7 +100,7 @@ pub(crate) fn extraction_limit(size: u64) -> u64 {
     size.saturating_mul(32).max(64 << 20)
 }
 
-/// The predicate for a `name` that is none of `names`.
+/// Says "was not found", and suggests whichever of `names` is near to `name`.
 pub(crate) fn not_found<'a>(name: &str, names: impl Iterator<Item = &'a str>) -> String {
     format!("was not found{}", name::suggestion(name, &names.collect::<Vec<_>>()))
 }

@@ -1,3 +1,5 @@
+//! Buffers for files that are read whole.
+
 use std::io::{self, Read};
 
 /// Bytes on the heap, at an address as aligned as they would be in an archive.
@@ -20,12 +22,12 @@ impl AlignedBuffer {
     }
 
     /// Reads all of `reader`, which should hold `size` bytes but may have changed.
-    pub fn read_from(reader: &mut impl Read, size: u64, align: usize) -> io::Result<Self> {
+    pub fn read_from(reader: &mut dyn Read, size: u64, align: usize) -> io::Result<Self> {
         Self::with_capacity(size, align)?.read_rest(reader)
     }
 
     /// Appends all of `reader`, growing as need be.
-    pub fn read_rest(mut self, reader: &mut impl Read) -> io::Result<Self> {
+    pub fn read_rest(mut self, reader: &mut dyn Read) -> io::Result<Self> {
         // Through `take`, so that a `File` does not ask for its size and position again.
         reader.take(u64::MAX).read_to_end(&mut self.vec)?;
         let moved = self.bytes().as_ptr().addr() % self.align != 0;

@@ -7,16 +7,16 @@ use std::time::SystemTime;
 use pak_base::codec::Codec;
 use pak_base::error::{Error, ErrorKind, Result};
 use pak_base::format::Descriptor;
-use pak_base::sys::{self, Stat};
+use pak_base::sys::Stat;
 
-use super::{Address, AlignedBuffer};
+use super::{AlignedBuffer, Location};
 
 /// How much is read at once: enough to hide the system call, little enough to stay in cache.
 pub(crate) const CHUNK: usize = 256 << 10;
 
 /// What is known of a file without reading it.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Facts {
+pub(crate) struct FileInfo {
     pub size: u64,
     pub is_executable: bool,
     pub modified: Option<SystemTime>,
@@ -26,34 +26,40 @@ pub(crate) struct Facts {
     pub archive_size: Option<u64>,
 }
 
-impl Facts {
+impl FileInfo {
     pub fn of(file: Descriptor<'_>) -> Self {
         Self {
             size: file.size(),
             is_executable: file.is_executable(),
-            modified: file.mtime().and_then(sys::from_unix_seconds),
+            modified: file.modified(),
             crc32: Some(file.crc32()),
             is_compressed: file.codec().is_some(),
             archive_size: None,
         }
     }
 
-    /// Whether the size is only what an archive from outside says that decoding will yield.
-    pub fn is_size_a_claim(&self) -> bool {
+    /// Whether the size could be far larger than the truth. A small archive from outside the
+    /// program can state any size for a compressed file.
+    pub fn is_size_untrusted(&self) -> bool {
         self.is_compressed && self.archive_size.is_some()
     }
 
-    /// Those of the file's compressed form, which is `size` bytes long.
-    pub fn when_stored_in(self, size: u64) -> Self {
+    /// Describes the file's compressed form, which is `size` bytes long.
+    pub fn of_stored_form(self, size: u64) -> Self {
         Self { size, crc32: None, is_compressed: false, ..self }
+    }
+
+    fn accepts_crc(&self, found: u32) -> bool {
+        self.crc32.is_none_or(|recorded| recorded == found)
     }
 }
 
 /// A file that has been found. Each has one reader, so it may keep a position or a decoder.
 pub(crate) trait Contents: Send + Sync + UnwindSafe + RefUnwindSafe {
-    fn facts(&self) -> Facts;
+    fn info(&self) -> FileInfo;
 
-    fn address(&self) -> Address;
+    /// Where the bytes are, for a [`Version`](super::Version).
+    fn location(&self) -> Location;
 
     /// Fills `buffer` from `offset`, which the caller keeps within the size. It returns less only
     /// for a loose file that has shrunk. No checksum is checked.
@@ -62,12 +68,12 @@ pub(crate) trait Contents: Send + Sync + UnwindSafe + RefUnwindSafe {
     /// An error that names the file and goes on with `predicate`.
     fn error(&self, kind: ErrorKind, predicate: &str) -> Error;
 
-    /// Takes hold of the bytes. `false` if they have gone since they were found.
+    /// Prepares to read. Returns `false` if the file has been deleted since it was found.
     fn open(&mut self) -> Result<bool> {
         Ok(true)
     }
 
-    /// The bytes, if they lie in the executable. Those are trusted as its code is.
+    /// The bytes, if they are part of the executable. Like its code, they need no CRC check.
     fn resident(&self) -> Option<&'static [u8]> {
         None
     }
@@ -90,10 +96,31 @@ pub(crate) trait Contents: Send + Sync + UnwindSafe + RefUnwindSafe {
         None
     }
 
-    /// Fails if taking it whole would decode more than `limit` bytes from outside the program.
-    fn check_decoded_size(&self, limit: u64) -> Result<()> {
-        let facts @ Facts { size, .. } = self.facts();
-        if facts.is_size_a_claim() && size > limit {
+    /// Reads all of it, and checks its CRC.
+    fn load(&mut self, align: usize) -> Result<AlignedBuffer> {
+        let info = self.info();
+        let mut buffer = AlignedBuffer::with_capacity(info.size, align)
+            .map_err(|_| self.error(ErrorKind::TooLarge, OUT_OF_MEMORY))?;
+        let mut crc = crc32fast::Hasher::new();
+        // In chunks, so that each is still in the processor's cache for its checksum.
+        for done in (0..info.size).step_by(CHUNK) {
+            let chunk = buffer.extend((info.size - done).min(CHUNK as u64) as usize);
+            self.read_at(chunk, done)?;
+            crc.update(chunk);
+        }
+        if !info.accepts_crc(crc.finalize()) {
+            return Err(self.error(ErrorKind::Damaged, CRC_MISMATCH));
+        }
+        Ok(buffer)
+    }
+}
+
+// These are not in the trait, where each implementation would get a copy of its own.
+impl dyn Contents + '_ {
+    /// Fails if reading it whole would decode more than `limit` bytes from outside the program.
+    pub fn check_decoded_size(&self, limit: u64) -> Result<()> {
+        let info @ FileInfo { size, .. } = self.info();
+        if info.is_size_untrusted() && size > limit {
             let why = format!(
                 "unpacks to {size} bytes, which is over the limit of {limit} for reading it \
                  whole; stream it, or raise `max_decoded_size`"
@@ -103,35 +130,20 @@ pub(crate) trait Contents: Send + Sync + UnwindSafe + RefUnwindSafe {
         Ok(())
     }
 
-    /// [`load`](Self::load), after [`check_decoded_size`](Self::check_decoded_size).
-    fn load_within(&mut self, align: usize, limit: u64) -> Result<AlignedBuffer> {
+    /// Calls [`check_decoded_size`](Self::check_decoded_size), and then [`Contents::load`].
+    pub fn load_within(&mut self, align: usize, limit: u64) -> Result<AlignedBuffer> {
         self.check_decoded_size(limit)?;
         self.load(align)
     }
 
-    /// Reads all of it, and checks its CRC.
-    fn load(&mut self, align: usize) -> Result<AlignedBuffer> {
-        let size = self.facts().size;
-        let mut buffer = AlignedBuffer::with_capacity(size, align)
-            .map_err(|_| self.error(ErrorKind::TooLarge, "does not fit in memory; stream it"))?;
-        let mut crc = crc32fast::Hasher::new();
-        // In chunks, so that each is still in the processor's cache for its checksum.
-        for done in (0..size).step_by(CHUNK) {
-            let chunk = buffer.extend((size - done).min(CHUNK as u64) as usize);
-            self.read_at(chunk, done)?;
-            crc.update(chunk);
-        }
-        self.check_crc(crc.finalize()).map(|()| buffer)
-    }
-
     /// Hands all of it to `sink` in chunks, at least one, and then checks its CRC. `scratch` is a
     /// buffer to reuse between calls.
-    fn stream(
+    pub fn stream(
         &mut self,
         scratch: &mut Vec<u8>,
         sink: &mut dyn FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
-        let size = self.facts().size;
+        let size = self.info().size;
         let mut crc = crc32fast::Hasher::new();
         for done in (0..size.max(1)).step_by(CHUNK) {
             let wanted = (size - done).min(CHUNK as u64) as usize;
@@ -144,15 +156,17 @@ pub(crate) trait Contents: Send + Sync + UnwindSafe + RefUnwindSafe {
     }
 
     /// Compares the CRC of all that was read with the recorded one, if there is one.
-    fn check_crc(&self, found: u32) -> Result<()> {
-        match self.facts().crc32 {
-            Some(recorded) if recorded != found => {
-                Err(self.error(ErrorKind::Damaged, CRC_MISMATCH))
-            }
-            _ => Ok(()),
+    pub fn check_crc(&self, found: u32) -> Result<()> {
+        if self.info().accepts_crc(found) {
+            Ok(())
+        } else {
+            Err(self.error(ErrorKind::Damaged, CRC_MISMATCH))
         }
     }
 }
+
+/// What an error says of a file for which no memory can be had.
+pub(super) const OUT_OF_MEMORY: &str = "does not fit in memory; stream it";
 
 /// What an error says of a file whose bytes have another CRC than the recorded one.
 pub(crate) const CRC_MISMATCH: &str = "is damaged: its bytes do not match their checksum";

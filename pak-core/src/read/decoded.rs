@@ -6,54 +6,66 @@ use pak_base::codec::{Codec, DecodeError, Decoder};
 use pak_base::error::{Error, ErrorKind, Result};
 use pak_base::sys::Stat;
 
-use super::{Address, AlignedBuffer, CHUNK, Contents, Facts};
+use super::contents::OUT_OF_MEMORY;
+use super::{AlignedBuffer, CHUNK, Contents, Entry, FileInfo, FileRange, Location};
 
 /// The largest compressed file in a pack that is read whole, unless the user says otherwise.
 pub(crate) const MAX_DECODED_SIZE: u64 = 1 << 30;
 
-/// Decodes `stored` as it is read. That costs nothing until the first read, and going back starts
-/// again from the first byte.
-pub(crate) struct Decoded<C> {
-    stored: C,
+/// A compressed file that is decoded as it is read. Nothing is decoded until the first read, and
+/// reading backwards starts again from the first byte.
+pub(crate) struct Decoded<'a> {
+    stored: FileRange<'a>,
     codec: Codec,
-    facts: Facts,
-    /// With how many bytes it has yielded.
-    decoder: Option<(Decoder<Feed<C>>, u64)>,
+    info: FileInfo,
+    /// The decoder that the last read left unfinished, and how many bytes it has produced.
+    decoder: Option<(Decoder<Input<'a>>, u64)>,
 }
 
-impl<C: Contents + Clone> Decoded<C> {
-    /// `facts` are those of the original, and have a CRC. Those of `stored` have none.
-    pub fn new(stored: C, codec: Codec, facts: Facts) -> Self {
-        Self { stored, codec, facts: Facts { is_compressed: true, ..facts }, decoder: None }
+impl<'a> Decoded<'a> {
+    /// `info` describes the original, and must have its CRC.
+    pub fn new(stored: FileRange<'a>, codec: Codec, info: FileInfo) -> Self {
+        Self { stored, codec, info: FileInfo { is_compressed: true, ..info }, decoder: None }
     }
 
-    fn start(&self) -> Result<Decoder<Feed<C>>> {
-        let feed = Feed { contents: self.stored.clone(), position: 0, buffer: Vec::new(), used: 0 };
-        let crc = self.facts.crc32.expect("a compressed file has a CRC");
-        Decoder::new(self.codec, feed, self.facts.size, crc).map_err(|why| self.refusal(why))
+    /// A file of an archive in memory. `None` if it is not compressed.
+    pub fn of_entry(entry: Entry<'a>) -> Option<Self> {
+        let file = entry.descriptor();
+        Some(Self::new(FileRange::borrowed(entry), file.codec()?, FileInfo::of(file)))
     }
 
-    fn refusal(&self, why: DecodeError) -> Error {
+    /// A file of an embedded archive. `None` if it is not compressed.
+    pub fn embedded(entry: Entry<'static>) -> Option<Self> {
+        Some(Self { stored: FileRange::embedded(entry), ..Self::of_entry(entry)? })
+    }
+
+    fn start(&self) -> Result<Decoder<Input<'a>>> {
+        let input = Input { stored: self.stored.clone(), position: 0, buffer: Vec::new(), used: 0 };
+        let crc = self.info.crc32.expect("a compressed file has a CRC");
+        Decoder::new(self.codec, input, self.info.size, crc).map_err(|why| self.decode_error(why))
+    }
+
+    fn decode_error(&self, why: DecodeError) -> Error {
         self.error(why.kind(), &why.to_string())
     }
 
-    fn explain(&self, cause: io::Error) -> Error {
+    /// A read fails in the decoder, in reading the stored bytes, or in growing the output buffer.
+    fn read_error(&self, cause: io::Error) -> Error {
         match (DecodeError::inside(&cause), cause.downcast()) {
-            (Some(why), _) => self.refusal(why),
-            (None, Ok(of_the_feed)) => of_the_feed,
-            // Only the buffer can fail besides.
-            (None, Err(_)) => self.error(ErrorKind::TooLarge, "does not fit in memory; stream it"),
+            (Some(why), _) => self.decode_error(why),
+            (None, Ok(input_error)) => input_error,
+            (None, Err(_)) => self.error(ErrorKind::TooLarge, OUT_OF_MEMORY),
         }
     }
 }
 
-impl<C: Contents + Clone> Contents for Decoded<C> {
-    fn facts(&self) -> Facts {
-        self.facts
+impl Contents for Decoded<'_> {
+    fn info(&self) -> FileInfo {
+        self.info
     }
 
-    fn address(&self) -> Address {
-        self.stored.address()
+    fn location(&self) -> Location {
+        self.stored.location()
     }
 
     fn read_at(&mut self, buffer: &mut [u8], offset: u64) -> Result<usize> {
@@ -63,9 +75,9 @@ impl<C: Contents + Clone> Contents for Decoded<C> {
         };
         io::copy(&mut decoder.by_ref().take(offset - position), &mut io::sink())
             .and_then(|_| decoder.read_exact(buffer))
-            .map_err(|cause| self.explain(cause))?;
+            .map_err(|cause| self.read_error(cause))?;
         let end = offset + buffer.len() as u64;
-        self.decoder = (end < self.facts.size).then_some((decoder, end));
+        self.decoder = (end < self.info.size).then_some((decoder, end));
         Ok(buffer.len())
     }
 
@@ -89,37 +101,38 @@ impl<C: Contents + Clone> Contents for Decoded<C> {
     }
 
     fn load(&mut self, align: usize) -> Result<AlignedBuffer> {
-        let size = self.facts.size;
-        // Only the program's own word is taken for a size. Other memory grows with what is decoded.
-        let first = if self.facts.is_size_a_claim() { size.min(CHUNK as u64) } else { size };
+        let size = self.info.size;
+        // A forged size must not reserve gigabytes, so an untrusted file's buffer starts small and
+        // grows as bytes are really decoded.
+        let first = if self.info.is_size_untrusted() { size.min(CHUNK as u64) } else { size };
         let mut decoder = self.start()?;
         let loaded = AlignedBuffer::with_capacity(first, align).and_then(|mut buffer| {
             decoder.read_exact(buffer.extend(first as usize))?;
             if first < size { buffer.read_rest(&mut decoder) } else { Ok(buffer) }
         });
-        loaded.map_err(|cause| self.explain(cause))
+        loaded.map_err(|cause| self.read_error(cause))
     }
 }
 
-/// Stored bytes in order, and uncopied if they are resident.
-struct Feed<C> {
-    contents: C,
-    /// That of the next byte to be consumed.
+/// Feeds a decoder the stored bytes, without copying them if they are in memory.
+struct Input<'a> {
+    stored: FileRange<'a>,
+    /// The offset of the next byte to be consumed.
     position: u64,
     buffer: Vec<u8>,
     /// How much of the buffer has been consumed.
     used: usize,
 }
 
-impl<C: Contents> BufRead for Feed<C> {
+impl BufRead for Input<'_> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        if let Some(bytes) = self.contents.resident() {
+        if let Some(bytes) = self.stored.as_slice() {
             return Ok(&bytes[self.position as usize..]);
         }
         if self.used == self.buffer.len() {
-            let rest = self.contents.facts().size - self.position;
+            let rest = self.stored.info().size - self.position;
             self.buffer.resize(rest.min(CHUNK as u64) as usize, 0);
-            self.contents.read_at(&mut self.buffer, self.position)?;
+            self.stored.read_at(&mut self.buffer, self.position)?;
             self.used = 0;
         }
         Ok(&self.buffer[self.used..])
@@ -131,7 +144,7 @@ impl<C: Contents> BufRead for Feed<C> {
     }
 }
 
-impl<C: Contents> Read for Feed<C> {
+impl Read for Input<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.fill_buf()?.read(buffer).inspect(|&count| self.consume(count))
     }

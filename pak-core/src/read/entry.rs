@@ -40,7 +40,7 @@ impl<'a> Entry<'a> {
     pub fn bytes(&self) -> &'a [u8] {
         #[cfg(any(feature = "deflate", feature = "zstd"))]
         if self.is_compressed() {
-            return super::kept::original(*self);
+            return super::decoded_cache::original(*self);
         }
         self.stored
     }
@@ -51,7 +51,8 @@ impl<'a> Entry<'a> {
         self.stored
     }
 
-    /// Only an embedded file can be, and the macro sees to it that a codec is then compiled in.
+    /// Only an embedded archive has compressed entries, and the macro makes one only with a codec
+    /// feature. Without one this is constant, so the decoder is not linked.
     #[cfg(feature = "std")]
     pub(crate) fn is_compressed(&self) -> bool {
         cfg!(any(feature = "deflate", feature = "zstd")) && self.descriptor.codec().is_some()
@@ -86,9 +87,9 @@ impl<'a> Entry<'a> {
     /// Whether the contents still match their CRC-32. This reads all of them.
     pub fn is_intact(&self) -> bool {
         #[cfg(any(feature = "deflate", feature = "zstd"))]
-        if let Some(mut contents) = super::Slice::borrowed(*self).decoded() {
-            return super::Contents::stream(&mut contents, &mut Vec::new(), &mut |_| Ok(()))
-                .is_ok();
+        if let Some(mut decoded) = super::Decoded::of_entry(*self) {
+            let contents: &mut dyn super::Contents = &mut decoded;
+            return contents.stream(&mut Vec::new(), &mut |_| Ok(())).is_ok();
         }
         crc32fast::hash(self.stored) == self.crc32()
     }

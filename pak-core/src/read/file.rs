@@ -1,3 +1,5 @@
+//! Pack files, of which only the table is held in memory.
+
 use std::path::Path;
 use std::sync::Arc;
 use std::{fmt, io};
@@ -5,7 +7,7 @@ use std::{fmt, io};
 use pak_base::error::{Context, Error, ErrorKind, Result, quoted};
 use pak_base::format::{Descriptor, Extent, FormatError, Header, OwnedTable, Table, TableCheck};
 
-use super::{Archive, CHUNK, Contents, Decoded, Facts, MAX_DECODED_SIZE, Medium, Span};
+use super::{Archive, CHUNK, Contents, Decoded, FileInfo, FileRange, MAX_DECODED_SIZE, Storage};
 
 /// An archive in a file. Only its table is held in memory.
 ///
@@ -14,8 +16,8 @@ use super::{Archive, CHUNK, Contents, Decoded, Facts, MAX_DECODED_SIZE, Medium, 
 /// committed later.
 #[derive(Clone)]
 pub struct PakFile {
-    medium: Medium,
-    /// Where in the medium the archive starts.
+    storage: Storage,
+    /// Where in the storage the archive starts.
     start: u64,
     header: Header,
     table: Arc<OwnedTable>,
@@ -25,19 +27,19 @@ pub struct PakFile {
 impl PakFile {
     /// Opens a pack file, checking its header and every descriptor but no file's bytes.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Self::from_medium(Medium::open(path.as_ref())?)
+        Self::from_storage(Storage::open(path.as_ref())?)
     }
 
-    pub(crate) fn from_medium(medium: Medium) -> Result<Self> {
-        let (header, path) = (read_header(&medium)?, medium.path());
-        let read = |buffer: &mut [u8], offset| medium.read_exact_at(buffer, offset);
+    pub(crate) fn from_storage(storage: Storage) -> Result<Self> {
+        let (header, path) = (read_header(&storage)?, storage.path());
+        let read = |buffer: &mut [u8], offset| storage.read_exact_at(buffer, offset);
         let rows = read_table(&read, path, header)?.map_err(|fault| fault.in_file(path))?;
-        Ok(Self::new(medium, 0, header, rows))
+        Ok(Self::new(storage, 0, header, rows))
     }
 
-    pub(super) fn new(medium: Medium, start: u64, header: Header, rows: Vec<u8>) -> Self {
+    pub(super) fn new(storage: Storage, start: u64, header: Header, rows: Vec<u8>) -> Self {
         let table = Arc::new(OwnedTable::new(rows, header.layout));
-        Self { medium, start, header, table, max_decoded_size: MAX_DECODED_SIZE }
+        Self { storage, start, header, table, max_decoded_size: MAX_DECODED_SIZE }
     }
 
     /// Sets the size of the largest compressed file that [`read`](Self::read) will decode. The
@@ -49,7 +51,7 @@ impl PakFile {
 
     /// The path that it was opened by.
     pub fn path(&self) -> &Path {
-        self.medium.path()
+        self.storage.path()
     }
 
     /// Where in the file the archive starts: 0, unless [`find_in`](Self::find_in) found it.
@@ -123,7 +125,7 @@ impl PakFile {
 
     /// The contents of one of its files.
     pub(crate) fn contents(&self, file: Descriptor<'_>) -> Result<Box<dyn Contents>> {
-        Ok(self.contents_at(file.name(), file.extent(), Facts::of(file)))
+        Ok(self.contents_at(file.name(), file.extent(), FileInfo::of(file)))
     }
 
     /// The same, given the parts of a descriptor.
@@ -131,37 +133,41 @@ impl PakFile {
         &self,
         name: &str,
         extent: Extent,
-        facts: Facts,
+        info: FileInfo,
     ) -> Box<dyn Contents> {
         let (size, crc32, archive_size) = (extent.size, Some(extent.crc), Some(self.size()));
-        let facts = Facts { size, crc32, archive_size, ..facts };
-        let (name, medium) = (name.to_owned(), self.medium.clone());
-        let span = Span { name, medium, start: self.start + extent.offset, facts };
-        let Some(codec) = extent.codec else { return Box::new(span) };
-        let stored = Span { facts: facts.when_stored_in(extent.stored), ..span };
-        Box::new(Decoded::new(stored, codec, facts))
+        let info = FileInfo { size, crc32, archive_size, ..info };
+        let range =
+            |info| FileRange::new(name, self.storage.clone(), self.start + extent.offset, info);
+        match extent.codec {
+            None => Box::new(range(info)),
+            Some(codec) => {
+                Box::new(Decoded::new(range(info.of_stored_form(extent.stored)), codec, info))
+            }
+        }
     }
 
     #[cfg(feature = "edit")]
     pub(crate) fn read_exact_at(&self, buffer: &mut [u8], offset: u64) -> Result<()> {
-        self.medium.read_exact_at(buffer, self.start + offset)
+        self.storage.read_exact_at(buffer, self.start + offset)
     }
 }
 
-pub(crate) fn read_header(medium: &Medium) -> Result<Header> {
+pub(crate) fn read_header(storage: &Storage) -> Result<Header> {
     let mut previous = None;
     loop {
-        // The header before the size: an edit grows the file first and commits the header last.
+        // Read the header before the size, since an edit grows the file and then writes the header.
         let mut start = [0; Header::SIZE];
-        let filled = medium.fill_at(&mut start, 0)?;
-        let size = medium.stat()?.map_or(medium.size(), |stat| stat.size);
+        let filled = storage.fill_at(&mut start, 0)?;
+        let size = storage.stat()?.map_or(storage.size(), |stat| stat.size);
         match Header::parse(&start[..filled], size) {
-            // A read that meets a commit can see half of each header. Damage stays the same.
+            // A read during a commit can see half of each header, so try again. Real damage reads
+            // the same twice.
             Err(error) if error.kind() == ErrorKind::Damaged && previous != Some(start) => {
                 previous = Some(start);
                 std::thread::yield_now();
             }
-            parsed => return parsed.map_err(|error| error.in_file(medium.path())),
+            parsed => return parsed.map_err(|error| error.in_file(storage.path())),
         }
     }
 }
@@ -175,6 +181,7 @@ pub(super) fn read_table(
 ) -> Result<Result<Vec<u8>, FormatError>> {
     let mut check = TableCheck::new(header);
     let mut rows = Vec::new();
+    // Each step is checked before the next, so a forged header cannot reserve a vast table.
     while rows.len() < header.table_size() {
         let done = rows.len();
         let step = done.max(CHUNK).min(header.table_size() - done);

@@ -8,6 +8,8 @@ mod buffer;
 mod contents;
 #[cfg(feature = "std")]
 mod decoded;
+#[cfg(any(feature = "deflate", feature = "zstd"))]
+mod decoded_cache;
 mod entry;
 #[cfg(feature = "extract")]
 mod extract;
@@ -15,15 +17,13 @@ mod extract;
 mod file;
 #[cfg(feature = "std")]
 mod inspect;
-#[cfg(any(feature = "deflate", feature = "zstd"))]
-mod kept;
-#[cfg(feature = "std")]
-mod medium;
 mod pak;
+#[cfg(feature = "std")]
+mod range;
 #[cfg(feature = "std")]
 mod search;
 #[cfg(feature = "std")]
-mod span;
+mod storage;
 #[cfg(feature = "std")]
 mod verify;
 #[cfg(feature = "std")]
@@ -38,12 +38,12 @@ pub(crate) use {archive::not_found, file::read_header};
 
 with_std! {
     pub(crate) use archive::{Archive, extraction_limit};
-    pub(crate) use contents::{CHUNK, Contents, Facts};
+    pub(crate) use contents::{CHUNK, Contents, FileInfo};
     pub(crate) use decoded::{Decoded, MAX_DECODED_SIZE};
-    pub(crate) use medium::Medium;
-    pub(crate) use span::{Slice, Span};
+    pub(crate) use storage::Storage;
+    pub(crate) use range::FileRange;
     pub use version::Version;
-    pub(crate) use version::{Address, digest};
+    pub(crate) use version::{Location, digest};
     pub(crate) use buffer::AlignedBuffer;
     pub use file::PakFile;
 }

@@ -1,3 +1,5 @@
+//! Archives in memory.
+
 use core::fmt;
 
 use super::{Children, Entry, Files};

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::file::read_table;
-use super::{Medium, PakFile};
+use super::{PakFile, Storage};
 use pak_base::error::{Error, ErrorKind, Result};
 use pak_base::format::{FormatError, Header};
 
@@ -24,10 +24,10 @@ impl PakFile {
     /// than 4096 archives, or more than 16 that cannot be opened.
     pub fn find_in(path: impl AsRef<Path>) -> Result<Vec<Result<Self>>> {
         let path = path.as_ref();
-        let medium = Medium::open(path)?;
-        let read = |buffer: &mut [u8], offset| medium.read_exact_at(buffer, offset);
-        Haystack { path, size: medium.size(), read: &read }
-            .search(|start, header, rows| Self::new(medium.clone(), start, header, rows))
+        let storage = Storage::open(path)?;
+        let read = |buffer: &mut [u8], offset| storage.read_exact_at(buffer, offset);
+        Haystack { path, size: storage.size(), read: &read }
+            .search(|start, header, rows| Self::new(storage.clone(), start, header, rows))
     }
 }
 

@@ -30,15 +30,15 @@ impl PakFile {
         &self,
         on_progress: impl FnMut(Progress<'_>) -> ControlFlow<()> + Send,
     ) -> Result<Vec<Error>> {
-        survey(self.archive(), Meter::new(on_progress))
+        find_damage(self.archive(), Meter::new(on_progress))
     }
 }
 
 fn verify(archive: Archive<'_>) -> Result<()> {
-    survey(archive, Meter::default())?.into_iter().next().map_or(Ok(()), Err)
+    find_damage(archive, Meter::default())?.into_iter().next().map_or(Ok(()), Err)
 }
 
-fn survey(archive: Archive<'_>, mut meter: Meter<'_>) -> Result<Vec<Error>> {
+fn find_damage(archive: Archive<'_>, mut meter: Meter<'_>) -> Result<Vec<Error>> {
     let mut damage = Vec::new();
     let damaged = |name, why: &str| (name, archive.error(ErrorKind::Damaged, name, why));
     for name in archive.table().iter().map(|descriptor| descriptor.name()) {
@@ -50,25 +50,26 @@ fn survey(archive: Archive<'_>, mut meter: Meter<'_>) -> Result<Vec<Error>> {
     let mut files: Vec<_> = archive.table().iter().filter(|file| file.size() > 0).collect();
     files.sort_unstable_by(|a, b| (a.extent(), a.name_bytes()).cmp(&(b.extent(), b.name_bytes())));
     // Overlapping contents are not read, or a forged table could have one range read a million times.
+    // Each item is a group of files that share the same stored bytes.
     let mut contents: Vec<&[Descriptor<'_>]> = Vec::new();
-    for sharers in files.chunk_by(|a, b| a.extent() == b.extent()) {
+    for copies in files.chunk_by(|a, b| a.extent() == b.extent()) {
         match contents.last().map(|earlier| earlier[0]) {
-            Some(earlier) if sharers[0].offset() < earlier.offset() + earlier.stored_size() => {
+            Some(earlier) if copies[0].offset() < earlier.offset() + earlier.stored_size() => {
                 let why = format!("is damaged: it overlaps {}", quoted(earlier.name()));
-                damage.extend(sharers.iter().map(|file| damaged(file.name(), &why)));
+                damage.extend(copies.iter().map(|file| damaged(file.name(), &why)));
             }
-            _ => contents.push(sharers),
+            _ => contents.push(copies),
         }
     }
 
-    meter.start(contents.iter().map(|sharers| sharers[0].size()).fold(0, u64::saturating_add));
+    meter.start(contents.iter().map(|copies| copies[0].size()).fold(0, u64::saturating_add));
     let mut scratch = Vec::new();
-    for sharers in contents {
-        let mut count = |chunk: &[u8]| meter.advance(sharers[0].name(), chunk.len() as u64);
-        match archive.stream(sharers[0], &mut scratch, &mut count) {
+    for copies in contents {
+        let mut count = |chunk: &[u8]| meter.advance(copies[0].name(), chunk.len() as u64);
+        match archive.stream(copies[0], &mut scratch, &mut count) {
             Err(error) if error.kind() == ErrorKind::Damaged => {
-                damage.push((sharers[0].name(), error));
-                let names = sharers[1..].iter().map(Descriptor::name);
+                damage.push((copies[0].name(), error));
+                let names = copies[1..].iter().map(Descriptor::name);
                 damage.extend(names.map(|name| (name, archive.crc_mismatch(name))));
             }
             other => other?,

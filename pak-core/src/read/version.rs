@@ -13,7 +13,7 @@ use super::Contents;
 pub struct Version {
     /// Where the bytes are. The CRC-32 alone would not do, as all files that end in their own CRC
     /// have the same one.
-    address: Address,
+    location: Location,
     size: u64,
     crc32: Option<u32>,
     is_executable: bool,
@@ -21,36 +21,36 @@ pub struct Version {
 
 /// A place whose bytes never change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Address {
-    /// A file in one state, as a [`digest`] of its path and `Stat`, or a block of memory. The
-    /// executable's own memory is 0.
-    pub holder: u64,
+pub(crate) struct Location {
+    /// Identifies a block of memory, or a file by a [`digest`] of its path and `Stat`. It is 0 for
+    /// the executable's own memory.
+    pub storage_id: u64,
     pub offset: u64,
 }
 
 impl Version {
     pub(crate) fn of(contents: &dyn Contents) -> Self {
-        let facts = contents.facts();
+        let info = contents.info();
         Self {
-            address: contents.address(),
-            size: facts.size,
-            crc32: facts.crc32,
-            is_executable: facts.is_executable,
+            location: contents.location(),
+            size: info.size,
+            crc32: info.crc32,
+            is_executable: info.is_executable,
         }
     }
 
-    /// The same, for a holder that may have been overwritten since it was opened.
-    pub(crate) fn dated_by(mut self, stat: &Stat) -> Self {
-        self.address.holder = digest(&(self.address.holder, stat));
+    /// Mixes in the file's present `stat`, as it may have been overwritten since it was opened.
+    pub(crate) fn with_stat(mut self, stat: &Stat) -> Self {
+        self.location.storage_id = digest(&(self.location.storage_id, stat));
         self
     }
 
     /// Like `==`, but trusting checksums, so that a file stays the same when its archive is
     /// rewritten around it.
     #[cfg(feature = "watch")]
-    pub(crate) fn looks_like(&self, other: &Self) -> bool {
-        let address = if self.crc32.is_some() { other.address } else { self.address };
-        Self { address, ..self.clone() } == *other
+    pub(crate) fn has_same_contents(&self, other: &Self) -> bool {
+        let location = if self.crc32.is_some() { other.location } else { self.location };
+        Self { location, ..self.clone() } == *other
     }
 }
 

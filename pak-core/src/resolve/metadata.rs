@@ -1,20 +1,20 @@
 use std::time::SystemTime;
 
 use crate::layer::Origin;
-use crate::read::Facts;
+use crate::read::FileInfo;
 
 /// What is known of a file or folder without reading it.
 #[derive(Clone, Debug)]
 pub struct Metadata {
     origin: Origin,
     is_dir: bool,
-    facts: Facts,
+    info: FileInfo,
 }
 
 impl Metadata {
-    /// A folder has no facts.
-    pub(super) fn new(facts: Option<Facts>, origin: Origin) -> Self {
-        Self { origin, is_dir: facts.is_none(), facts: facts.unwrap_or_default() }
+    /// A folder has no info.
+    pub(super) fn new(info: Option<FileInfo>, origin: Origin) -> Self {
+        Self { origin, is_dir: info.is_none(), info: info.unwrap_or_default() }
     }
 
     /// The layer that answered.
@@ -29,12 +29,12 @@ impl Metadata {
 
     /// The size in bytes, or 0 for a folder.
     pub fn size(&self) -> u64 {
-        self.facts.size
+        self.info.size
     }
 
     /// Whether it is a file with an executable bit.
     pub fn is_executable(&self) -> bool {
-        self.facts.is_executable
+        self.info.is_executable
     }
 
     /// When a loose file was modified, or a packed one if its archive records times. A debug
@@ -42,12 +42,12 @@ impl Metadata {
     pub fn modified(&self) -> Option<SystemTime> {
         // The format writes the first second of 1970 as it writes no time at all.
         let must_have_one = self.origin.is_dated() && !self.is_dir;
-        self.facts.modified.or(must_have_one.then_some(SystemTime::UNIX_EPOCH))
+        self.info.modified.or(must_have_one.then_some(SystemTime::UNIX_EPOCH))
     }
 
     /// The recorded CRC-32 of a packed file. A loose one has none, and that includes a debug
     /// build's source folder.
     pub fn crc32(&self) -> Option<u32> {
-        self.facts.crc32
+        self.info.crc32
     }
 }

@@ -121,8 +121,8 @@ impl Resolver {
     pub fn metadata(&self, name: &str) -> Result<Metadata> {
         let (stack, name) = (self.detached_stack(), name::normalize(name)?);
         let (layer, node) = stack.require(Key::new(&name))?;
-        let facts = if let Node::File(file) = node { Some(file.facts()) } else { None };
-        Ok(Metadata::new(facts, layer.origin.clone()))
+        let info = if let Node::File(file) = node { Some(file.info()) } else { None };
+        Ok(Metadata::new(info, layer.origin.clone()))
     }
 
     /// The files and folders directly inside `folder`, merged over all layers, in name order.

@@ -51,13 +51,13 @@ impl AssetReader {
     }
 
     fn held_by(holder: Option<Stat>, contents: Box<dyn Contents>, origin: Origin) -> Self {
-        let (facts, is_resident) = (contents.facts(), contents.resident().is_some());
+        let (info, is_resident) = (contents.info(), contents.resident().is_some());
         let checked =
-            (facts.crc32.is_some() && !is_resident && !facts.is_compressed).then(Default::default);
-        let capacity = if is_resident { 0 } else { facts.size.min(BUFFER_SIZE) as usize };
-        let cursor = Cursor { contents, size: facts.size, position: 0, checked };
+            (info.crc32.is_some() && !is_resident && !info.is_compressed).then(Default::default);
+        let capacity = if is_resident { 0 } else { info.size.min(BUFFER_SIZE) as usize };
+        let cursor = Cursor { contents, size: info.size, position: 0, checked };
         let (input, metadata) =
-            (BufReader::with_capacity(capacity, cursor), Metadata::new(Some(facts), origin));
+            (BufReader::with_capacity(capacity, cursor), Metadata::new(Some(info), origin));
         Self { input, metadata, holder, mount: None, max_decoded_size: u64::MAX }
     }
 
@@ -96,7 +96,7 @@ impl AssetReader {
     pub fn version(&self) -> Option<Version> {
         let version = Version::of(self.contents());
         let Some(holder) = &self.holder else { return Some(version) };
-        holder.is_settled(SystemTime::now()).then(|| version.dated_by(holder))
+        holder.is_settled(SystemTime::now()).then(|| version.with_stat(holder))
     }
 
     /// Fails if the bytes have been overwritten on disk since this was opened, so that what has
@@ -108,7 +108,7 @@ impl AssetReader {
         if now == then {
             return Ok(());
         }
-        if contents.facts().crc32.is_some() {
+        if contents.info().crc32.is_some() {
             contents.stream(&mut Vec::new(), &mut |_| Ok(()))?;
         } else {
             // Losing its name also counts as a change to a file, but not to its bytes.
@@ -127,7 +127,7 @@ impl AssetReader {
     fn room_for_the_rest(&mut self) -> io::Result<usize> {
         self.contents().check_decoded_size(self.max_decoded_size)?;
         let rest = self.metadata.size().saturating_sub(self.input.stream_position()?);
-        let is_a_claim = self.contents().facts().is_size_a_claim();
+        let is_a_claim = self.contents().info().is_size_untrusted();
         Ok(if is_a_claim { 0 } else { rest.try_into().unwrap_or(usize::MAX) })
     }
 

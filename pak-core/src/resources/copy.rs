@@ -68,7 +68,7 @@ impl TempCopy {
                 continue;
             }
             let file = stack.require_file(Key::new(&wanted.asset_name), Purpose::Read)?.file;
-            let is_executable = file.facts().is_executable;
+            let is_executable = file.info().is_executable;
             self.create_folder(path.parent().unwrap_or(&self.root))?;
             if let Some(record) = record {
                 // Someone may have the path open, and must never see half a file.

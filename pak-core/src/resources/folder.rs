@@ -111,9 +111,9 @@ fn holds_more(folder: &Path, inventory: &Inventory) -> bool {
 /// Names can share their bytes, so a small mod could otherwise fill the disk.
 fn check_size(folder: &str, files: &[(String, FileRef)]) -> Result<()> {
     let (mut total, mut limit) = (0_u64, 0);
-    for facts in files.iter().map(|(_, file)| file.facts()) {
-        if let Some(archive_size) = facts.archive_size {
-            total = total.saturating_add(facts.size);
+    for info in files.iter().map(|(_, file)| file.info()) {
+        if let Some(archive_size) = info.archive_size {
+            total = total.saturating_add(info.size);
             limit = limit.max(read::extraction_limit(archive_size));
         }
     }

@@ -86,7 +86,7 @@ impl Census {
 impl Seen {
     fn looks_like(&self, other: &Self) -> bool {
         (&self.name, &self.origin, &self.path) == (&other.name, &other.origin, &other.path)
-            && self.version.looks_like(&other.version)
+            && self.version.has_same_contents(&other.version)
     }
 
     fn change(&self, kind: ChangeKind) -> Change {

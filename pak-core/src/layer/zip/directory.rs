@@ -14,11 +14,11 @@ use rawzip::{
 
 use super::names;
 use crate::layer::Row;
-use crate::read::{Facts, Medium};
+use crate::read::{FileInfo, Storage};
 
 /// A zip file whose entries have been listed and checked. No file's bytes have been read.
 pub(super) struct Directory {
-    pub archive: ZipArchive<Medium>,
+    pub archive: ZipArchive<Storage>,
     pub rows: Vec<Row>,
     /// One for each row. That of a folder means nothing.
     pub files: Vec<ZipFile>,
@@ -28,7 +28,7 @@ pub(super) struct Directory {
 
 #[derive(Clone, Copy)]
 pub(super) struct ZipFile {
-    pub facts: Facts,
+    pub info: FileInfo,
     pub codec: Option<Codec>,
     pub wayfinder: ZipArchiveEntryWayfinder,
     /// Where its local header starts.
@@ -36,11 +36,11 @@ pub(super) struct ZipFile {
 }
 
 impl Directory {
-    pub fn read(medium: &Medium) -> Result<Self> {
-        let failed = |error| failure(medium, None, error);
+    pub fn read(storage: &Storage) -> Result<Self> {
+        let failed = |error| parse_error(storage, None, error);
         let mut buffer = vec![0; rawzip::MAX_CENTRAL_DIRECTORY_RECORD_SIZE];
         let archive = ZipLocator::new()
-            .locate_in_reader(medium.clone(), &mut buffer, medium.size())
+            .locate_in_reader(storage.clone(), &mut buffer, storage.size())
             .map_err(|(_, error)| failed(error))?;
 
         let (rows, files, problems) = Default::default();
@@ -51,18 +51,18 @@ impl Directory {
             count += 1;
             if archive.entries_hint().max(count) > MAX_COUNT as u64 {
                 let why = "is past the limit of 4,000,000 files";
-                return Err(Error::about(ErrorKind::TooLarge, medium.path(), why));
+                return Err(Error::about(ErrorKind::TooLarge, storage.path(), why));
             }
-            directory.admit(medium, &entry)?;
+            directory.add_entry(storage, &entry)?;
         }
-        directory.check_ranges(medium).map(|()| directory)
+        directory.check_ranges(storage).map(|()| directory)
     }
 
-    fn admit(&mut self, medium: &Medium, entry: &ZipFileHeaderRecord<'_>) -> Result<()> {
+    fn add_entry(&mut self, storage: &Storage, entry: &ZipFileHeaderRecord<'_>) -> Result<()> {
         const FOLDER_MODE: u32 = 0o040_000;
 
         let text = names::decode(entry);
-        let error = |kind, why: &str| Error::inside(kind, medium.path(), &text, why);
+        let error = |kind, why: &str| Error::inside(kind, storage.path(), &text, why);
         if names::leaves_the_archive(&text) {
             let why = "leads out of the archive; zip it again under a relative name without `..`";
             return Err(error(ErrorKind::InvalidName, why));
@@ -72,7 +72,7 @@ impl Directory {
         }
         let (mode, size) = (entry.mode(), entry.uncompressed_size_hint());
         let is_dir = text.ends_with(['/', '\\']) || (mode.value() & FOLDER_MODE != 0 && size == 0);
-        let stray = match name::normalize(&text) {
+        let problem = match name::normalize(&text) {
             Ok(name) if name.is_empty() && is_dir => return Ok(()),
             Ok(name) if name.is_empty() => error(ErrorKind::InvalidName, "is a file with no name"),
             Ok(_) if mode.is_symlink() => {
@@ -82,23 +82,23 @@ impl Directory {
                 let codec = if is_dir { Ok(None) } else { codec(entry) };
                 let codec = codec.map_err(|(kind, why)| error(kind, &why))?;
                 self.rows.push(Row::new(name.into_owned(), is_dir));
-                self.files.push(ZipFile::new(entry, codec, medium.size()));
+                self.files.push(ZipFile::new(entry, codec, storage.size()));
                 return Ok(());
             }
             Err(cause) => {
                 let why = format!("has an entry that cannot be an asset: {cause}; rename it");
-                Error::about(ErrorKind::InvalidName, medium.path(), &why)
+                Error::about(ErrorKind::InvalidName, storage.path(), &why)
             }
         };
-        self.problems.push(stray);
+        self.problems.push(problem);
         Ok(())
     }
 
     /// Entries that share their bytes would let a small zip unpack to terabytes. Kept apart, they
     /// come to no more than deflate's own ratio allows.
-    fn check_ranges(&self, medium: &Medium) -> Result<()> {
+    fn check_ranges(&self, storage: &Storage) -> Result<()> {
         let mut files: Vec<_> = self.files.iter().zip(&self.rows).collect();
-        files.retain(|(file, _)| file.facts.size > 0);
+        files.retain(|(file, _)| file.info.size > 0);
         files.sort_by_key(|(file, _)| file.offset);
         for (position, (file, row)) in files.iter().enumerate() {
             let next = files.get(position + 1);
@@ -106,7 +106,7 @@ impl Directory {
             if file.wayfinder.compressed_size_hint() >= end.saturating_sub(file.offset) {
                 let other = next.map_or("the list of files".into(), |(_, row)| quoted(&row.name));
                 let why = format!("is damaged: it overlaps {other}");
-                return Err(Error::inside(ErrorKind::Damaged, medium.path(), &row.name, &why));
+                return Err(Error::inside(ErrorKind::Damaged, storage.path(), &row.name, &why));
             }
         }
         Ok(())
@@ -115,7 +115,7 @@ impl Directory {
 
 impl ZipFile {
     fn new(entry: &ZipFileHeaderRecord<'_>, codec: Option<Codec>, archive_size: u64) -> Self {
-        let facts = Facts {
+        let info = FileInfo {
             size: entry.uncompressed_size_hint(),
             is_executable: entry.mode().permissions() & 0o100 != 0,
             modified: match entry.last_modified() {
@@ -125,9 +125,9 @@ impl ZipFile {
             },
             crc32: Some(entry.crc32()),
             archive_size: Some(archive_size),
-            ..Facts::default()
+            ..FileInfo::default()
         };
-        Self { facts, codec, wayfinder: entry.wayfinder(), offset: entry.local_header_offset() }
+        Self { info, codec, wayfinder: entry.wayfinder(), offset: entry.local_header_offset() }
     }
 }
 
@@ -157,7 +157,7 @@ fn codec(entry: &ZipFileHeaderRecord<'_>) -> Result<Option<Codec>, (ErrorKind, S
 }
 
 /// The error for what the parser said of the zip file, or of the file `name` in it.
-pub(super) fn failure(medium: &Medium, name: Option<&str>, error: rawzip::Error) -> Error {
+pub(super) fn parse_error(storage: &Storage, name: Option<&str>, error: rawzip::Error) -> Error {
     let (kind, why) = match error.into_kind() {
         rawzip::ErrorKind::IO(cause) => match cause.downcast::<Error>() {
             Ok(own) => return own,
@@ -170,12 +170,12 @@ pub(super) fn failure(medium: &Medium, name: Option<&str>, error: rawzip::Error)
         other => (ErrorKind::Damaged, format!("is damaged: {other}")),
     };
     match name {
-        Some(name) => Error::inside(kind, medium.path(), name, &why),
-        None => Error::about(kind, medium.path(), &why),
+        Some(name) => Error::inside(kind, storage.path(), name, &why),
+        None => Error::about(kind, storage.path(), &why),
     }
 }
 
-impl ReaderAt for Medium {
+impl ReaderAt for Storage {
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
         // The system refuses a vast offset as a mistake of ours, and it comes from the file.
         if offset >= self.size() { Ok(0) } else { Ok(self.fill_at(buffer, offset)?) }

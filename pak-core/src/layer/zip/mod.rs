@@ -10,88 +10,45 @@ mod names;
 use std::sync::Arc;
 
 use pak_base::error::{Error, ErrorKind, Result};
-use pak_base::sys::Stat;
-use rawzip::{ZipArchive, ZipArchiveEntryWayfinder};
+use rawzip::ZipArchive;
 
 use self::directory::{Directory, ZipFile};
 use super::{FileRef, Nature, Node, TableLayer};
-use crate::read::{Address, Contents, Decoded, Facts, Medium};
+use crate::read::{Decoded, FileRange, Storage};
 
-/// Lists and checks the entries of the zip file in `medium`, without reading any file's bytes.
-pub(crate) fn open_zip(medium: Medium) -> Result<TableLayer> {
-    let Directory { archive, rows, files, problems } = Directory::read(&medium)?;
+/// Lists and checks the entries of the zip file in `storage`, without reading any file's bytes.
+pub(crate) fn open_zip(storage: Storage) -> Result<TableLayer> {
+    let Directory { archive, rows, files, problems } = Directory::read(&storage)?;
     let archive = Arc::new(archive);
-    let fetch = move |name: &str, position: usize| {
-        let ZipFile { facts, codec, wayfinder, offset } = files[position];
-        let stored_facts = match codec {
-            Some(_) => Facts { size: wayfinder.compressed_size_hint(), crc32: None, ..facts },
-            None => facts,
-        };
-        let stored = Zipped {
-            name: name.to_owned(),
-            archive: Arc::clone(&archive),
-            facts: stored_facts,
-            wayfinder,
-            offset,
-            start: None,
-        };
-        Ok(Some(Node::File(match codec {
-            Some(codec) => FileRef::new(name, Decoded::new(stored, codec, facts)),
-            None => FileRef::new(name, stored),
-        })))
+    let fetch = move |name: &str, at: usize| Ok(Some(Node::File(file(&archive, name, files[at]))));
+    Ok(TableLayer::listed(storage.path(), &rows, Nature::Indexed, fetch)?.with_problems(problems))
+}
+
+fn file(archive: &Arc<ZipArchive<Storage>>, name: &str, file: ZipFile) -> FileRef {
+    let range = |info| {
+        let (storage, archive, own_name) =
+            (archive.get_ref().clone(), Arc::clone(archive), name.to_owned());
+        let header_size = move || local_header_size(&archive, &own_name, &file);
+        FileRange::after_header(name, storage, file.offset, info, header_size)
     };
-    Ok(TableLayer::listed(medium.path(), &rows, Nature::Indexed, fetch)?.with_problems(problems))
-}
-
-/// A file's bytes as they lie in the zip.
-#[derive(Clone)]
-struct Zipped {
-    name: String,
-    archive: Arc<ZipArchive<Medium>>,
-    facts: Facts,
-    wayfinder: ZipArchiveEntryWayfinder,
-    /// Where its local header is.
-    offset: u64,
-    /// Where its bytes are. Only that header tells, so a mere lookup does not find out.
-    start: Option<u64>,
-}
-
-impl Zipped {
-    fn medium(&self) -> &Medium {
-        self.archive.get_ref()
-    }
-
-    fn locate(&self) -> Result<u64> {
-        let entry = self.archive.get_entry(self.wayfinder);
-        let entry =
-            entry.map_err(|error| directory::failure(self.medium(), Some(&self.name), error))?;
-        match entry.compressed_data_range() {
-            (start, end) if end <= self.archive.directory_offset() => Ok(start),
-            _ => Err(self.error(ErrorKind::Damaged, "is damaged: it overlaps the list of files")),
+    match file.codec {
+        None => FileRef::new(name, range(file.info)),
+        Some(codec) => {
+            let stored = range(file.info.of_stored_form(file.wayfinder.compressed_size_hint()));
+            FileRef::new(name, Decoded::new(stored, codec, file.info))
         }
     }
 }
 
-impl Contents for Zipped {
-    fn facts(&self) -> Facts {
-        self.facts
+/// Reads the header that comes before a file's bytes.
+fn local_header_size(archive: &ZipArchive<Storage>, name: &str, file: &ZipFile) -> Result<u64> {
+    let storage = archive.get_ref();
+    let entry = archive.get_entry(file.wayfinder);
+    let entry = entry.map_err(|error| directory::parse_error(storage, Some(name), error))?;
+    let (start, end) = entry.compressed_data_range();
+    if end > archive.directory_offset() {
+        let why = "is damaged: it overlaps the list of files";
+        return Err(Error::inside(ErrorKind::Damaged, storage.path(), name, why));
     }
-
-    fn address(&self) -> Address {
-        Address { holder: self.medium().holder(), offset: self.offset }
-    }
-
-    fn read_at(&mut self, buffer: &mut [u8], offset: u64) -> Result<usize> {
-        let start = self.start.map_or_else(|| self.locate(), Ok)?;
-        self.start = Some(start);
-        self.medium().read_exact_at(buffer, start + offset).map(|()| buffer.len())
-    }
-
-    fn error(&self, kind: ErrorKind, predicate: &str) -> Error {
-        Error::inside(kind, self.medium().path(), &self.name, predicate)
-    }
-
-    fn restat(&mut self) -> Result<Option<Stat>> {
-        self.medium().stat()
-    }
+    Ok(start - file.offset)
 }

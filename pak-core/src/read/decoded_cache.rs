@@ -1,4 +1,4 @@
-//! Decoded files that are kept for good, so that an [`Entry`] can lend them.
+//! Decoded files that are kept until the program ends, so that an [`Entry`] can lend them.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, OnceLock};
@@ -6,21 +6,21 @@ use std::sync::{Mutex, OnceLock};
 use pak_base::format::MAX_ALIGN;
 use pak_base::sys::lock;
 
-use super::{AlignedBuffer, Contents, Entry, Slice};
+use super::{AlignedBuffer, Contents, Decoded, Entry};
 
-/// By the address of the stored bytes. Only an embedded archive has compressed entries, so no other
-/// bytes ever have that address.
-static KEPT: Mutex<BTreeMap<usize, &OnceLock<AlignedBuffer>>> = Mutex::new(BTreeMap::new());
+/// The key is the address of the stored bytes. Only an embedded archive has compressed entries, so
+/// the address is never reused for other bytes.
+static CACHE: Mutex<BTreeMap<usize, &OnceLock<AlignedBuffer>>> = Mutex::new(BTreeMap::new());
 
 /// The original bytes of `entry`, which is compressed.
 pub(super) fn original(entry: Entry<'_>) -> &'static [u8] {
     let address = entry.stored().as_ptr().addr();
     // The lock is not held while decoding, so only those who want this very file wait.
-    let slot = *lock(&KEPT).entry(address).or_insert_with(|| Box::leak(Box::default()));
+    let slot = *lock(&CACHE).entry(address).or_insert_with(|| Box::leak(Box::default()));
     let decode = || {
         // The stored bytes are at least as aligned as the archive promises.
         let align = 1 << (address | MAX_ALIGN).trailing_zeros();
-        let mut contents = Slice::borrowed(entry).decoded().expect("it is compressed");
+        let mut contents = Decoded::of_entry(entry).expect("it is compressed");
         contents.load(align).unwrap_or_else(|error| panic!("{error}"))
     };
     slot.get_or_init(decode).bytes()
