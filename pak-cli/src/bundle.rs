@@ -8,7 +8,7 @@ use pak_core::Packer;
 use crate::container::{self, Container, FileKind, Numbered};
 use crate::failure::{Failure, Result};
 use crate::leaf::{Leaf, Leaves};
-use crate::options::Filters;
+use crate::options::FolderOptions;
 use crate::output;
 use crate::zip::Zip;
 
@@ -20,7 +20,7 @@ pub struct Reading {
     archive: Option<NonZeroUsize>,
 
     #[command(flatten)]
-    filters: Filters,
+    filters: FolderOptions,
 }
 
 pub enum Bundle {
@@ -54,7 +54,9 @@ impl Reading {
     /// An option that did nothing would let a script believe in a filter that is not there.
     pub fn check_options(&self, paths: &[impl AsRef<Path>]) -> Result {
         let has = |kind| paths.iter().any(|path| FileKind::of(path.as_ref()) == kind);
-        if !self.filters.is_empty() && !has(FileKind::Folder) {
+        let FolderOptions { include, walk } = &self.filters;
+        let is_filtered = [include, &walk.exclude, &walk.keep].iter().any(|it| !it.is_empty());
+        if is_filtered && !has(FileKind::Folder) {
             let why = "--include, --exclude and --keep apply to folders, and none was given";
             return Err(Failure::usage(why));
         }

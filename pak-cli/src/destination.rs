@@ -6,14 +6,15 @@ use std::path::Path;
 use pak_core::{Editor, ErrorKind, PakFile};
 
 use crate::failure::{Failure, Result};
-use crate::options::Compressing;
+use crate::options::CompressionOptions;
 use crate::output::{self, counted, quoted};
 use crate::{names, progress};
 
-/// How many warnings about names are spelt out.
+/// How many warnings about names are printed. The rest are only counted.
 const MAX_WARNINGS: usize = 20;
 
-/// A slip of the arguments must not destroy an executable, or another program's `.pak`.
+/// Fails unless `out` is missing, empty or a pack, sound or not. Arguments in the wrong order must
+/// not destroy an executable, or another program's `.pak`.
 pub fn check_replaceable(out: &Path) -> Result {
     use ErrorKind::{Damaged, IsADirectory, NewerVersion, NotFound, TooLarge, Truncated};
 
@@ -26,35 +27,35 @@ pub fn check_replaceable(out: &Path) -> Result {
     }
 }
 
-/// Replaces `out` with a pack of what `fill` adds. Other writers of `out` are kept waiting from
-/// before `fill` starts, so that it may read the old one.
+/// Replaces `out` with a pack of what `fill` adds. The lock on `out` is taken first, so `fill` may
+/// read the old pack without another writer changing it.
 pub fn replace(
     out: &Path,
-    compression: &Compressing,
+    compression: &CompressionOptions,
     action: &'static str,
     fill: impl FnOnce(&mut Editor<'_>) -> Result,
 ) -> Result {
     check_replaceable(out)?;
-    let mut editor = compression.for_editor(progress::waiting_for(out, || Editor::create(out))?)?;
+    let mut editor = compression.apply_to(progress::waiting_for(out, || Editor::create(out))?)?;
     fill(&mut editor)?;
     editor.on_progress(progress::bar(action)).commit()?;
-    warn_of_names(out, &[""]);
+    warn_of_unportable_names(out, &[""]);
     Ok(())
 }
 
-/// Warns of what other systems could not extract from these files and folders of `pack`.
-pub fn warn_of_names(pack: &Path, places: &[impl AsRef<str>]) {
-    // The work is done, so a pack that has since been taken away is no failure.
+/// Warns of the names that other systems could not extract, among the files and folders `places`.
+pub fn warn_of_unportable_names(pack: &Path, places: &[impl AsRef<str>]) {
+    // The work is done, so it is no failure if another program has since removed the pack.
     let Ok(pack) = PakFile::open(pack) else { return };
-    let mut faults = pack.unportable_names();
-    faults.retain(|fault| {
-        fault.names().any(|name| {
+    let mut unportable = pack.unportable_names();
+    unportable.retain(|found| {
+        found.names().any(|name| {
             let mut places = places.iter().map(AsRef::as_ref);
             places.any(|place| names::is_within(name, place) || names::is_within(place, name))
         })
     });
-    faults.iter().take(MAX_WARNINGS).for_each(output::warn);
-    if let Some(rest @ 1..) = faults.len().checked_sub(MAX_WARNINGS) {
+    unportable.iter().take(MAX_WARNINGS).for_each(output::warn);
+    if let Some(rest @ 1..) = unportable.len().checked_sub(MAX_WARNINGS) {
         let (pack, rest) = (quoted(pack.path()), counted(rest, "more such name"));
         output::warn(format_args!("{pack} has {rest}"));
     }

@@ -11,16 +11,17 @@ pub type Result<T = (), E = Failure> = std::result::Result<T, E>;
 
 #[derive(Debug)]
 pub enum Failure {
+    /// The work could not be done. The exit status is 1.
     Error(String),
-    /// Wrong usage that the argument parser cannot see.
+    /// Wrong usage that the argument parser cannot see. The exit status is 2.
     Usage(String),
-    /// The output has already said what is wrong. With the exit status.
+    /// What is wrong has been printed already, and only this exit status is left to give.
     Reported(u8),
-    /// Whoever read the output has seen enough, as `head` does.
+    /// The program that reads the output has closed it, as `head` does. The exit status is 0.
     ClosedPipe,
 }
 
-/// The library's advice, and the same advice for a user of the command.
+/// Phrases in the library's errors that speak of its API, each with the words for the command line.
 const ADVICE: &[(&str, &str)] = &[
     ("allow overwriting, or", "pass --force to overwrite it or --skip-existing to keep it, or"),
     ("with `max_size` if", "with --max-size if"),
@@ -33,14 +34,15 @@ const ADVICE: &[(&str, &str)] = &[
 ];
 
 impl Failure {
-    /// Tells the user, unless there is nothing to tell.
+    /// Prints the message, if there is one.
     pub fn report(&self) {
         if let Self::Error(message) | Self::Usage(message) = self {
             output::note(format_args!("{BAD}error:{BAD:#} {message}"));
         }
     }
 
-    pub fn conclude(self) -> ExitCode {
+    /// Reports the failure, and gives the exit status for it.
+    pub fn into_exit_code(self) -> ExitCode {
         self.report();
         match self {
             Self::ClosedPipe => ExitCode::SUCCESS,
@@ -58,7 +60,7 @@ impl Failure {
         }
     }
 
-    /// For a name or pattern that picks none of `names` out of `pack`.
+    /// The failure for a name or pattern that matches none of the `names` in `pack`.
     pub fn no_match<'a>(typed: &str, pack: &Path, names: impl Iterator<Item = &'a str>) -> Self {
         let near = pak_core::name::nearest(typed, &names.collect::<Vec<_>>());
         let hint = near.map(|near| format!("; did you mean {}?", quoted(near))).unwrap_or_default();
@@ -74,7 +76,7 @@ impl From<pak_core::Error> for Failure {
     fn from(error: pak_core::Error) -> Self {
         let mut message = error.to_string();
         for (library, command) in ADVICE {
-            // A name that happens to hold the same words stands between backticks, and stays.
+            // The same words inside backticks are part of a file's name, and must not be changed.
             let is_advice = |at: &usize| message[*at..].matches('`').count() % 2 == 0;
             if let Some(at) = message.rfind(library).filter(is_advice) {
                 message.replace_range(at..at + library.len(), command);

@@ -43,13 +43,14 @@ struct Cli {
 
 fn main() -> ExitCode {
     let outcome = parse_arguments().verb.run();
-    progress::die_if_interrupted();
-    outcome.map_or_else(failure::Failure::conclude, |()| ExitCode::SUCCESS)
+    progress::exit_if_interrupted();
+    outcome.map_or_else(failure::Failure::into_exit_code, |()| ExitCode::SUCCESS)
 }
 
 fn parse_arguments() -> Cli {
     Cli::try_parse().unwrap_or_else(|error| {
-        // The parser echoes a wrong argument as it is, and that may be a name out of a pack.
+        // The error quotes the wrong argument, which could be a name from a pack that holds control
+        // characters. Parsing the escaped arguments gives the same error in a printable form.
         let escaped = std::env::args_os().map(|arg| Printable(&arg.to_string_lossy()).to_string());
         Cli::try_parse_from(escaped).err().unwrap_or(error).exit()
     })

@@ -1,75 +1,142 @@
-//! Options that several verbs share. Their mistakes are wrong usage.
+//! Options that several verbs share.
 
 use std::path::Path;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use pak_core::{Codec, Editor, Packer, PakFile, Pattern};
+use pak_core::name::normalize;
+use pak_core::{Codec, Editor, Packer, Pattern};
 
 use crate::failure::{Failure, Result};
-use crate::output::quoted;
+use crate::output::{self, quoted};
+use crate::{names, progress};
 
-/// What a walk leaves out.
+/// How `create` packs a folder.
 #[derive(Debug, clap::Args)]
-pub struct Skips {
-    /// Leave out what this gitignore-style pattern covers; may be repeated
-    #[arg(long, value_name = "PATTERN", value_parser = pattern)]
-    pub exclude: Vec<String>,
+pub struct PackOptions {
+    #[command(flatten)]
+    folders: FolderOptions,
 
-    /// Take what this pattern covers even if it is clutter or looks like a secret; may be repeated
-    #[arg(long, value_name = "PATTERN", value_parser = pattern)]
-    pub keep: Vec<String>,
+    #[command(flatten)]
+    compression: CompressionOptions,
+
+    /// Align every file to a power of two up to 4096 [default: 16]
+    #[arg(long, value_name = "N", value_parser = parse_alignment)]
+    align: Option<usize>,
+
+    /// Record modification times, clamped to SOURCE_DATE_EPOCH if it is set
+    #[arg(long)]
+    mtime: bool,
+
+    /// Write an empty pack if the folder is missing
+    #[arg(long)]
+    optional: bool,
 }
 
-/// Which files of a folder are assets.
+impl PackOptions {
+    /// A packer of `folder` that prints its warnings and shows its progress.
+    pub fn packer(&self, folder: &Path) -> Result<Packer<'static>> {
+        self.folders.walk.warn_of_unused_keeps(&[folder]);
+        let mut packer = (self.folders.packer(folder).mtime(self.mtime).optional(self.optional))
+            .on_warning(|warning| output::warn(warning))
+            .on_progress(progress::bar("Packing"));
+        if let Some(align) = self.align {
+            packer = packer.align(align);
+        }
+        let Some((codec, level)) = self.compression.codec_and_level()? else { return Ok(packer) };
+        Ok(packer.compress(codec).level(level).store(&self.compression.store))
+    }
+}
+
+/// Which files of a folder are assets, and what they are called.
 #[derive(Debug, clap::Args)]
-pub struct Filters {
+pub struct FolderOptions {
     /// Take only what this gitignore-style pattern covers; may be repeated
-    #[arg(long, value_name = "PATTERN", value_parser = pattern)]
+    #[arg(long, value_name = "PATTERN", value_parser = check_pattern)]
     pub include: Vec<String>,
 
     #[command(flatten)]
-    pub skips: Skips,
+    pub walk: WalkOptions,
 }
 
-impl Filters {
-    pub fn is_empty(&self) -> bool {
-        [&self.include, &self.skips.exclude, &self.skips.keep].iter().all(|it| it.is_empty())
+impl FolderOptions {
+    pub fn packer(&self, folder: &Path) -> Packer<'static> {
+        let packer = self.walk.packer(folder);
+        if self.include.is_empty() { packer } else { packer.include(&self.include) }
+    }
+}
+
+/// The folder options that `add` has too. It needs no `--include`, since it is given the files.
+#[derive(Debug, clap::Args)]
+pub struct WalkOptions {
+    /// Leave out what this gitignore-style pattern covers; may be repeated
+    #[arg(long, value_name = "PATTERN", value_parser = check_pattern)]
+    pub exclude: Vec<String>,
+
+    /// Take what this pattern covers even if it is clutter or looks like a secret; may be repeated
+    #[arg(long, value_name = "PATTERN", value_parser = check_pattern)]
+    pub keep: Vec<String>,
+
+    /// Put this folder in front of the name of every loose file; patterns do not see it
+    #[arg(long, value_name = "FOLDER", value_parser = parse_name)]
+    pub prefix: Option<String>,
+}
+
+impl WalkOptions {
+    /// The prefix as a stored name, which is empty if there is none.
+    pub fn prefix(&self) -> &str {
+        self.prefix.as_deref().unwrap_or_default()
     }
 
-    pub fn packer(&self, folder: &Path) -> Packer<'static> {
-        let packer = Packer::new(folder).exclude(&self.skips.exclude).keep(&self.skips.keep);
-        if self.include.is_empty() { packer } else { packer.include(&self.include) }
+    fn packer(&self, folder: &Path) -> Packer<'static> {
+        Packer::new(folder).exclude(&self.exclude).keep(&self.keep).prefix(self.prefix())
+    }
+
+    /// Warns of each `--keep` that covers nothing in the folders among `paths` once `--exclude` has
+    /// been applied. People expect it to make an exception to `--exclude`, which it does not.
+    pub fn warn_of_unused_keeps(&self, paths: &[impl AsRef<Path>]) {
+        if self.exclude.is_empty() || self.keep.is_empty() {
+            return;
+        }
+        let folders = paths.iter().map(AsRef::as_ref).filter(|path| path.is_dir());
+        let listed: Result<Vec<_>, _> =
+            folders.map(|it| self.packer(it).prefix("").list("")).collect();
+        // The walk that packs the folder will report the same error.
+        let Ok(listed) = listed else { return };
+        for keep in self.keep.iter().flat_map(|text| Pattern::new(text)) {
+            let mut taken = listed.iter().flatten();
+            if !taken.any(|(name, path)| names::is_covered(&keep, name, path.is_dir())) {
+                output::warn(format_args!(
+                    "--keep {} has no effect: --exclude wins over it, and it covers nothing else",
+                    quoted(keep.as_str())
+                ));
+            }
+        }
     }
 }
 
 /// Whether and how new files are compressed.
 #[derive(Debug, clap::Args)]
-pub struct Compressing {
+pub struct CompressionOptions {
     /// Compress each new file, unless it is compressed already or would gain under 5%
-    #[arg(long, value_name = "CODEC", value_parser = codec())]
-    compress: Option<Codec>,
+    #[arg(long, value_name = "CODEC", value_parser = codec_parser())]
+    pub compress: Option<Codec>,
 
     /// From 1 to 9 for deflate [default: 5], and to 19 for zstd [default: 6]
     #[arg(long, value_name = "N", requires = "compress")]
     level: Option<u32>,
 
     /// Leave what this pattern covers uncompressed; may be repeated
-    #[arg(long, value_name = "PATTERN", requires = "compress", value_parser = pattern)]
+    #[arg(long, value_name = "PATTERN", requires = "compress", value_parser = check_pattern)]
     store: Vec<String>,
 }
 
-impl Compressing {
-    pub fn for_packer<'a>(&self, packer: Packer<'a>) -> Result<Packer<'a>> {
-        let Some((codec, level)) = self.choice()? else { return Ok(packer) };
-        Ok(packer.compress(codec).level(level).store(&self.store))
-    }
-
-    pub fn for_editor<'a>(&self, editor: Editor<'a>) -> Result<Editor<'a>> {
-        let Some((codec, level)) = self.choice()? else { return Ok(editor) };
+impl CompressionOptions {
+    pub fn apply_to<'a>(&self, editor: Editor<'a>) -> Result<Editor<'a>> {
+        let Some((codec, level)) = self.codec_and_level()? else { return Ok(editor) };
         Ok(editor.compress(codec).level(level).store(&self.store))
     }
 
-    fn choice(&self) -> Result<Option<(Codec, u32)>> {
+    fn codec_and_level(&self) -> Result<Option<(Codec, u32)>> {
         let Some(codec) = self.compress else { return Ok(None) };
         let level = self.level.unwrap_or(codec.default_level());
         if codec.levels().contains(&level) {
@@ -89,33 +156,43 @@ pub struct Globs {
 }
 
 impl Globs {
-    /// The files and empty folders that are covered. Each pattern must cover something.
-    pub fn covered(&self, path: &Path, packs: &[&PakFile]) -> Result<Vec<String>> {
-        let mut covered = Vec::new();
+    /// The names that the patterns cover among `entries`, each of which is a name in `archive` and
+    /// whether it is an empty folder. It is an error if a pattern covers nothing.
+    pub fn covered<'a>(
+        &self,
+        archive: &Path,
+        entries: impl Iterator<Item = (&'a str, bool)>,
+    ) -> Result<Vec<String>> {
+        let (entries, mut covered) = (Vec::from_iter(entries), Vec::new());
         for pattern in &self.glob {
             let before = covered.len();
-            let rows = packs.iter().flat_map(|pack| pack.descriptors());
-            // Only the slash tells a pattern such as `saves/` that the name is a folder.
-            let rows = rows.filter(|row| {
-                pattern.covers(row.name())
-                    || (row.is_dir() && pattern.covers(&format!("{}/", row.name())))
-            });
-            covered.extend(rows.map(|row| row.name().to_owned()));
+            let own =
+                entries.iter().filter(|(name, is_dir)| names::is_covered(pattern, name, *is_dir));
+            covered.extend(own.map(|&(name, _)| name.to_owned()));
             if covered.len() == before {
-                let (pattern, path) = (quoted(pattern.as_str()), quoted(path));
-                return Err(Failure::Error(format!("{pattern} covers nothing in {path}")));
+                let (pattern, archive) = (quoted(pattern.as_str()), quoted(archive));
+                return Err(Failure::Error(format!("{pattern} covers nothing in {archive}")));
             }
         }
         Ok(covered)
     }
 }
 
-fn codec() -> impl TypedValueParser<Value = Codec> {
+fn codec_parser() -> impl TypedValueParser<Value = Codec> {
     let available = Codec::ALL.iter().filter(|codec| codec.is_available());
     PossibleValuesParser::new(available.map(|codec| codec.name()))
         .try_map(|name| name.parse::<Codec>())
 }
 
-fn pattern(text: &str) -> pak_core::Result<String> {
+fn check_pattern(text: &str) -> pak_core::Result<String> {
     Pattern::new(text).map(|_| text.to_owned())
+}
+
+fn parse_name(text: &str) -> pak_core::Result<String> {
+    normalize(text).map(Into::into)
+}
+
+fn parse_alignment(text: &str) -> Result<usize, &'static str> {
+    let align = text.parse().ok().filter(|&align: &usize| align.is_power_of_two() && align <= 4096);
+    align.ok_or("the alignment must be a power of two from 1 to 4096")
 }

@@ -14,7 +14,7 @@ pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const BAR: Style = AnsiColor::Cyan.on_default();
 const WARNING: Style = CHANGED.bold();
 
-/// Lets `write` write to standard output, through a buffer.
+/// Calls `write` with a buffered standard output, and flushes it.
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(64 << 10, anstream::stdout().lock());
     write(&mut out)?;
@@ -26,12 +26,12 @@ pub fn note(line: impl Display) {
     let _ = anstream::stderr().write_all(format!("{line}\n").as_bytes());
 }
 
-/// Tells of something that does not change the exit status.
+/// Prints a warning, which does not change the exit status.
 pub fn warn(message: impl Display) {
     note(format_args!("{WARNING}warning:{WARNING:#} {message}"));
 }
 
-/// "1 file", "2 files".
+/// A number with its noun, such as "1 file" or "2 files".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,4 +1,4 @@
-//! What the user sees of long work, and stopping it cleanly.
+//! Progress bars, and stopping cleanly on Ctrl-C.
 
 use std::io::{self, IsTerminal};
 use std::ops::ControlFlow;
@@ -16,29 +16,30 @@ use signal_hook::{flag, low_level};
 
 use crate::output::{self, quoted};
 
-/// Work that ends sooner than this shows nothing.
-const PATIENCE: Duration = Duration::from_millis(400);
-const REDRAW: Duration = Duration::from_millis(50);
+/// Work that ends sooner than this shows no bar.
+const DELAY_BEFORE_BAR: Duration = Duration::from_millis(400);
+const REDRAW_INTERVAL: Duration = Duration::from_millis(50);
 
-/// The signal that asked the work to stop, or 0. Set up when there is first work to stop.
+/// The signal that asked the work to stop, or 0. The handlers are installed at the first report of
+/// progress. Until then nothing is half written, so a signal may simply kill the process.
 static SIGNAL: OnceLock<Arc<AtomicUsize>> = OnceLock::new();
 
-/// A [`ticker`] as the library's progress callback.
+/// A [`reporter`] in the form of the library's progress callback.
 pub fn bar(action: &'static str) -> impl FnMut(Progress<'_>) -> ControlFlow<()> + Send {
-    let mut tick = ticker(action);
-    move |progress| tick(progress.name(), progress.done(), progress.total())
+    let mut report = reporter(action);
+    move |progress| report(progress.name(), progress.done(), progress.total())
 }
 
-/// Takes the file being worked on, and the bytes done and in all.
+/// A function to call with the current file, the bytes done so far, and the total.
 ///
 /// It draws a bar if standard error is a terminal, and cancels on Ctrl-C so that no half-written
 /// file stays behind.
-pub fn ticker(action: &'static str) -> impl FnMut(&str, u64, u64) -> ControlFlow<()> + Send {
-    let mut next_draw = io::stderr().is_terminal().then(|| Instant::now() + PATIENCE);
+pub fn reporter(action: &'static str) -> impl FnMut(&str, u64, u64) -> ControlFlow<()> + Send {
+    let mut next_draw = io::stderr().is_terminal().then(|| Instant::now() + DELAY_BEFORE_BAR);
     let mut bar = None;
     move |name, done, total| {
         if next_draw.is_some_and(|due| Instant::now() >= due) {
-            next_draw = Some(Instant::now() + REDRAW);
+            next_draw = Some(Instant::now() + REDRAW_INTERVAL);
             let bar = bar.get_or_insert_with(|| new_bar(action, total));
             bar.set_position(done);
             bar.set_message(Printable(name).to_string());
@@ -61,15 +62,16 @@ fn new_bar(action: &'static str, total: u64) -> ProgressBar {
 }
 
 fn catch_signals() -> Arc<AtomicUsize> {
-    let (caught, is_second) = (Arc::new(AtomicUsize::new(0)), Arc::new(AtomicBool::new(false)));
+    let (caught, has_caught_one) =
+        (Arc::new(AtomicUsize::new(0)), Arc::new(AtomicBool::new(false)));
     // Where a handler cannot be set, the signal just kills the process, which packs survive.
     for signal in [SIGINT, SIGTERM] {
-        // The second of these kills at once, for a user who will not wait for the clean stop.
-        let _ = flag::register_conditional_default(signal, is_second.clone())
-            .and_then(|_| flag::register(signal, is_second.clone()))
+        // A second signal kills at once, for a user who will not wait for the clean stop.
+        let _ = flag::register_conditional_default(signal, has_caught_one.clone())
+            .and_then(|_| flag::register(signal, has_caught_one.clone()))
             .and_then(|_| flag::register_usize(signal, caught.clone(), signal as usize));
     }
-    // A closing terminal can send two hang-ups, so here the second does not kill.
+    // A closing terminal can send two hang-ups, so a second one must not kill.
     #[cfg(unix)]
     if !is_ignored(libc::SIGHUP) {
         let _ = flag::register_usize(libc::SIGHUP, caught.clone(), libc::SIGHUP as usize);
@@ -90,7 +92,7 @@ fn is_ignored(signal: libc::c_int) -> bool {
 }
 
 /// Ends the process by the signal that stopped the work, so that a calling script stops too.
-pub fn die_if_interrupted() {
+pub fn exit_if_interrupted() {
     if let Some(signal @ 1..) = SIGNAL.get().map(|caught| caught.load(Ordering::Relaxed)) {
         let _ = low_level::emulate_default_handler(signal as i32);
     }

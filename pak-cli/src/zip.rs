@@ -45,7 +45,7 @@ impl Zip {
     /// Reads every file to its end, which checks its CRC, and returns what went wrong.
     pub fn find_damage(&self) -> Result<Vec<Failure>> {
         let total = self.leaves().map(|(_, leaf)| leaf.size()).fold(0, u64::saturating_add);
-        let (mut tick, mut done) = (progress::ticker("Verifying"), 0);
+        let (mut tick, mut done) = (progress::reporter("Verifying"), 0);
         let (mut damage, mut buffer) = (Vec::new(), vec![0; 256 << 10]);
         for (name, _) in self.leaves().filter(|(_, leaf)| !leaf.is_folder()) {
             let mut file = self.resolver.open(name)?;

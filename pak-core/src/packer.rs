@@ -9,9 +9,9 @@ use crate::listener::Listener;
 use pak_base::codec::Codec;
 use pak_base::error::{Context, Error, ErrorKind, Result};
 use pak_base::progress::{Meter, Progress};
-use pak_base::sys;
 use pak_base::walk::Warning;
 use pak_base::write::{Plan, Settings};
+use pak_base::{name, sys};
 
 /// Packs a folder, to the same bytes as `include_pak!` with the same options.
 ///
@@ -62,6 +62,13 @@ impl<'a> Packer<'a> {
     /// Packs what these patterns cover even if it looks like clutter, as `.git` and `.env` do.
     pub fn keep(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
         self.settings.keep.extend(owned(patterns));
+        self
+    }
+
+    /// Stores every name inside `folder`, so that `a.ttf` becomes `fonts/a.ttf`. Patterns apply to
+    /// the names without it.
+    pub fn prefix(mut self, folder: &str) -> Self {
+        folder.clone_into(&mut self.settings.prefix);
         self
     }
 
@@ -149,7 +156,8 @@ impl<'a> Packer<'a> {
         let mut plan = self.plan()?;
         let stats = plan.stat_without(path.as_ref())?;
         self.listener.examine(&plan.sources, &stats, &self.settings.keep);
-        Ok(plan.sources.into_iter().map(|source| (source.name, source.path)).collect())
+        let listed = plan.sources.iter();
+        Ok(listed.map(|source| (plan.stored_name(source).into(), source.path.clone())).collect())
     }
 
     fn run(mut self, path: &Path) -> Result<()> {
@@ -165,7 +173,8 @@ impl<'a> Packer<'a> {
         })
     }
 
-    fn plan(&self) -> Result<Plan> {
+    fn plan(&mut self) -> Result<Plan> {
+        self.settings.prefix = name::normalize(&self.settings.prefix)?.into_owned();
         // A computed list that came out empty must not ship the whole folder.
         if self.is_selective && self.settings.include.is_empty() {
             let why = "was given an empty `include` list; leave it out to pack everything";

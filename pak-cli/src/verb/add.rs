@@ -5,7 +5,7 @@ use pak_core::Editor;
 use pak_core::name::from_path;
 
 use crate::failure::{Failure, Result};
-use crate::options::{Compressing, Skips};
+use crate::options::{CompressionOptions, WalkOptions};
 use crate::output::{self, quoted};
 use crate::{destination, progress};
 
@@ -32,36 +32,41 @@ pub struct Add {
     directory: Option<PathBuf>,
 
     #[command(flatten)]
-    skips: Skips,
+    walk: WalkOptions,
 
     #[command(flatten)]
-    compression: Compressing,
+    compression: CompressionOptions,
 }
 
 impl Add {
     pub fn run(self) -> Result {
-        let names = self.paths.iter().map(|path| name_of(path)).collect::<Result<Vec<_>>>()?;
+        let prefix = Path::new(self.walk.prefix());
+        let names = self.paths.iter().map(|path| stored_name(prefix, path));
+        let names = names.collect::<Result<Vec<_>>>()?;
+        let directory = self.directory.unwrap_or_default();
+        let paths: Vec<_> = self.paths.iter().map(|path| directory.join(path)).collect();
+        self.walk.warn_of_unused_keeps(&paths);
+
         let editor = progress::waiting_for(&self.pak, || Editor::open_or_create(&self.pak))?;
         let mut editor = self
             .compression
-            .for_editor(editor)?
-            .exclude(self.skips.exclude)
-            .keep(self.skips.keep)
+            .apply_to(editor)?
+            .exclude(&self.walk.exclude)
+            .keep(&self.walk.keep)
             .on_warning(|warning| output::warn(warning))
             .on_progress(progress::bar("Adding"));
-        let directory = self.directory.unwrap_or_default();
-        for (name, path) in names.iter().zip(&self.paths) {
-            editor.add_path(name, directory.join(path))?;
+        for (name, path) in names.iter().zip(&paths) {
+            editor.add_path(name, path)?;
         }
         editor.commit()?;
-        destination::warn_of_names(&self.pak, &names);
+        destination::warn_of_unportable_names(&self.pak, &names);
         Ok(())
     }
 }
 
-fn name_of(path: &Path) -> Result<String> {
+fn stored_name(prefix: &Path, path: &Path) -> Result<String> {
     if path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
-        return Ok(from_path(path)?);
+        return Ok(from_path(&prefix.join(path))?);
     }
     Err(Failure::Error(format!(
         "{} cannot be a name in a pack: it is absolute or holds `..`; give the folder with -C, \

@@ -17,7 +17,7 @@ pub struct Completions {
 
 impl Completions {
     pub fn run(self) -> Result {
-        // Through memory, since the generator panics on a closed pipe.
+        // The script is collected first, because the generator panics if it meets a closed pipe.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "pak", &mut script);
         Ok(output::print(|out| out.write_all(&script))?)

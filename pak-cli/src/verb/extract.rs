@@ -42,15 +42,16 @@ pub struct Extract {
 
     /// The most to write, such as 500M, 20G or unlimited [default: 32 times the pack's size, and at
     /// least 64M]
-    #[arg(long, value_name = "SIZE", value_parser = size)]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     max_size: Option<u64>,
 }
 
 impl Extract {
     pub fn run(mut self) -> Result {
         let archives = self.container.open()?;
-        let packs: Vec<_> = archives.iter().map(|archive| &archive.pack).collect();
-        self.names.extend(self.globs.covered(&self.container.path, &packs)?);
+        let rows = archives.iter().flat_map(|archive| archive.pack.descriptors());
+        let entries = rows.map(|row| (row.name(), row.is_dir()));
+        self.names.extend(self.globs.covered(&self.container.path, entries)?);
         match &archives[..] {
             [lone] if self.names.is_empty() => self.write(lone.pack.extractor()),
             [lone] => self.write(lone.pack.extractor().only(&self.names)),
@@ -95,7 +96,7 @@ impl Extract {
 }
 
 /// Parses a size as people write it. Every unit is a power of 1024.
-fn size(text: &str) -> Result<u64, &'static str> {
+fn parse_size(text: &str) -> Result<u64, &'static str> {
     const EXPECTED: &str = "expected a size such as 4096, 500M or 1.5G, or `unlimited`";
     let text = text.trim().to_ascii_lowercase();
     if text == "unlimited" {
@@ -116,15 +117,15 @@ fn size(text: &str) -> Result<u64, &'static str> {
 
 #[cfg(test)]
 mod tests {
-    use super::size;
+    use super::parse_size;
 
     #[test]
     fn sizes_as_people_write_them() {
         for (text, bytes) in [("7", 7), ("2k", 2048), ("1.5 GiB", 3 << 29), ("500MB", 500 << 20)] {
-            assert_eq!(size(text), Ok(bytes), "{text}");
+            assert_eq!(parse_size(text), Ok(bytes), "{text}");
         }
         for text in ["", "G", "-1", "1e9", "inf", "5 parsecs"] {
-            assert!(size(text).is_err(), "{text}");
+            assert!(parse_size(text).is_err(), "{text}");
         }
     }
 }

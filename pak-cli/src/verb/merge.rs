@@ -6,7 +6,7 @@ use pak_core::name::folders_above;
 use crate::bundle::Reading;
 use crate::failure::Result;
 use crate::leaf::{Leaf, Leaves};
-use crate::options::Compressing;
+use crate::options::CompressionOptions;
 use crate::{destination, names};
 
 /// Combine packs, executables and folders into one pack; the later wins
@@ -32,7 +32,7 @@ pub struct Merge {
     reading: Reading,
 
     #[command(flatten)]
-    compression: Compressing,
+    compression: CompressionOptions,
 }
 
 impl Merge {

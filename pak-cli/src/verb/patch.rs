@@ -8,7 +8,7 @@ use crate::bundle::Reading;
 use crate::compare::Comparer;
 use crate::failure::{Failure, Result};
 use crate::leaf::{Leaf, Leaves};
-use crate::options::Compressing;
+use crate::options::CompressionOptions;
 use crate::output::quoted;
 use crate::{destination, names};
 
@@ -38,7 +38,7 @@ pub struct Patch {
     reading: Reading,
 
     #[command(flatten)]
-    compression: Compressing,
+    compression: CompressionOptions,
 }
 
 impl Patch {

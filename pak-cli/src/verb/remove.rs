@@ -30,7 +30,9 @@ impl Remove {
     pub fn run(mut self) -> Result {
         let mut editor = progress::waiting_for(&self.pak, || Editor::open(&self.pak))?;
         // The editor holds the lock, so this is the pack that it will change.
-        self.names.extend(self.globs.covered(&self.pak, &[&PakFile::open(&self.pak)?])?);
+        let pack = PakFile::open(&self.pak)?;
+        let entries = pack.descriptors().map(|row| (row.name(), row.is_dir()));
+        self.names.extend(self.globs.covered(&self.pak, entries)?);
         editor.remove_all(&self.names)?;
         Ok(editor.commit()?)
     }

@@ -30,7 +30,7 @@ impl Rename {
         let mut editor = progress::waiting_for(&self.pak, || Editor::open(&self.pak))?;
         editor.rename(&self.from, &self.to)?;
         editor.commit()?;
-        destination::warn_of_names(&self.pak, &[normalize(&self.to)?]);
+        destination::warn_of_unportable_names(&self.pak, &[normalize(&self.to)?]);
         Ok(())
     }
 }

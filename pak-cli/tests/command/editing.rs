@@ -207,3 +207,22 @@ fn create_warns_when_it_replaces_a_read_only_pack() {
     home.fails("create a.pak in/art", 0, &["warning: `a.pak` is read-only"]);
     assert_eq!(home.ok("list a.pak"), "wall.tga\n");
 }
+
+#[test]
+fn a_prefix_goes_before_every_name_and_patterns_do_not_see_it() {
+    let home = packed(&[("a", "1"), ("b", "2")]);
+    home.ok("create b.pak in --prefix ui\\fonts/ --exclude /b");
+    home.ok("add b.pak -C in b . --prefix dlc --exclude /a");
+    assert_eq!(home.ok("list b.pak"), "dlc/b\nui/fonts/a\n");
+    home.fails("create b.pak in --prefix ../up", 2, &["--prefix", "`..`"]);
+}
+
+#[test]
+fn a_keep_that_an_exclude_overrules_is_warned_of() {
+    let home = packed(&[("a", "1"), ("drafts/final.txt", "2"), (".git/HEAD", "3")]);
+    for verb in ["create b.pak in", "add b.pak in"] {
+        let overruled = format!("{verb} --exclude drafts/ --keep final.txt");
+        home.fails(&overruled, 0, &["warning: --keep `final.txt` has no effect", "--exclude"]);
+        home.ok(&format!("{verb} --exclude drafts/ --keep .git"));
+    }
+}
