@@ -1,7 +1,9 @@
 //! The arguments of `include_pak!`.
 
+use pak_base::codec::Codec;
 use pak_base::name::{Pattern, normalize, suggestion};
 use pak_base::write::{Settings, check_align};
+use proc_macro2::Span;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Error, Ident, LitBool, LitInt, LitStr, Result, Token, bracketed, token};
@@ -29,9 +31,9 @@ pub(crate) struct Args {
     pub include: Vec<LitStr>,
     pub exclude: Vec<LitStr>,
     pub keep: Vec<LitStr>,
-    /// In its stored form.
+    /// The folder to put every name in, already normalised.
     pub prefix: String,
-    pub optional: bool,
+    pub optional: Optional,
     pub debug: DebugMode,
     pub mtime: bool,
     pub compression: compress::Options,
@@ -43,16 +45,28 @@ pub(crate) struct Args {
     align: Option<usize>,
 }
 
-/// What a build with `debug_assertions` does about the source folder.
+/// Which builds may do without the asset folder.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Optional {
+    Never,
+    /// All but a release build.
+    InDebug,
+    Always,
+}
+
+/// Where a build with `debug_assertions` gets its assets.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum DebugMode {
+    /// From the asset folder, and failing that from the embedded archive.
     Overlay,
+    /// From the asset folder alone. Nothing is embedded.
     Loose,
+    /// From the embedded archive alone, as in a release build.
     Embedded,
 }
 
 impl Args {
-    /// Whether a debug build packs otherwise than a release build.
+    /// Whether a debug build embeds a different archive from a release build, or none.
     pub fn depends_on_profile(&self) -> bool {
         self.debug == DebugMode::Loose
             || (self.debug == DebugMode::Overlay && self.compression.is_on())
@@ -67,7 +81,7 @@ impl Args {
             prefix: self.prefix.clone(),
             align: self.align,
             mtime: self.mtime,
-            optional: self.optional,
+            optional: self.optional != Optional::Never,
             ..self.compression.settings()
         }
     }
@@ -80,9 +94,11 @@ impl Args {
             "keep" => self.keep = patterns(input)?,
             "prefix" => self.prefix = folder_name(input)?,
             "align" => self.align = Some(alignment(input)?),
-            "optional" => self.optional = flag(input)?,
+            "optional" => self.optional = optional(input)?,
             "mtime" => self.mtime = flag(input)?,
-            "compress" | "level" | "store" => self.compression.parse(name, input)?,
+            "compress" => self.compression.codec = Some(codec(input)?),
+            "level" => self.compression.level = Some(level(input)?),
+            "store" => self.compression.store = Some((patterns(input)?, name.span())),
             "track" => self.files_suffice = files_suffice(input)?,
             "allow_loose_release" => self.allow_loose_release = flag(input)?,
             _ => self.debug = debug_mode(input)?,
@@ -100,7 +116,7 @@ impl Args {
             keep: Vec::new(),
             cases: Vec::new(),
             prefix: String::new(),
-            optional: false,
+            optional: Optional::Never,
             debug: DebugMode::Overlay,
             align: None,
             mtime: false,
@@ -193,6 +209,29 @@ fn alignment(input: ParseStream<'_>) -> Result<usize> {
     let align =
         literal.base10_parse().map_err(|_| refuse(&"expected a power of two from 1 to 4096"))?;
     check_align(align).map_err(|error| refuse(&error))
+}
+
+fn codec(input: ParseStream<'_>) -> Result<(Codec, Span)> {
+    let literal: LitStr = expect(input, "\"deflate\" or \"zstd\"")?;
+    let codec = literal.value().parse().map_err(|error| Error::new(literal.span(), error))?;
+    Ok((codec, literal.span()))
+}
+
+fn level(input: ParseStream<'_>) -> Result<(u32, Span)> {
+    let literal: LitInt = expect(input, "a whole number, such as 6")?;
+    Ok((literal.base10_parse()?, literal.span()))
+}
+
+fn optional(input: ParseStream<'_>) -> Result<Optional> {
+    const WANTED: &str = "\"debug\", `true` or `false`";
+    if input.peek(LitBool) {
+        return Ok(if flag(input)? { Optional::Always } else { Optional::Never });
+    }
+    let literal: LitStr = expect(input, WANTED)?;
+    match literal.value().as_str() {
+        "debug" => Ok(Optional::InDebug),
+        _ => Err(Error::new(literal.span(), format!("expected {WANTED}"))),
+    }
 }
 
 fn flag(input: ParseStream<'_>) -> Result<bool> {

@@ -8,7 +8,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use syn::{Error, Result};
 
-use crate::args::{Args, DebugMode};
+use crate::args::{Args, DebugMode, Optional};
 use crate::compiler::Compiler;
 use crate::embed::{PORTABLE, Payload};
 use crate::folder::Folder;
@@ -128,8 +128,10 @@ pub(crate) fn archive(
         args.prefix.is_ascii() && folder.plan.sources.iter().all(|source| source.name.is_ascii());
     let alphabet = if is_ascii { quote!(ASCII) } else { quote!(UNICODE) };
     let source = source_folder(runtime, args, folder);
+    let refusal = refuse_unbuilt_release(args, folder, &compiler);
     let (core, label, mtime) = (&runtime.core, &folder.label, args.mtime);
     Ok(quote!({
+        #refusal
         #tracking
         fn cache() -> &'static #core::Cache {
             static CACHE: #core::Cache = #core::Cache::new();
@@ -147,6 +149,23 @@ pub(crate) fn archive(
         };
         #core::embedded(&PARTS)
     }))
+}
+
+/// Under `optional = "debug"`, an item that fails a release build if there is nothing to embed.
+fn refuse_unbuilt_release(
+    args: &Args,
+    folder: &Folder,
+    compiler: &Compiler,
+) -> Option<TokenStream> {
+    // sccache probes in the same way for `cargo check`, so the error is left to the real pass.
+    if args.optional != Optional::InDebug || !compiler.needs_data() || compiler.is_cache_probe() {
+        return None;
+    }
+    let error = Error::new(args.path.span(), folder.explain_unbuilt()?).into_compile_error();
+    // A release profile that turns debug assertions on still makes a program that is shipped.
+    let condition =
+        (!compiler.is_optimised_release()).then(|| quote!(#[cfg(not(debug_assertions))]));
+    Some(quote!(#condition const _: () = { #error };))
 }
 
 fn source_folder(runtime: &Runtime, args: &Args, folder: &Folder) -> TokenStream {

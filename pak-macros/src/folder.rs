@@ -1,26 +1,35 @@
-//! From the path that the user wrote to a listed folder.
+//! Finding the asset folder from the path that the user wrote, and listing it.
 
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs};
 
 use pak_base::error::{quoted, quoted_path};
-use pak_base::name::suggestion;
+use pak_base::name::{self, suggestion};
 use pak_base::sys::is_absent;
+use pak_base::walk::Listed;
 use pak_base::write::{Plan, Settings};
 use syn::{Error, LitStr};
 
-use crate::args::Args;
+use crate::args::{Args, Optional};
 
+const CREATE_OR_ALLOW: &str = "if another tool builds it, `optional = \"debug\"` lets debug builds \
+    do without it; otherwise create it, correct the path (which is relative to Cargo.toml), or add \
+    `optional = true` if a release may lack it too";
+const BUILD_FIRST: &str =
+    "build that folder first, since `optional = \"debug\"` does not let a release do without it";
+
+/// An asset folder that has been found and listed.
 pub(crate) struct Folder {
-    /// Absolute. `None` for an `optional` folder whose path has a variable with no value.
+    /// The absolute path. It is `None` if the folder is `optional` and a variable in its path has
+    /// no value.
     pub path: Option<PathBuf>,
-    /// What run-time messages call it, which must not be a path of the build machine.
+    /// What run-time messages call the folder. This never reveals a path of the build machine.
     pub label: String,
-    /// False only for an `optional` folder.
+    /// Only an `optional` folder can be missing.
     pub exists: bool,
     pub settings: Settings,
     pub plan: Plan,
-    /// The environment variables that decided any of this.
+    /// The environment variables that were read. A change to one must rebuild the crate.
     pub variables: Vec<String>,
 }
 
@@ -29,8 +38,8 @@ impl Folder {
         let mistake = |message: String| Error::new(args.path.span(), message);
         let written = args.path.value();
         let mut variables = Vec::new();
-        let path = locate(&written, args.optional, &mut variables).map_err(mistake)?;
         let settings = args.settings();
+        let path = locate(&written, settings.optional, &mut variables).map_err(mistake)?;
         if settings.mtime {
             variables.push("SOURCE_DATE_EPOCH".to_owned());
         }
@@ -42,7 +51,9 @@ impl Folder {
                 let culprit: &LitStr = failure.include.map_or(&args.path, |at| &args.include[at]);
                 Error::new(culprit.span(), failure.error)
             })?,
-            Some(path) if !args.optional => return Err(mistake(explain_missing(path))),
+            Some(path) if args.optional == Optional::Never => {
+                return Err(mistake(explain_missing(path, CREATE_OR_ALLOW)));
+            }
             _ => Plan::empty(&settings).map_err(|error| mistake(error.to_string()))?,
         };
 
@@ -52,6 +63,24 @@ impl Folder {
         };
         Ok(Self { path, label, exists, settings, plan, variables })
     }
+
+    /// The error for a release build under `optional = "debug"`, if there is nothing to embed.
+    pub fn explain_unbuilt(&self) -> Option<String> {
+        let Some(path) = &self.path else {
+            let label = quoted(&self.label);
+            return Some(format!(
+                "a variable in the path {label} has no value; set it, and {BUILD_FIRST}"
+            ));
+        };
+        if !self.exists {
+            return Some(explain_missing(path, BUILD_FIRST));
+        }
+        let is_placeholder = |item: &Listed| item.is_dir || name::base(&item.name).starts_with('.');
+        let is_unbuilt = self.plan.sources.iter().all(is_placeholder);
+        is_unbuilt.then(|| {
+            format!("the folder {} has no file to embed yet; {BUILD_FIRST}", quoted_path(path))
+        })
+    }
 }
 
 /// The folder that holds the crate's `Cargo.toml`.
@@ -59,6 +88,7 @@ pub(crate) fn package_folder() -> Option<PathBuf> {
     std::path::absolute(env::var_os("CARGO_MANIFEST_DIR")?).ok()
 }
 
+/// The absolute path that `written` stands for. The variables in it are added to `variables`.
 fn locate(
     written: &str,
     optional: bool,
@@ -67,7 +97,7 @@ fn locate(
     if written.is_empty() {
         return Err("the path is empty; write \".\" to mean the crate's own folder".to_owned());
     }
-    // So that a path written on Windows builds everywhere.
+    // A path that was written on Windows should build everywhere.
     let written = if cfg!(windows) { written.to_owned() } else { written.replace('\\', "/") };
     let mut lacks_value = false;
     let path = PathBuf::from(expand_variables(&written, &mut |name| {
@@ -87,8 +117,8 @@ fn locate(
     Ok(Some(tidy(&path.map_err(|cause| cause.to_string())?)))
 }
 
-/// Drops each `.`, and each `..` along with the real folder before it. After a link, `..` leads
-/// somewhere else, so it stays.
+/// Removes each `.` from `path`, and each `..` together with the folder before it. A `..` after a
+/// symbolic link stays, because it leads to the parent of the link's target.
 pub(crate) fn tidy(path: &Path) -> PathBuf {
     let mut tidied = PathBuf::new();
     for component in path.components() {
@@ -141,7 +171,8 @@ fn expand_variables(
     Ok(expanded + text)
 }
 
-fn explain_missing(path: &Path) -> String {
+/// Says that the folder at `path` is missing. `remedy` is the advice, unless the cause is evident.
+fn explain_missing(path: &Path, remedy: &str) -> String {
     // Only `cargo package` writes this file. There, `optional` would publish a crate with no assets.
     if let Some(package) = package_folder().filter(|it| it.join("Cargo.toml.orig").exists()) {
         let why = if path.starts_with(package) {
@@ -162,9 +193,7 @@ fn explain_missing(path: &Path) -> String {
         .collect();
     let folders: Vec<_> = folders.iter().map(String::as_str).collect();
     let near = suggestion(&path.file_name().unwrap_or_default().to_string_lossy(), &folders);
-    let otherwise =
-        "; create it, correct the path (which is relative to Cargo.toml), or add `optional = true`";
-    let fix = if near.is_empty() { otherwise } else { &near };
+    let fix = if near.is_empty() { format!("; {remedy}") } else { near };
     format!("the folder {} does not exist{fix}", quoted_path(path))
 }
 

@@ -2,9 +2,9 @@
 
 use std::process::Command;
 
-use test_support::Tree;
+use test_support::{Tree, assert_mentions};
 
-use crate::project::{DEBUG, Project, RELEASE, holds, stdout};
+use crate::project::{DEBUG, Project, RELEASE, holds, stdout, succeed};
 
 #[test]
 fn a_release_executable_stands_alone() {
@@ -48,6 +48,32 @@ fn loose_embeds_nothing_in_debug_and_everything_in_release() {
     project.assert_fresh(DEBUG);
     assert_eq!(project.read_through(DEBUG, &["a"]), "final");
     assert_eq!(project.run(RELEASE), "a=final");
+}
+
+#[test]
+fn only_a_release_needs_a_folder_that_is_optional_in_debug() {
+    let project = Project::new(r#""web/dist", optional = "debug""#);
+    let refused = |arguments: &str, cause: &str| {
+        let log = project.failure(arguments);
+        assert_mentions(log, &[cause, "build that folder first", "due to 1 previous error"]);
+    };
+    assert_eq!(project.run(DEBUG), "");
+    succeed(&mut project.cargo("check --release"));
+    succeed(&mut project.cargo("doc --release --no-deps"));
+    refused("build --release", "dist` does not exist");
+
+    project.write("web/dist/.gitkeep", "");
+    assert_eq!(project.run(DEBUG), ".gitkeep=");
+    refused("build --release", "has no file to embed");
+    refused("build --release --config profile.release.package.app.debug-assertions=true", "dist`");
+    refused("build --config profile.dev.package.app.debug-assertions=false", "dist`");
+
+    project.write("web/dist/index.html", "1");
+    assert_eq!(project.run(RELEASE), ".gitkeep= index.html=1");
+
+    project.set_arguments(r#""$UNSET_FOR_SURE", optional = "debug", debug = "loose""#);
+    assert_eq!(project.run(DEBUG), "");
+    refused("build --release", "`$UNSET_FOR_SURE` has no value");
 }
 
 #[test]

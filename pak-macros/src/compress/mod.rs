@@ -8,38 +8,22 @@ use pak_base::error::ErrorKind;
 use pak_base::write::{Compression, Memo, Plan, Settings};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
-use syn::parse::ParseStream;
-use syn::{Error, Ident, LitInt, LitStr, Result};
+use syn::{Error, LitStr, Result};
 
-use crate::args::{expect, patterns};
 use crate::runtime::Runtime;
 use crate::staging::Staging;
 
-/// Each option that was given, with the place to blame for it.
+/// Each option that was given, with the place at which to report a mistake in it.
 #[derive(Default)]
 pub(crate) struct Options {
-    codec: Option<(Codec, Span)>,
-    level: Option<(u32, Span)>,
-    store: Option<(Vec<LitStr>, Span)>,
+    pub codec: Option<(Codec, Span)>,
+    pub level: Option<(u32, Span)>,
+    pub store: Option<(Vec<LitStr>, Span)>,
 }
 
 impl Options {
-    /// Parses the value of `name`, which is one of the three.
-    pub fn parse(&mut self, name: &Ident, input: ParseStream<'_>) -> Result<()> {
-        if name == "compress" {
-            let literal: LitStr = expect(input, "\"deflate\" or \"zstd\"")?;
-            let codec = literal.value().parse().map_err(|why| Error::new(literal.span(), why))?;
-            self.codec = Some((codec, literal.span()));
-        } else if name == "level" {
-            let literal: LitInt = expect(input, "a whole number, such as 6")?;
-            self.level = Some((literal.base10_parse()?, literal.span()));
-        } else {
-            self.store = Some((patterns(input)?, name.span()));
-        }
-        Ok(())
-    }
-
-    /// Checks them against each other, in every build, so that release holds no surprise.
+    /// Checks the options against each other. Builds that compress nothing do so too, so that a
+    /// mistake does not first show in a release build.
     pub fn check(&self) -> Result<()> {
         let Err(error) = Compression::new(&self.settings()) else { return Ok(()) };
         let culprit = match (&self.codec, &self.level, &self.store) {
@@ -64,8 +48,8 @@ impl Options {
         }
     }
 
-    /// An item that fails to compile unless the library can decode what is packed. The macro may
-    /// have the feature when the library has not, since Cargo resolves the two apart.
+    /// An item that fails to compile unless the library can decode what is packed. Cargo resolves
+    /// the features of macros separately, so this crate may have a codec that the library lacks.
     pub fn require_decoder(&self, runtime: &Runtime) -> TokenStream {
         let Some((codec, span)) = self.codec else { return TokenStream::new() };
         let (core, flag) = (&runtime.core, format_ident!("HAS_{}", codec.name().to_uppercase()));
