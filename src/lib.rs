@@ -191,17 +191,30 @@ macro_rules! asset {
 /// }
 /// ```
 ///
-/// The function gets the case, and the whole folder in which to find the case's companions. It may
-/// return a `Result`. Put both in a module, not in a function. Outside `cfg(test)` the macro expands
-/// to nothing.
+/// The function is given the *case*, which is the file under test, and the whole folder, in which
+/// it can find related files such as the expected output. It may return a `Result`. Put the macro
+/// and the function in a module, not in a function. Outside `cfg(test)` the macro expands to nothing.
 ///
-/// `cases` are patterns, and default to every file. One that covers nothing is an error, as is a
-/// folder with no file, unless it is `optional` and missing. The other arguments are those of
-/// [`include_pak!`], but the files are embedded whatever `debug` says.
+/// **`#[ignore]` and `#[should_panic]` do nothing on the function**, and the compiler does not say
+/// so. The function is not itself a test. Use `ignore` or `fails`, or write the attribute inside the
+/// macro, where it goes on each test.
 ///
-/// The tests are in a module named after the function: `nested/A.in` is
-/// `ends_its_line::nested_a_in`. Where files would share a name, the later ones get `_2`, `_3` and
-/// so on, and a failing test prints which file it had.
+/// | Argument | Meaning |
+/// |---|---|
+/// | `#[..]` before the name | Puts that attribute on each test: `test_each!(#[should_panic] rejects, "tests/invalid")`. |
+/// | `async` before the name | Awaits the function. Name the runtime too: `test_each!(#[tokio::test] async fetches, "tests/cases")`. |
+/// | `cases = [..]` | Makes tests only for the files that these patterns cover. The default is every file. |
+/// | `folders = [..]` | Makes a test for each folder that a pattern matches, such as `"/*"`. The function's first argument is then the folder's name, a `&'static str`. |
+/// | `ignore = [..]` | Marks these cases `#[ignore]`, so that they run only under `--ignored`. |
+/// | `fails = [..]` | Marks these cases as known failures. Each passes while it panics or returns an error, and fails once it no longer does. |
+/// | any option of [`include_pak!`] | As there, except that the files are embedded whatever `debug` says. |
+///
+/// A pattern that covers no case is an error. So is a folder with no file, unless it is `optional`
+/// and missing.
+///
+/// The tests are in a module named after the function, so `nested/A.in` becomes
+/// `ends_its_line::nested_a_in`. Where cases would share a name, the later ones get `_2`, `_3` and
+/// so on. A failing test prints the path of its case.
 #[macro_export]
 macro_rules! test_each {
     ($($arguments:tt)*) => {

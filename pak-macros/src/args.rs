@@ -40,8 +40,6 @@ pub(crate) struct Args {
     /// Whether `track = "files"` says that an added file may go unnoticed.
     pub files_suffice: bool,
     pub allow_loose_release: bool,
-    /// Only `test_each!` has these.
-    pub cases: Vec<LitStr>,
     align: Option<usize>,
 }
 
@@ -89,7 +87,6 @@ impl Args {
     fn parse_option(&mut self, name: &Ident, input: ParseStream<'_>) -> Result<()> {
         match name.to_string().as_str() {
             "include" => self.include = some_patterns(name, input)?,
-            "cases" => self.cases = some_patterns(name, input)?,
             "exclude" => self.exclude = patterns(input)?,
             "keep" => self.keep = patterns(input)?,
             "prefix" => self.prefix = folder_name(input)?,
@@ -106,15 +103,19 @@ impl Args {
         Ok(())
     }
 
-    /// Parses the folder, then any of `include_pak!`'s options and the `extra` ones.
-    pub fn parse_with(input: ParseStream<'_>, extra: &[&str]) -> Result<Self> {
+    /// Parses the folder, then any of `include_pak!`'s options and the `extra` ones, whose values
+    /// `parse_extra` reads.
+    pub fn parse_with(
+        input: ParseStream<'_>,
+        extra: &[&str],
+        parse_extra: &mut dyn FnMut(&Ident, ParseStream<'_>) -> Result<()>,
+    ) -> Result<Self> {
         let wanted = "the folder as a string literal, such as \"assets\" or \"$OUT_DIR/web\"";
         let mut args = Self {
             path: expect(input, wanted)?,
             include: Vec::new(),
             exclude: Vec::new(),
             keep: Vec::new(),
-            cases: Vec::new(),
             prefix: String::new(),
             optional: Optional::Never,
             debug: DebugMode::Overlay,
@@ -136,7 +137,11 @@ impl Args {
                     format!("`{name}` needs a value: `{name} = ...`"),
                 ));
             }
-            args.parse_option(&name, input)?;
+            if extra.iter().any(|option| name == option) {
+                parse_extra(&name, input)?;
+            } else {
+                args.parse_option(&name, input)?;
+            }
             seen.push(name);
         }
         args.compression.check().map(|()| args)
@@ -145,7 +150,7 @@ impl Args {
 
 impl Parse for Args {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
-        Self::parse_with(input, &[])
+        Self::parse_with(input, &[], &mut |_, _| Ok(()))
     }
 }
 
@@ -192,7 +197,7 @@ pub(crate) fn patterns(input: ParseStream<'_>) -> Result<Vec<LitStr>> {
     Ok(patterns)
 }
 
-fn some_patterns(option: &Ident, input: ParseStream<'_>) -> Result<Vec<LitStr>> {
+pub(crate) fn some_patterns(option: &Ident, input: ParseStream<'_>) -> Result<Vec<LitStr>> {
     let empty =
         input.error(format!("an empty `{option}` matches nothing; remove it to take every file"));
     Some(patterns(input)?).filter(|patterns| !patterns.is_empty()).ok_or(empty)

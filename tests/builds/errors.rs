@@ -58,6 +58,11 @@ const MISTAKES: &[(&str, &str)] = &[
     (r#"test_each!(f, "assets", ^case = ["a"])"#, "did you mean `cases`?"),
     (r#"test_each!(f, "assets", cases = ^[])"#, "an empty `cases` matches nothing"),
     (r#"test_each!(f, "assets", cases = ["a", ^"*.in"])"#, "`*.in` covers no file in `assets`"),
+    (r#"test_each!(f, "assets", folders = [^"/a"])"#, "`/a` covers no folder in `assets`"),
+    (r#"test_each!(f, "assets", cases = ["a"], ^folders = ["*"])"#, "keep `cases` or `folders`"),
+    (r#"test_each!(f, "assets", cases = ["a"], ignore = [^"c"])"#, "`c` covers no case"),
+    (r#"test_each!(f, "assets", folders = ["*"], fails = [^"c"])"#, "`c` covers no case"),
+    (r#"test_each!(#[ignore] ^async f, "assets")"#, "needs a runtime"),
     (r#"test_each!(^absent, "assets")"#, "expected function"),
     (r#"test_each!(^main, "assets")"#, "takes 0 arguments"),
 ];

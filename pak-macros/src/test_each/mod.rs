@@ -1,16 +1,19 @@
 //! `test_each!`: a module with an archive, and a test for each case in it.
 
+mod cases;
+#[cfg(test)]
+#[allow(dead_code, reason = "it is declared only so that it is formatted and linted")]
+mod harness;
 mod names;
+mod suite;
 
-use pak_base::error::quoted;
-use pak_base::name::Pattern;
-use pak_base::walk::Listed;
+use pak_base::name;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
-use syn::parse::{ParseStream, Parser};
-use syn::{Error, Result, Token};
+use syn::{Error, Result};
 
-use crate::args::{Args, DebugMode, expect};
+use self::cases::Case;
+use self::suite::Suite;
 use crate::folder::Folder;
 use crate::runtime::Runtime;
 
@@ -19,83 +22,74 @@ pub(crate) fn expand(runtime: &Runtime, input: TokenStream) -> TokenStream {
 }
 
 fn module(runtime: &Runtime, input: TokenStream) -> Result<TokenStream> {
-    let (function, args) = parse.parse2(input)?;
-    let folder = Folder::open(&args)?;
-    let cases = cases(&args, &folder)?;
-    let archive = crate::expand::archive(runtime, &args, &folder, true)?;
+    let suite: Suite = syn::parse2(input)?;
+    let folder = Folder::open(&suite.args)?;
+    let cases = cases::find(&suite, &folder)?;
+    let archive = crate::expand::archive(runtime, &suite.args, &folder, true)?;
+    let requirement = suite.args.compression.require_decoder(runtime);
 
-    let files: Vec<_> = cases.iter().map(|case| case.name.as_str()).collect();
-    let mut tests = TokenStream::new();
-    for (case, test) in cases.iter().zip(names::for_cases(&files)) {
-        let case = folder.plan.stored_name(case);
-        let test = Ident::new(&test, Span::call_site());
-        tests.extend(quote! {
-            #[::core::prelude::v1::test]
-            fn #test() -> impl ::std::process::Termination { Run(#case) }
-        });
-    }
-    // In one place, so that a wrong signature is one error, at the function's name.
-    let call = quote_spanned!(function.span()=> super::#function(case, fixtures));
-    let signature = quote_spanned!(function.span()=> (case, fixtures));
-    let (core, requirement) = (&runtime.core, args.compression.require_decoder(runtime));
-    // No test's name has an ASCII capital, so none clashes with these.
+    let case_names: Vec<_> = cases.iter().map(|case| case.name.as_str()).collect();
+    let test_names = names::for_cases(&case_names);
+    let tests = cases.iter().zip(test_names).map(|(case, name)| test(&suite, case, &name));
+
+    let harness: TokenStream = include_str!("harness.rs").parse()?;
+    let (core, function, runner) = (&runtime.core, &suite.function, runner(&suite));
+    // An attribute may be a macro that the user has imported, or may mention one of their items.
+    let imports = (!suite.attributes.is_empty()).then(|| quote! { use super::*; });
+    // No test's name has an ASCII capital, so none clashes with the other items here.
     Ok(quote! {
         #[allow(dead_code, non_snake_case)]
         mod #function {
+            #imports
             #requirement
             static FIXTURES: #core::EmbeddedPak = #archive;
-
-            fn Run(name: &str) -> impl ::std::process::Termination {
-                ::std::println!("case: {name}");
-                let #signature = (FIXTURES.pak().get(name).expect("it was embedded"), FIXTURES.pak());
-                #call
-            }
-
-            #tests
+            mod Harness { #harness }
+            #runner
+            #(#tests)*
         }
     })
 }
 
-fn parse(input: ParseStream<'_>) -> Result<(Ident, Args)> {
-    let wanted = "a function's name and a folder: `test_each!(parses, \"tests/cases\")`";
-    let function = expect(input, wanted)?;
-    expect::<Token![,]>(input, wanted)?;
-    let mut args = Args::parse_with(input, &["cases"])?;
-    // The tests are fixed when they are compiled, so their files must be too.
-    args.debug = DebugMode::Embedded;
-    Ok((function, args))
+/// The function `Run`, which every test calls. It holds the only call of the user's function, so
+/// that a wrong signature gives one error, at the function's name.
+fn runner(suite: &Suite) -> TokenStream {
+    let Suite { function, asyncness, .. } = suite;
+    let first_argument = if suite.folders.is_empty() {
+        quote!(FIXTURES.pak().get(test.name).expect("the case was embedded"))
+    } else {
+        quote!(test.name)
+    };
+    let arguments = quote_spanned!(function.span()=> (case, fixtures));
+    let run = match asyncness {
+        Some(_) => {
+            let call = quote_spanned!(function.span()=> super::#function #arguments.await);
+            quote!(test.run_async(async { #call }).await)
+        }
+        None => {
+            let call = quote_spanned!(function.span()=> super::#function #arguments);
+            quote!(test.run(|| #call))
+        }
+    };
+    quote! {
+        #asyncness fn Run(test: Harness::Test) {
+            let #arguments = (#first_argument, FIXTURES.pak());
+            #run
+        }
+    }
 }
 
-/// The files that get a test. Having none would pass for success, so it is an error.
-fn cases<'a>(args: &Args, folder: &'a Folder) -> Result<Vec<&'a Listed>> {
-    let sources = &folder.plan.sources;
-    let mut is_case = vec![args.cases.is_empty(); sources.len()];
-    for literal in &args.cases {
-        let text = literal.value();
-        let pattern = Pattern::new(&text).map_err(|error| Error::new(literal.span(), error))?;
-        let mut covers_any = false;
-        for (source, is_case) in sources.iter().zip(&mut is_case) {
-            if !source.is_dir && pattern.covers(&source.name) {
-                (*is_case, covers_any) = (true, true);
-            }
-        }
-        if folder.exists && !covers_any {
-            let (text, label) = (quoted(&text), quoted(&folder.label));
-            let message =
-                format!("the pattern {text} covers no file in {label}, so it adds no test");
-            return Err(Error::new(literal.span(), message));
+fn test(suite: &Suite, case: &Case, test_name: &str) -> TokenStream {
+    let Suite { attributes, asyncness, .. } = suite;
+    let Case { name, location, should_fail, .. } = case;
+    let name = name::join(&suite.args.prefix, name);
+    let test_name = Ident::new(test_name, Span::call_site());
+    let test_attribute = suite.needs_test_attribute.then(|| quote!(#[::core::prelude::v1::test]));
+    let ignore = case.is_ignored.then(|| quote!(#[ignore]));
+    let wait = asyncness.is_some().then(|| quote!(.await));
+    quote! {
+        #attributes #test_attribute #ignore
+        #asyncness fn #test_name() {
+            Run(Harness::Test { name: #name, location: #location, should_fail: #should_fail }) #wait
         }
     }
-
-    let mut cases = Vec::new();
-    for (source, is_case) in sources.iter().zip(is_case) {
-        if is_case && !source.is_dir {
-            cases.push(source);
-        }
-    }
-    if folder.exists && cases.is_empty() {
-        let message = format!("there is no file in {}, so there is no test", quoted(&folder.label));
-        return Err(Error::new(args.path.span(), message));
-    }
-    Ok(cases)
 }
