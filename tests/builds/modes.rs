@@ -77,6 +77,28 @@ fn only_a_release_needs_a_folder_that_is_optional_in_debug() {
 }
 
 #[test]
+fn names_agree_in_both_profiles_and_only_debug_links_the_resolver() {
+    let project = Project::new("");
+    project.write(
+        "src/main.rs",
+        r#"fn main() {
+            let assets = bstpak::include_pak!("assets", exclude = ["*.map"], prefix = "p");
+            assets.names().for_each(|name| print!("{name} "));
+        }"#,
+    );
+    for name in ["b/c", "b.txt", "b.map", "hollow/"] {
+        project.write(&format!("assets/{name}"), "");
+    }
+    for profile in [DEBUG, RELEASE] {
+        assert_eq!(project.run(profile), "p/a p/b.txt p/b/c");
+        #[cfg(target_os = "linux")]
+        assert_eq!(holds(&project.executable(profile), "ResolverBuilder"), profile == DEBUG);
+    }
+    project.write("assets/added", "");
+    assert_eq!(project.read_through(DEBUG, &[]), "p/a p/added p/b.txt p/b/c");
+}
+
+#[test]
 fn embedded_never_reads_the_source_folder() {
     let project = Project::new(r#""assets", debug = "embedded""#);
     project.run(DEBUG);

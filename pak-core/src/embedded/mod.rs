@@ -77,6 +77,8 @@ pub struct Reader {
     pub(crate) get: fn(&EmbeddedPak, &str) -> Option<Asset>,
     #[cfg(feature = "std")]
     pub(crate) contains: fn(&EmbeddedPak, &str) -> bool,
+    #[cfg(feature = "std")]
+    pub(crate) names: fn(&EmbeddedPak) -> Vec<String>,
 }
 
 impl Reader {
@@ -88,6 +90,8 @@ impl Reader {
         get: EmbeddedPak::get_layered,
         #[cfg(feature = "std")]
         contains: EmbeddedPak::contains_layered,
+        #[cfg(feature = "std")]
+        names: EmbeddedPak::names_layered,
     };
 }
 

@@ -1,5 +1,6 @@
 //! Reading an [`EmbeddedPak`] with no set-up.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
@@ -74,6 +75,23 @@ impl EmbeddedPak {
         }
     }
 
+    /// The name of every file that [`read`](Self::read) would find, in bytewise order.
+    ///
+    /// A release build borrows the names from the executable, and does not link the resolver. A
+    /// debug build also lists the source folder, so it sees files that were added since.
+    ///
+    /// # Panics
+    ///
+    /// In a debug build, if the source folder cannot be listed.
+    pub fn names(&self) -> impl Iterator<Item = Cow<'static, str>> + use<> {
+        let (listed, embedded) = match self.0.source {
+            Some(source) => ((source.reader.names)(self), None),
+            None => (Vec::new(), self.0.compiled_in()),
+        };
+        let embedded = embedded.into_iter().flat_map(|pak| pak.files());
+        listed.into_iter().map(Cow::Owned).chain(embedded.map(|file| Cow::Borrowed(file.name())))
+    }
+
     /// The resolver behind [`read`](Self::read), for streaming, metadata and listings.
     pub fn resolver(&self) -> Resolver {
         self.cached_resolver().clone()
@@ -133,6 +151,10 @@ impl EmbeddedPak {
     pub(super) fn contains_layered(&self, name: &str) -> bool {
         let Ok(name) = name::normalize(name) else { return false };
         self.cached_resolver().exists(&name).unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    pub(super) fn names_layered(&self) -> Vec<String> {
+        self.cached_resolver().files().unwrap_or_else(|error| panic!("{error}"))
     }
 
     fn cached_resolver(&self) -> &'static Resolver {
