@@ -11,6 +11,7 @@ use syn::{Error, Result};
 use crate::args::{Args, DebugMode, Optional};
 use crate::compiler::Compiler;
 use crate::embed::{PORTABLE, Payload};
+use crate::exclude_check;
 use crate::folder::Folder;
 use crate::rebuild::Tracker;
 use crate::runtime::Runtime;
@@ -104,6 +105,7 @@ pub(crate) fn archive(
 
     let warn = |message: &dyn Display| warn(&compiler, &args.path, message);
     suspects.warnings().iter().for_each(|warning| warn(warning));
+    exclude_check::warnings(&args.exclude, &folder.plan).iter().for_each(|warning| warn(warning));
     if let Some(gap) = gap {
         warn(&gap);
     }

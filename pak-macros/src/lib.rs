@@ -7,6 +7,7 @@ mod compiler;
 mod compress;
 mod digest;
 mod embed;
+mod exclude_check;
 mod expand;
 mod folder;
 mod rebuild;
