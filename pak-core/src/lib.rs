@@ -46,6 +46,8 @@ mod edit;
 mod layer;
 #[cfg(feature = "std")]
 mod listener;
+#[cfg(any(feature = "edit", feature = "extract"))]
+mod lock;
 #[cfg(feature = "std")]
 mod mount;
 #[cfg(feature = "std")]

@@ -5,9 +5,9 @@ use std::path::Path;
 use std::time::UNIX_EPOCH;
 use std::{fs, vec};
 
+use pak_base::sys::Draft;
 use pak_core::name::to_path;
 use pak_core::{ErrorKind, PakFile};
-use tempfile::NamedTempFile;
 
 use crate::failure::{Code, OrCode, Result};
 use crate::listing::{self, Listed};
@@ -71,12 +71,12 @@ impl Browser {
         }
         let folder = destination.parent().ok_or(Code::CannotCreate)?;
         create_folder(folder)?;
-        let out = temporary_file(folder, item.is_executable).map_err(|_| Code::CannotCreate)?;
-        self.copy(item, out.as_file(), report)?;
+        let out = Draft::beside(destination, item.is_executable).map_err(|_| Code::CannotCreate)?;
+        self.copy(item, out.file(), report)?;
         if let Some(time) = self.pak.get(&item.name).and_then(|file| file.modified()) {
-            out.as_file().set_modified(time).map_err(|_| Code::CannotWrite)?;
+            out.file().set_modified(time).map_err(|_| Code::CannotWrite)?;
         }
-        out.persist(destination).map(drop).map_err(|_| Code::CannotCreate.into())
+        out.publish(destination).map_err(|_| Code::CannotCreate.into())
     }
 
     fn current(&self) -> Result<&Listed> {
@@ -102,15 +102,4 @@ impl Browser {
 
 fn create_folder(path: &Path) -> Result<()> {
     fs::create_dir_all(path).map_err(|_| Code::CannotCreate.into())
-}
-
-/// Its name ends in `~`, so that walks and watchers pass over it as clutter.
-fn temporary_file(folder: &Path, is_executable: bool) -> io::Result<NamedTempFile> {
-    let mut options = fs::File::options();
-    options.write(true).create_new(true);
-    if is_executable {
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o777);
-    }
-    tempfile::Builder::new().prefix(".bstpak-").suffix("~").make_in(folder, |it| options.open(it))
 }

@@ -1,9 +1,10 @@
-//! Decoding a stream that nobody vouches for.
+//! Decoding a compressed file, which may be damaged or forged.
 
 use std::fmt;
 use std::io::{self, BufRead, Read};
 
 use super::Codec;
+use super::engine::Decode;
 use crate::error::ErrorKind;
 
 /// Yields the original bytes of a compressed file, in a fixed amount of memory.
@@ -20,20 +21,6 @@ pub struct Decoder<R> {
     expected_crc: u32,
     has_ended: bool,
     has_failed: bool,
-}
-
-/// One codec's decoding library.
-pub(super) trait Decode:
-    Send + Sync + std::panic::UnwindSafe + std::panic::RefUnwindSafe
-{
-    /// Goes as far as `input` and `output` allow. `None` if the stream is not valid.
-    fn step(&mut self, input: &[u8], output: &mut [u8]) -> Option<Step>;
-}
-
-pub(super) struct Step {
-    pub consumed: usize,
-    pub produced: usize,
-    pub has_ended: bool,
 }
 
 impl<R: BufRead> Decoder<R> {

@@ -7,8 +7,7 @@ use miniz_oxide::deflate::core::{
 };
 use zlib_rs::{Inflate, InflateFlush, Status};
 
-use super::decoder::{Decode, Step};
-use super::encoder::Encode;
+use super::engine::{Decode, Encode, Step};
 
 const WINDOW_LOG2: u8 = 15;
 

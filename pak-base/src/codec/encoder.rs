@@ -1,6 +1,7 @@
 //! Encoding a file, a chunk at a time.
 
 use super::Codec;
+use super::engine::Encode;
 
 /// Compresses one file, which is not empty.
 ///
@@ -10,12 +11,6 @@ pub struct Encoder {
     engine: Box<dyn Encode>,
     remaining: u64,
     crc: crc32fast::Hasher,
-}
-
-/// One codec's encoding library.
-pub(super) trait Encode {
-    /// Takes in all of `input`, and appends whatever is ready to `output`.
-    fn push(&mut self, input: &[u8], is_last: bool, output: &mut Vec<u8>);
 }
 
 impl Encoder {

@@ -6,6 +6,8 @@ mod decoder;
 mod deflate;
 #[cfg(feature = "codecs")]
 mod encoder;
+#[cfg(feature = "std")]
+mod engine;
 #[cfg(all(test, feature = "deflate", feature = "zstd"))]
 mod tests;
 #[cfg(feature = "zstd")]

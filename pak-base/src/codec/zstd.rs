@@ -3,8 +3,7 @@
 use zstd_safe::zstd_sys::ZSTD_EndDirective::{ZSTD_e_continue, ZSTD_e_end};
 use zstd_safe::{CCtx, CParameter, DCtx, DParameter, InBuffer, OutBuffer, SafeResult};
 
-use super::decoder::{Decode, Step};
-use super::encoder::Encode;
+use super::engine::{Decode, Encode, Step};
 
 /// 8 MiB, the most that browsers accept. It also bounds the memory that a forged frame can claim.
 const MAX_WINDOW_LOG2: u32 = 23;

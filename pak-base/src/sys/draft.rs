@@ -24,13 +24,17 @@ pub struct Draft {
 impl Draft {
     /// Creates a draft at `path`. Nothing may be there yet, not even a symbolic link.
     pub fn at(path: PathBuf, executable: bool) -> Result<Self> {
-        let file = Self::options(executable).open(&path).context("create", &path)?;
-        Ok(Self::from_file(file, Some(path)))
+        Self::of(&path, path.clone(), executable)
     }
 
     /// Creates a draft with a random name in the folder of `destination`.
     pub fn beside(destination: &Path, executable: bool) -> Result<Self> {
-        let path = random_draft_path(destination);
+        let path = destination.with_file_name(draft_name(&format!("{:016x}", random())));
+        Self::of(destination, path, executable)
+    }
+
+    /// Like [`at`](Self::at), but an error names `destination`, which is the path that the user knows.
+    pub fn of(destination: &Path, path: PathBuf, executable: bool) -> Result<Self> {
         let file = Self::options(executable).open(&path).context("create", destination)?;
         Ok(Self::from_file(file, Some(path)))
     }
@@ -92,9 +96,14 @@ impl Drop for Draft {
     }
 }
 
-/// An unused path beside `destination`. It ends in `~`, so walks and watchers pass over it.
-pub fn random_draft_path(destination: &Path) -> PathBuf {
-    destination.with_file_name(format!(".bstpak-{:016x}~", random()))
+/// The file name of the draft called `id`. It ends in `~`, so walks and watchers pass over it.
+pub fn draft_name(id: &str) -> String {
+    format!(".bstpak-{id}~")
+}
+
+/// The `id` that [`draft_name`] made this file name from, if it is the name of a draft.
+pub fn draft_id(file_name: &str) -> Option<&str> {
+    file_name.strip_prefix(".bstpak-")?.strip_suffix('~')
 }
 
 /// Waits a few milliseconds before a retry. The time varies, so that two writers fall out of step.

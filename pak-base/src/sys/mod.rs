@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-pub use self::draft::{Draft, pause, random_draft_path};
+pub use self::draft::{Draft, draft_id, draft_name, pause};
 pub use self::stat::Stat;
 use crate::error::{Context, Error, ErrorKind, Result};
 

@@ -6,10 +6,10 @@
 use std::fs::File;
 use std::path::Path;
 
-use super::store::Store;
-use super::writer::Writer;
+use super::{CopySource, Store, Writer};
 use crate::error::{Context, Result};
 use crate::format::{Extent, Header, Table, TableCheck};
+use crate::progress::Meter;
 use crate::sys::Stat;
 
 /// Below this mean size of a file, checking the earlier table costs more than it saves.
@@ -48,28 +48,32 @@ impl<'a> Baseline<'a> {
         Some(Self { earlier, archive, header, rows })
     }
 
-    /// Adds the earlier copy of the file `name`, which is now in `row`, if it has not changed.
-    pub fn add_if_unchanged(
-        &mut self,
-        writer: &mut Writer<'_>,
-        row: usize,
-        name: &str,
-    ) -> Result<Option<Extent>> {
+    /// Where the earlier archive has the file `name`, which is now in `row`, if it is unchanged.
+    pub fn find_unchanged(&self, row: usize, name: &str) -> Option<Extent> {
         let table = Table::new(&self.rows, self.header.layout, None);
         let old_row =
-            table.rows_at(name).next().filter(|&old| (self.earlier.is_unchanged)(row, old));
-        let old = old_row.map(|old| table.row(old).extent()).filter(|old| old.codec.is_none());
-        let Some(old) = old else { return Ok(None) };
+            table.rows_at(name).next().filter(|&old| (self.earlier.is_unchanged)(row, old))?;
+        Some(table.row(old_row).extent()).filter(|old| old.codec.is_none())
+    }
+}
+
+impl CopySource for Baseline<'_> {
+    fn copy_stored(
+        &self,
+        writer: &mut Writer<'_>,
+        name: &str,
+        old: Extent,
+        meter: &mut Meter<'_>,
+    ) -> Result<Extent> {
         let mut done = 0;
-        let mut copy = |buffer: &mut [u8]| {
-            let count = (old.size - done).min(buffer.len() as u64) as usize;
+        let copy = writer.append(&mut |buffer| {
+            let count = (old.size - done).min(buffer.len() as u64);
             (&self.archive)
-                .read_exact_at(&mut buffer[..count], old.offset + done)
+                .read_exact_at(&mut buffer[..count as usize], old.offset + done)
                 .context("read", self.earlier.path)?;
-            done += count as u64;
-            Ok(count)
-        };
-        let span = writer.append(&mut copy)?;
-        writer.keep(Extent { crc: old.crc, ..span }).map(Some)
+            done += count;
+            meter.advance(name, count).map(|()| count as usize)
+        })?;
+        writer.keep(Extent { crc: old.crc, ..copy })
     }
 }

@@ -1,7 +1,5 @@
 //! Which files are compressed, and how.
 
-use std::path::Path;
-
 use super::Settings;
 use crate::codec::Codec;
 use crate::error::{Error, ErrorKind, Result};
@@ -16,26 +14,6 @@ pub struct Compression {
     pub level: u32,
     /// What these cover is left as it is.
     pub store: Vec<Pattern>,
-}
-
-/// A file that is to be compressed, if that makes it enough smaller.
-#[derive(Clone, Copy)]
-pub struct Job<'a> {
-    /// Its name in the archive.
-    pub name: &'a str,
-    /// Where its bytes are.
-    pub input: Input<'a>,
-    /// How many there are.
-    pub size: u64,
-}
-
-/// Where a file's bytes come from.
-#[derive(Clone, Copy)]
-pub enum Input<'a> {
-    /// A file on disk.
-    Path(&'a Path),
-    /// Memory.
-    Bytes(&'a [u8]),
 }
 
 /// What came of compressing some bytes.
@@ -87,7 +65,7 @@ impl Compression {
         )
     }
 
-    /// Whether the file `name`, of `size` bytes, is worth trying.
+    /// Whether it is worth trying to compress the file `name`, of `size` bytes.
     pub fn tries(&self, name: &str, size: u64) -> bool {
         size > 0
             && !is_compressed_format(name)

@@ -1,16 +1,12 @@
 //! Compressing files on every core, ahead of the writer, which takes them in table order.
 
 use std::borrow::Cow;
-use std::cmp::Reverse;
 use std::collections::HashMap;
-use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
 use std::sync::Mutex;
 use std::thread;
 
-use super::plan::changed;
-use super::{Compression, Input, Job, Memo, Outcome, Writer};
+use super::{Compression, Input, Memo, NewFile, Outcome, Row, Source, Writer};
 use crate::codec::{Codec, Encoder};
 use crate::error::{Context, Result};
 use crate::format::Extent;
@@ -20,13 +16,14 @@ use crate::sys;
 /// The most original bytes that are worked on at once. It bounds the memory used.
 const BATCH_SIZE: u64 = if cfg!(test) { 600_000 } else { 128 << 20 };
 
-/// Adds the files that are worth trying to compress. What it writes follows from the jobs and the
-/// options alone.
-pub struct Compressor<'a> {
+/// Writes the rows whose source is [`Source::Compress`]. The bytes that it writes depend only on the
+/// files and the options, and not on the number of threads.
+pub(super) struct Compressor<'a> {
     compression: &'a Compression,
-    jobs: Vec<Option<Job<'a>>>,
+    /// The files to compress, each with its row, in the order of the table.
+    files: Vec<(usize, NewFile<'a>)>,
     memo: Option<&'a dyn Memo>,
-    /// The rest of the latest batch, by row.
+    /// The files of the latest batch that are yet to be written, by row.
     ready: HashMap<usize, Ready<'a>>,
 }
 
@@ -38,66 +35,67 @@ struct Ready<'a> {
 }
 
 impl<'a> Compressor<'a> {
-    /// `jobs` has an item for each row of the table.
-    pub fn new(
-        compression: &'a Compression,
-        jobs: Vec<Option<Job<'a>>>,
-        memo: Option<&'a dyn Memo>,
-    ) -> Self {
-        Self { compression, jobs, memo, ready: HashMap::new() }
+    pub fn new(compression: &'a Compression, rows: &[Row<'a>], memo: Option<&'a dyn Memo>) -> Self {
+        let files = rows.iter().enumerate().filter_map(|(at, row)| match row.source {
+            Source::Compress(file) => Some((at, file)),
+            _ => None,
+        });
+        Self { compression, files: files.collect(), memo, ready: HashMap::new() }
     }
 
-    /// Adds the file in `row`, compressed or not. `None` if that row has no job.
+    /// Writes `file`, which is that of `row`, compressed if that saves enough.
     pub fn add(
         &mut self,
         row: usize,
+        file: NewFile<'a>,
         writer: &mut Writer<'_>,
         meter: &mut Meter<'_>,
-    ) -> Result<Option<Extent>> {
-        let Some(job) = self.jobs[row] else { return Ok(None) };
-        // A memo needs all of a file at once, and its owner has accepted the cost.
-        if job.size > BATCH_SIZE && self.memo.is_none() {
-            return self.stream(job, writer, meter).map(Some);
+    ) -> Result<Extent> {
+        // A memo needs all of a file in memory, so with one even a large file is not streamed.
+        if file.size > BATCH_SIZE && self.memo.is_none() {
+            return self.stream(file, writer, meter);
         }
         if !self.ready.contains_key(&row) {
-            self.ready = self.run(self.batch_from(row), meter)?;
+            self.ready = self.compress_batch(self.batch_from(row), meter)?;
         }
         let Ready { bytes, codec, crc } = self.ready.remove(&row).expect("a batch's first row");
         let mut rest = &*bytes;
-        let span = writer.append(&mut |buffer| rest.read(buffer).context("read", job.path()))?;
-        writer.keep(Extent { size: job.size, crc, codec, ..span }).map(Some)
+        let span = writer.append(&mut |buffer| rest.read(buffer).context("read", file.path()))?;
+        writer.keep(Extent { size: file.size, crc, codec, ..span })
     }
 
-    /// The jobs from `first` on that fit in a batch, and at least that one.
-    fn batch_from(&self, first: usize) -> Vec<(usize, Job<'a>)> {
+    /// The files from `first` on that fit in a batch, and at least that one.
+    fn batch_from(&self, first: usize) -> Vec<(usize, NewFile<'a>)> {
         let mut total = 0u64;
-        let jobs = (first..).zip(&self.jobs[first..]).filter_map(|(row, job)| Some((row, (*job)?)));
-        jobs.take_while(|&(row, job)| {
-            total = total.saturating_add(job.size);
-            row == first || total <= BATCH_SIZE
-        })
-        .collect()
+        let files =
+            self.files[self.files.partition_point(|&(row, _)| row < first)..].iter().copied();
+        files
+            .take_while(|&(row, file)| {
+                total = total.saturating_add(file.size);
+                row == first || total <= BATCH_SIZE
+            })
+            .collect()
     }
 
-    fn run(
+    fn compress_batch(
         &self,
-        mut batch: Vec<(usize, Job<'a>)>,
+        mut batch: Vec<(usize, NewFile<'a>)>,
         meter: &mut Meter<'_>,
     ) -> Result<HashMap<usize, Ready<'a>>> {
-        // The largest first, so that no thread is left with one at the end.
-        batch.sort_by_key(|(_, job)| Reverse(job.size));
+        // Start with the largest files, so that no thread is still busy with one at the end.
+        crate::sort::by(&mut batch, |a, b| b.1.size.cmp(&a.1.size));
         let threads = thread::available_parallelism().map_or(1, usize::from).min(batch.len());
         let (queue, meter) = (Mutex::new(batch.into_iter()), Mutex::new(meter));
         let done = Mutex::new(Ok(HashMap::new()));
         let next = || sys::lock(&queue).next().filter(|_| sys::lock(&done).is_ok());
         let work = || {
-            while let Some((row, job)) = next() {
+            while let Some((row, file)) = next() {
                 let report = |count: usize| match sys::lock(&done).is_ok() {
-                    true => sys::lock(&meter).advance(job.name, count as u64),
+                    true => sys::lock(&meter).advance(file.name, count as u64),
                     // Another thread's error is the one reported, so any will do to stop this one.
-                    false => Err(changed(job.path())),
+                    false => Err(file.changed()),
                 };
-                let ready = self.prepare(job, &report);
+                let ready = self.prepare(file, &report);
                 match (&mut *sys::lock(&done), ready) {
                     (Ok(done), Ok(ready)) => drop(done.insert(row, ready)),
                     (done @ Ok(_), Err(error)) => *done = Err(error),
@@ -115,17 +113,21 @@ impl<'a> Compressor<'a> {
         done.into_inner().expect("the scope passes on any panic")
     }
 
-    fn prepare(&self, job: Job<'a>, report: &dyn Fn(usize) -> Result<()>) -> Result<Ready<'a>> {
+    fn prepare(
+        &self,
+        file: NewFile<'a>,
+        report: &dyn Fn(usize) -> Result<()>,
+    ) -> Result<Ready<'a>> {
         let Compression { codec, level, .. } = *self.compression;
-        let original = job.load()?;
+        let original = load(file)?;
         let compress = || {
-            let (mut encoder, mut bytes) = (Encoder::new(codec, level, job.size), Vec::new());
+            let (mut encoder, mut bytes) = (Encoder::new(codec, level, file.size), Vec::new());
             for chunk in original.chunks(Encoder::CHUNK) {
                 encoder.push(chunk, &mut bytes);
                 report(chunk.len())?;
             }
             bytes.shrink_to_fit();
-            let compressed = job.gains_enough(bytes.len() as u64).then_some(bytes);
+            let compressed = saves_enough(file.size, bytes.len() as u64).then_some(bytes);
             Ok(Outcome { crc: encoder.crc(), compressed })
         };
         let Outcome { crc, compressed } = match self.memo {
@@ -141,92 +143,65 @@ impl<'a> Compressor<'a> {
     /// Compresses straight into the archive, and starts again if that gained too little.
     fn stream(
         &self,
-        job: Job<'_>,
+        file: NewFile<'_>,
         writer: &mut Writer<'_>,
         meter: &mut Meter<'_>,
     ) -> Result<Extent> {
         let Compression { codec, level, .. } = *self.compression;
-        let (mut source, mut encoder) = (job.open()?, Encoder::new(codec, level, job.size));
+        let (mut source, mut encoder) = (file.open()?, Encoder::new(codec, level, file.size));
         let (mut chunk, mut pending) = (vec![0; Encoder::CHUNK], Vec::new());
         let span = writer.append(&mut |buffer| {
             while pending.is_empty() && encoder.wanted() > 0 {
                 let chunk = &mut chunk[..encoder.wanted()];
                 match source.read_exact(chunk) {
                     Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => {
-                        return Err(changed(job.path()));
+                        return Err(file.changed());
                     }
-                    other => other.context("read", job.path())?,
+                    other => other.context("read", file.path())?,
                 }
                 encoder.push(chunk, &mut pending);
-                meter.advance(job.name, chunk.len() as u64)?;
+                meter.advance(file.name, chunk.len() as u64)?;
             }
-            let count = pending.as_slice().read(buffer).context("read", job.path())?;
+            let count = pending.as_slice().read(buffer).context("read", file.path())?;
             pending.drain(..count);
             Ok(count)
         })?;
-        job.check_size(job.size + source.read(&mut [0]).context("read", job.path())? as u64)?;
-        if job.gains_enough(span.stored) {
+        file.check_size(file.size + source.read(&mut [0]).context("read", file.path())? as u64)?;
+        if saves_enough(file.size, span.stored) {
             let (crc, codec) = (encoder.crc(), Some(codec));
-            return writer.keep(Extent { size: job.size, crc, codec, ..span });
+            return writer.keep(Extent { size: file.size, crc, codec, ..span });
         }
 
         writer.take_back();
-        let mut source = job.open()?;
-        let extent = writer.add(&mut |buffer| {
-            // These bytes have been counted, but the callback may still want to cancel.
-            meter.advance(job.name, 0)?;
-            source.read(buffer).context("read", job.path())
-        })?;
-        job.check_size(extent.size).map(|()| extent)
+        // These bytes have been counted, but the callback may still want to cancel.
+        file.add_to(writer, &mut |_| meter.advance(file.name, 0))
     }
 }
 
-impl<'a> Job<'a> {
-    /// What errors call it.
-    fn path(&self) -> &'a Path {
-        match self.input {
-            Input::Path(path) => path,
-            Input::Bytes(_) => Path::new(self.name),
-        }
+/// Reads all of `file` into memory, unless it is there already.
+fn load(file: NewFile<'_>) -> Result<Cow<'_, [u8]>> {
+    if let Input::Bytes(bytes) = file.input {
+        return Ok(bytes.into());
     }
+    let mut bytes = Vec::with_capacity(file.size as usize + 1);
+    file.open()?.read_to_end(&mut bytes).context("read", file.path())?;
+    file.check_size(bytes.len() as u64).map(|()| bytes.into())
+}
 
-    fn open(&self) -> Result<Box<dyn Read + 'a>> {
-        Ok(match self.input {
-            Input::Bytes(bytes) => Box::new(bytes),
-            // One byte more than expected shows growth, without following it forever.
-            Input::Path(path) => {
-                Box::new(File::open(path).context("read", path)?.take(self.size.saturating_add(1)))
-            }
-        })
-    }
-
-    fn load(&self) -> Result<Cow<'a, [u8]>> {
-        if let Input::Bytes(bytes) = self.input {
-            return Ok(bytes.into());
-        }
-        let mut bytes = Vec::with_capacity(self.size as usize + 1);
-        self.open()?.read_to_end(&mut bytes).context("read", self.path())?;
-        self.check_size(bytes.len() as u64).map(|()| bytes.into())
-    }
-
-    fn check_size(&self, found: u64) -> Result<()> {
-        if found == self.size { Ok(()) } else { Err(changed(self.path())) }
-    }
-
-    /// Under a twentieth is not worth a copy at every read.
-    fn gains_enough(&self, stored: u64) -> bool {
-        stored <= self.size - self.size.div_ceil(20)
-    }
+/// Saving less than a twentieth of a file is not worth decompressing it at every read.
+fn saves_enough(size: u64, stored: u64) -> bool {
+    stored <= size - size.div_ceil(20)
 }
 
 #[cfg(test)]
 mod tests {
+    use std::path::Path;
+
     use super::*;
-    use crate::format::Header;
 
-    struct Forgetful;
+    struct NoMemory;
 
-    impl Memo for Forgetful {
+    impl Memo for NoMemory {
         fn obtain(&self, _: &[u8], compress: &dyn Fn() -> Result<Outcome>) -> Result<Outcome> {
             compress()
         }
@@ -237,19 +212,19 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         let mut random = |size, most| (0..size).map(|_| rng.u8(..=most)).collect::<Vec<_>>();
         let files = [random(400_000, 3), random(700_000, 3), random(700_000, 255), random(99, 255)];
-        let jobs = files.iter().map(|bytes| {
-            Some(Job { name: "", input: Input::Bytes(bytes), size: bytes.len() as u64 })
+        let rows = files.each_ref().map(|bytes| {
+            let file = NewFile { name: "", input: Input::Bytes(bytes), size: bytes.len() as u64 };
+            Row { name: "", mtime: 0, is_executable: false, source: Source::Compress(file) }
         });
         for &codec in Codec::ALL.iter().filter(|codec| codec.is_available()) {
             let compression = Compression { codec, level: 1, store: Vec::new() };
-            let [streamed, batched] = [None, Some(&Forgetful as &dyn Memo)].map(|memo| {
+            let [streamed, batched] = [None, Some(&NoMemory as &dyn Memo)].map(|memo| {
                 let mut bytes = Vec::new();
-                let mut writer = Writer::new(&mut bytes, Path::new(""), 16, Header::SIZE as u64);
-                let mut compressor = Compressor::new(&compression, jobs.clone().collect(), memo);
-                let extents = [0, 1, 2, 3].map(|row| {
-                    compressor.add(row, &mut writer, &mut Meter::default()).unwrap().unwrap()
-                });
-                writer.finish(&[]).unwrap();
+                let mut writer = Writer::new(&mut bytes, Path::new(""), 16);
+                let meter = &mut Meter::default();
+                let records = writer.write_rows(&rows, Some(&compression), memo, meter).unwrap();
+                let extents = [0, 1, 2, 3].map(|row| records[row].extent);
+                writer.write_table(&[]).unwrap();
                 (extents, bytes)
             });
             assert_eq!(streamed.0.map(|file| file.codec), [Some(codec), Some(codec), None, None]);

@@ -1,16 +1,21 @@
 //! Writing archives.
+//!
+//! A [`Plan`] lists a folder, and an editor lists a pack's entries. Either turns its list into
+//! [`Row`]s, which say where each file's bytes come from, and hands those to a [`Writer`].
 
 mod baseline;
 mod compression;
-#[cfg_attr(not(feature = "codecs"), path = "no_compressor.rs")]
+#[cfg(feature = "codecs")]
 mod compressor;
 mod plan;
+mod rows;
+mod source;
 mod store;
 mod writer;
 
 pub use baseline::Earlier;
-pub use compression::{Compression, Input, Job, Memo, Outcome};
-pub use compressor::Compressor;
-pub use plan::{Plan, PlanError, Settings, add_file, check_align};
+pub use compression::{Compression, Memo, Outcome};
+pub use plan::{Plan, PlanError, Settings, check_align};
+pub use source::{CopySource, Input, NewFile, Row, Source};
 pub use store::Store;
 pub use writer::Writer;

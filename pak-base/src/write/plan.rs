@@ -3,14 +3,13 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::baseline::{Baseline, Earlier};
-use super::{Compression, Compressor, Input, Job, Memo, Store, Writer};
+use super::{Compression, Input, Memo, NewFile, Row, Source, Store, Writer};
 use crate::codec::Codec;
 use crate::error::{Context, Error, ErrorKind, Result, quoted};
-use crate::format::{DEFAULT_ALIGN, Extent, Header, MAX_ALIGN, Record, index};
+use crate::format::{DEFAULT_ALIGN, MAX_ALIGN, index};
 use crate::name;
 use crate::progress::Meter;
 use crate::sys::{self, Stat};
@@ -69,21 +68,6 @@ pub struct Plan {
     latest_mtime: Option<i64>,
     /// How files are compressed, if they are.
     pub compression: Option<Compression>,
-}
-
-/// What has to be done for one row of the table.
-enum Treatment<'a> {
-    Folder,
-    /// It is the same file on disk as this earlier row, so it need not be read to be found equal.
-    LinkTo(usize),
-    Plain,
-    Compress(Job<'a>),
-}
-
-impl<'a> Treatment<'a> {
-    fn job(&self) -> Option<Job<'a>> {
-        if let Self::Compress(job) = self { Some(*job) } else { None }
-    }
 }
 
 impl Plan {
@@ -222,67 +206,53 @@ impl Plan {
     fn write(
         &self,
         stats: &[Stat],
-        mut baseline: Option<Baseline<'_>>,
+        baseline: Option<Baseline<'_>>,
         memo: Option<&dyn Memo>,
         store: &mut dyn Store,
         path: &Path,
         meter: &mut Meter<'_>,
     ) -> Result<()> {
-        meter.start(stats.iter().map(|stat| stat.size).sum());
-        let mut writer = Writer::new(store, path, self.align, Header::SIZE as u64);
-        let rows = self.classify(stats);
-        let mut compressor = self.compression.as_ref().map(|compression| {
-            Compressor::new(compression, rows.iter().map(Treatment::job).collect(), memo)
-        });
         let names = self.stored_names();
-        let mut records: Vec<Record<'_>> = Vec::with_capacity(self.sources.len());
-        for (row, (source, stat)) in self.sources.iter().zip(stats).enumerate() {
-            let known = match (&rows[row], &mut baseline) {
-                (Treatment::Folder, _) => Some(Extent::default()),
-                (Treatment::LinkTo(first), _) => Some(records[*first].extent),
-                (Treatment::Plain, Some(old)) => {
-                    old.add_if_unchanged(&mut writer, row, &names[row])?
-                }
-                _ => None,
-            };
-            let compressed = match &mut compressor {
-                Some(compressor) => compressor.add(row, &mut writer, meter)?,
-                None => None,
-            };
-            let extent = match (known, compressed) {
-                (Some(extent), _) => meter.advance(&source.name, extent.size).map(|()| extent)?,
-                (_, Some(extent)) => extent,
-                _ => add_file(&mut writer, &source.name, &source.path, stat.size, meter)?,
-            };
-            records.push(Record {
-                name: &names[row],
-                extent,
-                mtime: self.recorded_mtime(stat),
-                is_executable: stat.is_executable,
-                is_dir: source.is_dir,
-            });
-        }
-        let header = writer.finish(&records)?;
-        store.write_all_at(&header.encode(), 0).context("write", path)
+        let rows = self.rows(&names, stats, baseline.as_ref());
+        Writer::new(store, path, self.align).write_archive(
+            &rows,
+            self.compression.as_ref(),
+            memo,
+            meter,
+        )
     }
 
-    fn classify(&self, stats: &[Stat]) -> Vec<Treatment<'_>> {
-        let mut by_identity = HashMap::new();
+    /// Decides where the bytes of each row come from.
+    fn rows<'a>(
+        &'a self,
+        names: &'a [Cow<'a, str>],
+        stats: &[Stat],
+        baseline: Option<&'a Baseline<'a>>,
+    ) -> Vec<Row<'a>> {
+        let mut first_row_of_inode = HashMap::new();
         let mut rows = Vec::with_capacity(stats.len());
-        for (row, (source, stat)) in self.sources.iter().zip(stats).enumerate() {
-            let (name, size) = (source.name.as_str(), stat.size);
-            let is_tried = self.compression.as_ref().is_some_and(|how| how.tries(name, size));
-            let first = *by_identity.entry((stat.identity, is_tried)).or_insert(row);
-            rows.push(if source.is_dir {
-                Treatment::Folder
+        for (row, (listed, stat)) in self.sources.iter().zip(stats).enumerate() {
+            let name = &*names[row];
+            let file =
+                NewFile { name: &listed.name, input: Input::Path(&listed.path), size: stat.size };
+            let compresses =
+                self.compression.as_ref().is_some_and(|how| how.tries(file.name, file.size));
+            let first = *first_row_of_inode.entry((stat.identity, compresses)).or_insert(row);
             // Some file systems repeat inode numbers, so the size and times must agree too.
-            } else if first != row && stat.identity.is_some() && stats[first] == *stat {
-                Treatment::LinkTo(first)
-            } else if is_tried {
-                Treatment::Compress(Job { name, input: Input::Path(&source.path), size })
+            let is_hard_link = first != row && stat.identity.is_some() && stats[first] == *stat;
+            let source = if listed.is_dir {
+                Source::EmptyFolder
+            } else if is_hard_link {
+                Source::SameAs(first)
+            } else if compresses {
+                Source::Compress(file)
             } else {
-                Treatment::Plain
-            });
+                baseline
+                    .and_then(|old| Some(Source::Copy(old, old.find_unchanged(row, name)?)))
+                    .unwrap_or(Source::Plain(file))
+            };
+            let (mtime, is_executable) = (self.recorded_mtime(stat), stat.is_executable);
+            rows.push(Row { name, mtime, is_executable, source });
         }
         rows
     }
@@ -294,33 +264,6 @@ impl Plan {
             _ => 0,
         }
     }
-}
-
-/// Adds the file at `path`, which must still be `size` bytes long.
-pub fn add_file(
-    writer: &mut Writer<'_>,
-    name: &str,
-    path: &Path,
-    size: u64,
-    meter: &mut Meter<'_>,
-) -> Result<Extent> {
-    // One byte more than expected shows growth, without following it forever.
-    let mut file = File::open(path).context("read", path)?.take(size.saturating_add(1));
-    let extent = writer.add(&mut |buffer| {
-        let count = loop {
-            match file.read(buffer) {
-                Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
-                other => break other.context("read", path)?,
-            }
-        };
-        meter.advance(name, count as u64)?;
-        Ok(count)
-    })?;
-    if extent.size == size { Ok(extent) } else { Err(changed(path)) }
-}
-
-pub(super) fn changed(path: &Path) -> Error {
-    Error::about(ErrorKind::Io, path, "changed while it was being packed; try again")
 }
 
 /// Checks an alignment that a user asked for.

@@ -1,4 +1,4 @@
-//! The one writer: contents, each distinct one once, and then a table.
+//! Laying out the bytes of an archive: each distinct content once, and then the table.
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hasher};
@@ -12,7 +12,7 @@ use crate::format::{self, Extent, Header, Record, TABLE_ALIGN};
 const BUFFER_SIZE: usize = 512 << 10;
 const COMPARE_SIZE: usize = 64 << 10;
 /// The most contents that a new one is compared with for its size and CRC alone.
-const CROWD: usize = 8;
+const MAX_CANDIDATES: usize = 8;
 
 /// Appends to a store through one fixed buffer, so that memory does not grow with file sizes.
 ///
@@ -30,22 +30,33 @@ pub struct Writer<'a> {
     /// Where the padding before the latest content starts.
     unpadded: u64,
     /// The offsets of the contents so far.
-    contents: HashMap<Likeness, Vec<u64>>,
+    contents: HashMap<ContentKey, Vec<u64>>,
 }
 
-/// A content's sizes, CRC and codec, and a second hash once those are crowded.
-type Likeness = (u64, u64, u32, Option<Codec>, Option<u64>);
+/// What two contents must have in common before their bytes are compared.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct ContentKey {
+    stored: u64,
+    size: u64,
+    crc: u32,
+    codec: Option<Codec>,
+    /// It is worked out only once [`MAX_CANDIDATES`] different contents agree in all the rest.
+    second_hash: Option<u64>,
+}
 
-fn likeness(Extent { stored, size, crc, codec, .. }: Extent) -> Likeness {
-    (stored, size, crc, codec, None)
+impl ContentKey {
+    fn new(Extent { stored, size, crc, codec, .. }: Extent) -> Self {
+        Self { stored, size, crc, codec, second_hash: None }
+    }
 }
 
 /// Fills the start of a buffer and says how much, or 0 at the end, like `Read::read`.
 pub type Fill<'a> = dyn FnMut(&mut [u8]) -> Result<usize> + 'a;
 
 impl<'a> Writer<'a> {
-    /// Starts writing at `start`. Nothing before it is changed.
-    pub fn new(store: &'a mut dyn Store, path: &'a Path, align: usize, start: u64) -> Self {
+    /// Starts an archive, leaving room for its header.
+    pub fn new(store: &'a mut dyn Store, path: &'a Path, align: usize) -> Self {
+        let start = Header::SIZE as u64;
         let buffer = vec![0; BUFFER_SIZE];
         Self {
             store,
@@ -59,15 +70,18 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// Lets new files share these contents, which lie before the start.
-    pub fn reuse(&mut self, extents: impl Iterator<Item = Extent>) {
-        // A forged table could otherwise have each new file compared with a million ranges.
-        for extent @ Extent { offset, .. } in extents {
-            let offsets = self.contents.entry(likeness(extent)).or_default();
-            if offsets.len() < CROWD && !offsets.contains(&offset) {
+    /// Starts at the `end` of an archive that the store holds already, and changes nothing before
+    /// that. New files share the bytes of its `existing` ones where they are equal.
+    pub fn after(mut self, end: u64, existing: impl Iterator<Item = Extent>) -> Self {
+        (self.flushed, self.unpadded) = (end, end);
+        for extent @ Extent { offset, .. } in existing {
+            let offsets = self.contents.entry(ContentKey::new(extent)).or_default();
+            // Without the limit, a forged table could have each new file compared with a million.
+            if offsets.len() < MAX_CANDIDATES && !offsets.contains(&offset) {
                 offsets.push(offset);
             }
         }
+        self
     }
 
     /// Adds the bytes that `fill` yields, uncompressed, unless the archive has them already.
@@ -112,7 +126,7 @@ impl<'a> Writer<'a> {
 
     /// Writes the table of `records`, which are sorted and valid, and ends the store there.
     /// Returns the header, which commits the archive once the caller has written it.
-    pub fn finish(mut self, records: &[Record<'_>]) -> Result<Header> {
+    pub fn write_table(&mut self, records: &[Record<'_>]) -> Result<Header> {
         let (table, layout) = format::encode_table(records).map_err(|e| e.in_file(self.path))?;
         self.pad_to(TABLE_ALIGN)?;
         self.flush()?;
@@ -123,9 +137,14 @@ impl<'a> Writer<'a> {
         Ok(Header { count: records.len(), layout, align_log2, length, table_crc })
     }
 
+    /// Writes `header` at the start of the store.
+    pub(super) fn write_header(self, header: Header) -> Result<()> {
+        self.store.write_all_at(&header.encode(), 0).context("write", self.path)
+    }
+
     /// An earlier extent with the same bytes as `new`, or else `new`, which is then remembered.
     fn first_copy(&mut self, new: Extent) -> Result<Extent> {
-        let mut key = likeness(new);
+        let mut key = ContentKey::new(new);
         loop {
             let candidates = self.contents.get(&key).cloned().unwrap_or_default();
             // Equal CRCs prove nothing: all files that end in their own CRC have the same one.
@@ -134,12 +153,12 @@ impl<'a> Writer<'a> {
                     return Ok(Extent { offset, ..new });
                 }
             }
-            if candidates.len() < CROWD || key.4.is_some() {
+            if candidates.len() < MAX_CANDIDATES || key.second_hash.is_some() {
                 self.contents.entry(key).or_default().push(new.offset);
                 return Ok(new);
             }
-            // Or thousands of such files would take quadratic time.
-            key.4 = Some(self.second_hash(new)?);
+            // Comparing each of thousands of such files with all the others would take quadratic time.
+            key.second_hash = Some(self.second_hash(new)?);
         }
     }
 

@@ -1,9 +1,10 @@
 //! Changing a pack file in place.
 
 mod commit;
-mod draft;
-mod lock;
-mod roster;
+mod entries;
+mod pack_lock;
+mod replace;
+mod rows;
 #[cfg(test)]
 mod tests;
 
@@ -12,10 +13,10 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::SystemTime;
 
+use self::entries::{EntryData, PendingEntries, PendingEntry};
+use self::pack_lock::PackLock;
 #[cfg(any(unix, windows))]
-pub(crate) use self::draft::replace;
-use self::lock::Lock;
-use self::roster::{Member, Provenance, Roster};
+pub(crate) use self::replace::replace;
 use crate::listener::Listener;
 use crate::read::{self, PakFile, Storage};
 use pak_base::codec::Codec;
@@ -51,12 +52,12 @@ use pak_base::write::{Plan, Settings};
 #[derive(Debug)]
 #[must_use = "nothing is changed until `commit` is called"]
 pub struct Editor<'a> {
-    lock: Lock,
+    lock: PackLock,
     /// The archive as it was opened, unless it is yet to be created.
     pack: Option<PakFile>,
     /// Whether the commit discards a pack that another writer has created in the meantime.
-    replaces: bool,
-    roster: Roster,
+    is_replacing: bool,
+    entries: PendingEntries,
     settings: Settings,
     meter: Meter<'a>,
     listener: Listener<'a>,
@@ -82,10 +83,10 @@ impl<'a> Editor<'a> {
             return Err(Error::about(ErrorKind::AlreadyExists, path, "is not a regular file"));
         }
         Ok(Self {
-            lock: Lock::acquire(path)?,
+            lock: PackLock::acquire(path)?,
             pack: None,
-            replaces: true,
-            roster: Roster::new(path, std::iter::empty()),
+            is_replacing: true,
+            entries: PendingEntries::new(path, std::iter::empty()),
             settings: Settings::default(),
             meter: Meter::default(),
             listener: Listener::default(),
@@ -102,11 +103,11 @@ impl<'a> Editor<'a> {
             Ok(metadata) => may_create && metadata.is_file() && metadata.len() == 0,
             Err(cause) => may_create && sys::is_absent(&cause),
         };
-        // What is not a pack is refused without waiting, or asking for the right to write to it.
+        // Refuse a file that is not a pack before waiting for its lock or opening it for writing.
         if !is_new(fs::metadata(path)) {
             read::read_header(&Storage::open(path)?)?;
         }
-        let lock = Lock::acquire(path)?;
+        let lock = PackLock::acquire(path)?;
         let pack = if is_new(lock.file().and_then(fs::File::metadata)) {
             None
         } else {
@@ -119,9 +120,9 @@ impl<'a> Editor<'a> {
             mtime: rows().any(|row| row.mtime().is_some()),
             ..Settings::default()
         };
-        let roster = Roster::new(path, rows());
+        let entries = PendingEntries::new(path, rows());
         let (meter, listener) = Default::default();
-        Ok(Self { lock, pack, replaces: false, roster, settings, meter, listener })
+        Ok(Self { lock, pack, is_replacing: false, entries, settings, meter, listener })
     }
 
     /// Makes every [`add_path`](Self::add_path) from now on leave out what these gitignore-style
@@ -178,9 +179,9 @@ impl<'a> Editor<'a> {
         let modified = self.settings.mtime.then(SystemTime::now);
         let mtime =
             Plan::empty(&self.settings)?.recorded_mtime(&Stat { modified, ..Stat::default() });
-        let member =
-            Member { provenance: Provenance::Bytes(bytes.into()), mtime, is_executable: false };
-        self.roster.add(vec![(name::normalize(name)?.into_owned(), member)])
+        let entry =
+            PendingEntry { data: EntryData::Bytes(bytes.into()), mtime, is_executable: false };
+        self.entries.add(vec![(name::normalize(name)?.into_owned(), entry)])
     }
 
     /// Adds the file or folder at `path` as `name`, replacing files of the same names.
@@ -190,9 +191,12 @@ impl<'a> Editor<'a> {
     /// The pack itself is left out of a folder, and a hard link to it is refused.
     pub fn add_path(&mut self, name: &str, path: impl AsRef<Path>) -> Result<()> {
         let (name, path) = (name::normalize(name)?, path.as_ref());
-        let members =
-            if path.is_dir() { self.folder(&name, path)? } else { self.file(&name, path)? };
-        self.roster.add(members)
+        let entries = if path.is_dir() {
+            self.list_folder(&name, path)?
+        } else {
+            self.list_file(&name, path)?
+        };
+        self.entries.add(entries)
     }
 
     /// Adds the file `name` of another pack as it is, with its executable bit and time, replacing
@@ -201,7 +205,7 @@ impl<'a> Editor<'a> {
     /// A pack that is being created becomes at least as strictly aligned as `from`.
     pub fn add_packed(&mut self, name: &str, from: &PakFile) -> Result<()> {
         let file = from.archive().require_file(name)?;
-        self.roster.add(vec![(file.name().to_owned(), Member::copied(from, file))])?;
+        self.entries.add(vec![(file.name().to_owned(), PendingEntry::copied(from, file))])?;
         if self.pack.is_none() {
             self.settings.align = self.settings.align.max(Some(from.align().max(DEFAULT_ALIGN)));
         }
@@ -210,12 +214,12 @@ impl<'a> Editor<'a> {
 
     /// Adds a folder with nothing in it, unless the pack has that folder already.
     pub fn add_empty_dir(&mut self, name: &str) -> Result<()> {
-        self.roster.add(vec![(name::normalize(name)?.into_owned(), Member::EMPTY_FOLDER)])
+        self.entries.add(vec![(name::normalize(name)?.into_owned(), PendingEntry::EMPTY_FOLDER)])
     }
 
     /// Gives a file or folder a name that is not in use. No file's bytes are written for it.
     pub fn rename(&mut self, from: &str, to: &str) -> Result<()> {
-        self.roster.rename(&name::normalize(from)?, &name::normalize(to)?)
+        self.entries.rename(&name::normalize(from)?, &name::normalize(to)?)
     }
 
     /// Removes a file, or a folder and all that is in it. The bytes stay in the pack file, as dead
@@ -227,40 +231,43 @@ impl<'a> Editor<'a> {
     /// Removes several files and folders, or none if one is missing. They may lie in one another.
     pub fn remove_all(&mut self, names: impl IntoIterator<Item: AsRef<str>>) -> Result<()> {
         let stored = names.into_iter().map(|name| Ok(name::normalize(name.as_ref())?.into_owned()));
-        self.roster.remove(&stored.collect::<Result<Vec<_>>>()?)
+        self.entries.remove(&stored.collect::<Result<Vec<_>>>()?)
     }
 
-    fn file(&self, name: &str, path: &Path) -> Result<Vec<(String, Member)>> {
+    fn list_file(&self, name: &str, path: &Path) -> Result<Vec<(String, PendingEntry)>> {
         let stat = Stat::new(&sys::open_regular(path)?.metadata().context("read", path)?);
         if self.lock.is_on(path) {
             let why = "is the pack itself, and cannot be added to it";
             return Err(Error::about(ErrorKind::InvalidInput, path, why));
         }
-        Ok(vec![(name.to_owned(), Member::on_disk(path, &stat, &Plan::empty(&self.settings)?))])
+        Ok(vec![(
+            name.to_owned(),
+            PendingEntry::on_disk(path, &stat, &Plan::empty(&self.settings)?),
+        )])
     }
 
-    fn folder(&mut self, name: &str, path: &Path) -> Result<Vec<(String, Member)>> {
+    fn list_folder(&mut self, name: &str, path: &Path) -> Result<Vec<(String, PendingEntry)>> {
         let mut plan =
             Plan::new(path.to_owned(), &self.settings).map_err(|failure| failure.error)?;
         if fs::read_dir(path).context("read", path)?.next().is_none() {
-            return Ok(vec![(name.to_owned(), Member::EMPTY_FOLDER)]);
+            return Ok(vec![(name.to_owned(), PendingEntry::EMPTY_FOLDER)]);
         }
-        let own_size = self.lock.file().and_then(fs::File::metadata).ok().map(|own| own.len());
+        let pack_size = self.lock.file().and_then(fs::File::metadata).ok().map(|it| it.len());
         let stats = plan.stat_without(&self.lock.path)?;
         self.listener.examine(&plan.sources, &stats, &self.settings.keep);
-        let mut members = Vec::with_capacity(stats.len());
+        let mut entries = Vec::with_capacity(stats.len());
         for (source, stat) in plan.sources.iter().zip(stats) {
             let name = name::join(name, &source.name);
             if source.is_dir {
-                members.push((name, Member::EMPTY_FOLDER));
-            } else if own_size == Some(stat.size) && self.lock.is_on(&source.path) {
+                entries.push((name, PendingEntry::EMPTY_FOLDER));
+            } else if pack_size == Some(stat.size) && self.lock.is_on(&source.path) {
                 let why =
                     "is a hard link to the pack, and would grow with it; remove or exclude it";
                 return Err(Error::about(ErrorKind::InvalidInput, &source.path, why));
             } else {
-                members.push((name, Member::on_disk(&source.path, &stat, &plan)));
+                entries.push((name, PendingEntry::on_disk(&source.path, &stat, &plan)));
             }
         }
-        Ok(members)
+        Ok(entries)
     }
 }

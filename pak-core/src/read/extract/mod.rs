@@ -1,15 +1,15 @@
 //! Writing an archive's files to disk.
 
-mod crew;
-mod draft;
+mod drafts;
 mod portable;
 mod schedule;
+mod workers;
 
 use std::fs;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use self::draft::DraftFolder;
+use self::drafts::DraftFolder;
 pub use self::portable::UnportableName;
 use self::schedule::{IfExists, Schedule};
 use super::{Archive, Pak, PakFile};
@@ -50,9 +50,11 @@ impl PakFile {
 /// or through a symbolic link inside it, provided that no other program changes it meanwhile.
 ///
 /// A file gets its name only once it is whole and matches its CRC, so neither a failure nor a kill
-/// leaves a short one. The finished files stay. On Unix a new folder appears when the work ends. A kill
-/// can leave files and folders called `.bstpak-XXXXXXXXXXXXXXXX~`, which walks and resolvers pass
-/// over. Nothing is synced, so a power cut can still lose bytes.
+/// leaves a short one. The files that were finished stay. On Unix a new folder appears only when the
+/// work ends. Nothing is synced, so a power cut can still lose bytes.
+///
+/// A killed extraction can leave files and folders called `.bstpak-…~`, which walks and resolvers
+/// pass over. Running the extraction again removes them.
 ///
 /// Hundreds of files are shared among up to four threads, and so are written in no fixed order.
 /// The progress callback stays on the caller's.
@@ -152,9 +154,11 @@ impl<'a> Extractor<'a> {
 
         self.meter.start(total - schedule.skipped_bytes);
         fs::create_dir_all(folder).context("create", folder)?;
-        let outcome = crew::run(self.archive, &schedule.steps, &mut self.meter);
-        // Even after a failure, since the files that were finished stay.
-        schedule.drafts.iter().map(DraftFolder::publish).fold(outcome, Result::and)
+        drafts::remove_abandoned(folder, &schedule.existing_folders);
+        let _running = schedule.draft_names.lock(folder);
+        let outcome = workers::run(self.archive, &schedule, &mut self.meter);
+        // New folders are published even after a failure, since the files that were finished stay.
+        schedule.draft_folders.iter().map(DraftFolder::publish).fold(outcome, Result::and)
     }
 
     fn select(&self) -> Result<Vec<Descriptor<'a>>> {

@@ -13,14 +13,14 @@ use crate::read::PakFile;
 #[derive(Clone, Copy, Debug)]
 pub struct UnportableName<'a> {
     name: &'a str,
-    obstacle: Obstacle<'a>,
+    reason: Reason<'a>,
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Obstacle<'a> {
+enum Reason<'a> {
     Windows(&'static str),
     TooLong,
-    CaseOf(&'a str),
+    DiffersInCaseFrom(&'a str),
 }
 
 #[cfg(feature = "extract")]
@@ -34,14 +34,14 @@ impl PakFile {
             for name in name::folders_above(row.name()).chain([row.name()]) {
                 let first = *by_folded_name.entry(name::fold_case(name)).or_insert(name);
                 let base = name::base(name);
-                let obstacle = match name::why_invalid_on_windows(base) {
-                    Some(why) => Obstacle::Windows(why),
-                    None if base.encode_utf16().count() > sys::MAX_SEGMENT_LEN => Obstacle::TooLong,
-                    None if first != name => Obstacle::CaseOf(first),
+                let reason = match name::why_invalid_on_windows(base) {
+                    Some(why) => Reason::Windows(why),
+                    None if base.encode_utf16().count() > sys::MAX_SEGMENT_LEN => Reason::TooLong,
+                    None if first != name => Reason::DiffersInCaseFrom(first),
                     None => continue,
                 };
                 if reported.insert(name) {
-                    found.push(UnportableName { name, obstacle });
+                    found.push(UnportableName { name, reason });
                 }
                 break;
             }
@@ -53,22 +53,22 @@ impl PakFile {
 impl<'a> UnportableName<'a> {
     /// The name, after the one that it clashes with if there is one.
     pub fn names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        let twin = match self.obstacle {
-            Obstacle::CaseOf(twin) => Some(twin),
-            Obstacle::Windows(_) | Obstacle::TooLong => None,
+        let other = match self.reason {
+            Reason::DiffersInCaseFrom(other) => Some(other),
+            Reason::Windows(_) | Reason::TooLong => None,
         };
-        twin.into_iter().chain([self.name])
+        other.into_iter().chain([self.name])
     }
 }
 
 impl fmt::Display for UnportableName<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{} cannot be extracted on Windows", quoted(self.name))?;
-        match self.obstacle {
-            Obstacle::Windows(why) => write!(out, ": {why}"),
-            Obstacle::TooLong => write!(out, " or macOS: a segment has over 255 characters"),
-            Obstacle::CaseOf(twin) => {
-                write!(out, " or macOS: it differs only in case from {}", quoted(twin))
+        match self.reason {
+            Reason::Windows(why) => write!(out, ": {why}"),
+            Reason::TooLong => write!(out, " or macOS: a segment has over 255 characters"),
+            Reason::DiffersInCaseFrom(other) => {
+                write!(out, " or macOS: it differs only in case from {}", quoted(other))
             }
         }
     }

@@ -1,5 +1,5 @@
 //! Carrying out an extraction's steps. Most of the time goes to the system creating files and
-//! copying bytes, which several threads do sooner.
+//! copying bytes, so several threads finish sooner than one.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -8,7 +8,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
 use std::{panic, thread};
 
-use super::schedule::ExtractionStep;
+use super::drafts::DraftNames;
+use super::schedule::{Schedule, Step};
 use crate::read::Archive;
 use pak_base::error::{Context, Error, ErrorKind, Result};
 use pak_base::format::Descriptor;
@@ -18,52 +19,55 @@ use pak_base::sys::Draft;
 const MAX_THREADS: usize = 4;
 /// With fewer steps than this, a thread is not worth starting.
 const STEPS_PER_THREAD: usize = 128;
-/// How many reports of progress helpers may be ahead of the callback.
+/// How many progress reports from helper threads may be waiting for the callback.
 const MAX_BACKLOG: usize = 256;
 
 /// Takes the name of a file and a number of bytes just written to it. An error stops the work.
-type Tally<'r, 'a> = dyn FnMut(&'a str, u64) -> Result<()> + 'r;
+type Report<'r, 'a> = dyn FnMut(&'a str, u64) -> Result<()> + 'r;
 
-/// Performs `steps`, in which folders come before their contents. Only the calling thread uses
-/// `meter`.
+/// Performs the steps of `schedule`. Only the calling thread uses `meter`.
 pub(super) fn run(
     archive: Archive<'_>,
-    steps: &[ExtractionStep<'_>],
+    schedule: &Schedule<'_>,
     meter: &mut Meter<'_>,
 ) -> Result<()> {
+    let Schedule { steps, draft_names, .. } = schedule;
     let threads = match (steps.len() / STEPS_PER_THREAD).min(MAX_THREADS) {
         0 | 1 => 1,
         wanted => thread::available_parallelism().map_or(1, |cores| wanted.min(cores.get())),
     };
     let taken = steps.iter().map(|_| AtomicBool::new(false)).collect();
-    let crew = Crew { archive, steps, taken, failed: AtomicBool::new(false) };
+    let workers = Workers { archive, steps, draft_names, taken, failed: AtomicBool::new(false) };
     if threads == 1 {
-        return crew.work(0, &mut |name, bytes| meter.advance(name, bytes));
+        return workers.work(0, &mut |name, bytes| meter.advance(name, bytes));
     }
-    for (step, taken) in steps.iter().zip(&crew.taken) {
-        if let ExtractionStep::CreateFolder(path) = step {
+    // Threads take steps in any order, so every folder must be there before they start.
+    for (step, taken) in steps.iter().zip(&workers.taken) {
+        if let Step::CreateFolder(path) = step {
             fs::create_dir(path).context("create", path)?;
             taken.store(true, Ordering::Relaxed);
         }
     }
-    crew.work_together(threads, meter)
+    workers.work_together(threads, meter)
 }
 
-struct Crew<'a> {
+/// What the threads of one extraction share.
+struct Workers<'a> {
     archive: Archive<'a>,
-    steps: &'a [ExtractionStep<'a>],
+    steps: &'a [Step<'a>],
+    draft_names: &'a DraftNames,
     /// For each step, whether some thread has started on it.
     taken: Vec<AtomicBool>,
     failed: AtomicBool,
 }
 
-impl<'a> Crew<'a> {
+impl<'a> Workers<'a> {
     fn work_together(&self, threads: usize, meter: &mut Meter<'_>) -> Result<()> {
         thread::scope(|scope| {
             let (sender, reports) = mpsc::sync_channel(MAX_BACKLOG);
             let start_helper = |number| {
                 let sender = sender.clone();
-                // Far apart, since threads that create files in one folder wait for each other.
+                // Threads start far apart, since those that create files in one folder block each other.
                 let first = self.steps.len() / threads * number;
                 let mut report = move |name, bytes| {
                     let stopped = |_| Error::new(ErrorKind::Cancelled, "stopped".to_owned());
@@ -71,27 +75,28 @@ impl<'a> Crew<'a> {
                 };
                 thread::Builder::new().spawn_scoped(scope, move || self.work(first, &mut report))
             };
-            // The steps of a thread that cannot be started fall to the others.
+            // If a thread cannot be started, the others do its steps.
             let helpers: Vec<_> = (1..threads).flat_map(start_helper).collect();
             drop(sender);
 
-            let own = self.work(0, &mut |name, bytes| {
+            let own_outcome = self.work(0, &mut |name, bytes| {
                 meter.advance(name, bytes)?;
                 reports.try_iter().try_for_each(|(name, bytes)| meter.advance(name, bytes))
             });
             // This drops the receiver, so after a failure here the helpers stop at their next
-            // report, with errors that come second to this thread's.
-            let own = own.and_then(move |()| {
+            // report. This thread's error is then the one returned.
+            let own_outcome = own_outcome.and_then(move |()| {
                 reports.into_iter().try_for_each(|(name, bytes)| meter.advance(name, bytes))
             });
-            helpers.into_iter().fold(own, |outcome, helper| {
+            helpers.into_iter().fold(own_outcome, |outcome, helper| {
                 outcome.and(helper.join().unwrap_or_else(|payload| panic::resume_unwind(payload)))
             })
         })
     }
 
-    /// Performs each step that no other thread has taken, going round from `first`.
-    fn work(&self, first: usize, report: &mut Tally<'_, 'a>) -> Result<()> {
+    /// Performs each step that no other thread has taken, from `first` to the end and then
+    /// from the start.
+    fn work(&self, first: usize, report: &mut Report<'_, 'a>) -> Result<()> {
         let mut scratch = Vec::new();
         (first..self.steps.len())
             .chain(0..first)
@@ -103,22 +108,21 @@ impl<'a> Crew<'a> {
 
     fn perform(
         &self,
-        step: &ExtractionStep<'a>,
+        step: &Step<'a>,
         scratch: &mut Vec<u8>,
-        report: &mut Tally<'_, 'a>,
+        report: &mut Report<'_, 'a>,
     ) -> Result<()> {
         match step {
-            ExtractionStep::CreateFolder(path) => fs::create_dir(path).context("create", path),
-            ExtractionStep::CreateInDraft { draft, path, file } => {
-                let out = Draft::at(draft.clone(), file.is_executable())?;
-                self.fill(out.file(), path, *file, scratch, report).map(|()| out.keep())
+            Step::CreateFolder(path) => fs::create_dir(path).context("create", path),
+            Step::CreateInDraft { draft, path, file } => {
+                let out = Draft::of(path, draft.clone(), file.is_executable())?;
+                self.write_file(out.file(), path, *file, scratch, report).map(|()| out.keep())
             }
-            ExtractionStep::Create(path, file) | ExtractionStep::Replace(path, file) => {
-                let out = Draft::beside(path, file.is_executable())?;
-                self.fill(out.file(), path, *file, scratch, report)?;
+            Step::Create(path, file) | Step::Replace(path, file) => {
+                let out = Draft::of(path, self.draft_names.beside(path), file.is_executable())?;
+                self.write_file(out.file(), path, *file, scratch, report)?;
                 // A file system may take two names for one where the schedule did not expect it.
-                if matches!(step, ExtractionStep::Create(..)) && fs::symlink_metadata(path).is_ok()
-                {
+                if matches!(step, Step::Create(..)) && fs::symlink_metadata(path).is_ok() {
                     let why =
                         "appeared during the extraction, or is another spelling of a name in it";
                     return Err(Error::about(ErrorKind::AlreadyExists, path, why));
@@ -128,13 +132,13 @@ impl<'a> Crew<'a> {
         }
     }
 
-    fn fill(
+    fn write_file(
         &self,
         mut out: &File,
         path: &Path,
         file: Descriptor<'a>,
         scratch: &mut Vec<u8>,
-        report: &mut Tally<'_, 'a>,
+        report: &mut Report<'_, 'a>,
     ) -> Result<()> {
         self.archive.stream(file, scratch, &mut |chunk| {
             out.write_all(chunk).context("write", path)?;

@@ -1,0 +1,72 @@
+//! The lock that makes the writers of one pack take turns.
+//!
+//! It is held on the pack itself, so there is no lock file to leave behind. While the pack does not
+//! exist yet, or is about to be replaced, the lock on its draft keeps other writers out instead.
+
+use std::fs::{File, OpenOptions};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use pak_base::error::{Error, Result};
+use pak_base::{name, sys};
+
+use crate::lock::{self, IfLocked};
+
+/// The right to change or replace the pack at a path.
+#[derive(Debug)]
+pub(super) struct PackLock {
+    /// The path as it was given, for messages.
+    pub path: PathBuf,
+    /// The path at the end of any symbolic links.
+    pub real_path: PathBuf,
+    /// `None` if there is no pack yet.
+    file: Option<File>,
+}
+
+impl PackLock {
+    /// Waits for other writers, and removes the draft of one that was killed.
+    pub fn acquire(path: &Path) -> Result<Self> {
+        let unlocked = Self::without_file(path);
+        loop {
+            match unlocked.lock_file() {
+                Ok(file) => return Ok(Self { file: Some(file), ..unlocked }),
+                Err(cause) if sys::is_absent(&cause) => return Ok(unlocked),
+                Err(cause) if lock::is_busy(&cause) => sys::pause(),
+                Err(cause) => return Err(Error::io("write", path, &cause)),
+            }
+        }
+    }
+
+    fn lock_file(&self) -> io::Result<File> {
+        let file = lock::open(&self.real_path, OpenOptions::new(), IfLocked::Wait)?;
+        match lock::remove_abandoned(&self.draft_path()) {
+            // The writer of that draft is about to replace the pack, so wait for the new pack.
+            Err(cause) if lock::is_busy(&cause) => Err(cause),
+            // A writer may have replaced the pack just now, and `file` would then be the old one.
+            _ => lock::require_still_at(file, &self.real_path),
+        }
+    }
+
+    /// Holds nothing. It is for a pack that does not exist, or that may not be opened.
+    pub fn without_file(path: &Path) -> Self {
+        Self { path: path.to_owned(), real_path: sys::follow_links(path), file: None }
+    }
+
+    /// The locked pack, open for reading and writing.
+    pub fn file(&self) -> io::Result<&File> {
+        self.file.as_ref().ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+
+    /// Whether `path` leads to the locked pack.
+    pub fn is_on(&self, path: &Path) -> bool {
+        self.file.as_ref().is_some_and(|file| lock::is_at(file, path).unwrap_or(false))
+    }
+
+    /// Where the pack's replacement is written. It is the same place for every writer, so that only
+    /// one can have it, and the next one finds what a killed one left.
+    pub fn draft_path(&self) -> PathBuf {
+        let file_name = self.real_path.file_name().unwrap_or_default().to_string_lossy();
+        let id = crc32fast::hash(name::fold_case(&file_name).as_bytes());
+        self.real_path.with_file_name(sys::draft_name(&format!("{id:08x}")))
+    }
+}

@@ -1,0 +1,172 @@
+//! The drafts of an extraction: files and new folders that are written under another name and then
+//! renamed, so that no file is ever seen half written.
+//!
+//! A killed extraction leaves its drafts behind. So that the next one can tell them from the drafts
+//! of an extraction that is still running, each has a random id, which starts the names of its
+//! drafts, and holds a lock on a file named after that id in the destination folder.
+
+use std::fs::{self, DirEntry};
+use std::path::{Path, PathBuf};
+
+use pak_base::error::{Context, Error, ErrorKind, Result};
+use pak_base::sys::{self, Draft};
+
+use crate::lock;
+
+/// What follows the extraction's id in the name of its lock file.
+const LOCK_SUFFIX: &str = "-lock";
+
+/// Names the drafts of one extraction.
+pub(super) struct DraftNames {
+    id: String,
+}
+
+impl DraftNames {
+    pub fn new() -> Self {
+        Self { id: format!("{:016x}", sys::random()) }
+    }
+
+    /// An unused path in the folder of `destination`.
+    pub fn beside(&self, destination: &Path) -> PathBuf {
+        destination.with_file_name(sys::draft_name(&format!("{}-{:016x}", self.id, sys::random())))
+    }
+
+    /// Shows that the extraction into `root` is running, until the result is dropped.
+    ///
+    /// Where no file can be locked the extraction goes ahead, and its drafts are never removed.
+    pub fn lock(&self, root: &Path) -> Option<Draft> {
+        let path = root.join(sys::draft_name(&format!("{}{LOCK_SUFFIX}", self.id)));
+        lock::create_draft(&path, root).inspect_err(|_| drop(fs::remove_file(&path))).ok()
+    }
+}
+
+/// Removes from `folders` the drafts that killed extractions into `root` left there.
+///
+/// A draft that cannot be removed only takes up room, so failures are ignored.
+pub(super) fn remove_abandoned(root: &Path, folders: &[PathBuf]) {
+    for (lock_id, lock_file) in drafts_in(root) {
+        let Some(extraction) = lock_id.strip_suffix(LOCK_SUFFIX) else { continue };
+        if !lock_file.file_type().is_ok_and(|kind| kind.is_file()) {
+            continue;
+        }
+        let Ok(_locked) = lock::open_abandoned(&lock_file.path()) else { continue };
+        for (id, draft) in folders.iter().flat_map(|folder| drafts_in(folder)) {
+            if id != lock_id && id.split_once('-').is_some_and(|(owner, _)| owner == extraction) {
+                // Neither call follows a symbolic link.
+                let _ = fs::remove_file(draft.path()).or_else(|_| fs::remove_dir_all(draft.path()));
+            }
+        }
+        // The lock file goes last, so that the next extraction carries on if this one is killed.
+        let _ = fs::remove_file(lock_file.path());
+    }
+}
+
+/// Each entry of `folder` that is named like a draft, with the id in its name.
+fn drafts_in(folder: &Path) -> impl Iterator<Item = (String, DirEntry)> + use<> {
+    let entries = fs::read_dir(sys::absolute(folder)).into_iter().flatten().flatten();
+    entries
+        .filter_map(|entry| Some((sys::draft_id(entry.file_name().to_str()?)?.to_owned(), entry)))
+}
+
+/// A new folder that is filled under another name and then renamed. The files in it then need no
+/// drafts of their own, which would nearly double the time that small files take.
+pub(super) struct DraftFolder {
+    pub draft: PathBuf,
+    pub path: PathBuf,
+}
+
+impl DraftFolder {
+    /// Windows cannot rename a folder while a virus scanner has a file in it open.
+    pub const IS_POSSIBLE: bool = cfg!(unix);
+
+    /// Renames the folder into place, if the extraction got as far as creating it.
+    pub fn publish(&self) -> Result<()> {
+        if fs::rename(&self.draft, &self.path).is_ok() || !self.draft.exists() {
+            return Ok(());
+        }
+        // Most likely another extraction has made the folder meanwhile.
+        let outcome = merge_into(&self.draft, &self.path);
+        let _ = fs::remove_dir_all(&self.draft);
+        outcome
+    }
+}
+
+/// Moves what is in `from` into `to`, except where `to` has that name already. It carries on after
+/// a failure, and returns the first.
+fn merge_into(from: &Path, to: &Path) -> Result<()> {
+    match fs::symlink_metadata(to) {
+        Err(_) => fs::rename(from, to).context("create", to),
+        Ok(found) if found.is_dir() && from.is_dir() => {
+            let mut outcome = Ok(());
+            for entry in fs::read_dir(from).context("create", to)? {
+                let name = entry.context("create", to)?.file_name();
+                outcome = outcome.and(merge_into(&from.join(&name), &to.join(&name)));
+            }
+            outcome
+        }
+        Ok(_) => Err(Error::about(ErrorKind::AlreadyExists, to, "appeared during the extraction")),
+    }
+}
+
+#[cfg(all(test, any(unix, windows)))]
+mod tests {
+    use std::ops::ControlFlow;
+
+    use test_support::{Tree, assert_mentions};
+
+    use crate::{Packer, Pak};
+
+    const FILES: [(&str, &str); 3] = [("new/a", "1"), ("old/b", "2"), ("top", "3")];
+
+    /// Extracts [`FILES`] over older ones, and calls `midway` while each is being written.
+    fn extract_with(midway: impl Fn(Pak<'_>, &Tree) + Sync) -> Tree {
+        let bytes = Packer::new(Tree::new(&FILES).path()).into_vec().unwrap();
+        let pak = Pak::from_bytes(&bytes).unwrap();
+        let out = Tree::new(&[("old/b", "older"), ("top", "older")]);
+        let extractor = pak.extractor().overwrite(true).on_progress(|_| {
+            midway(pak, &out);
+            ControlFlow::Continue(())
+        });
+        extractor.write_to(out.path()).unwrap();
+        out
+    }
+
+    #[test]
+    fn a_rerun_removes_what_a_killed_extraction_left() {
+        extract_with(|pak, out| {
+            // A copy has the drafts but not the lock, which is just what a kill leaves.
+            let killed = Tree::new(&[("old/.bstpak-0123456789abcdef~", "another writer's")]);
+            for (name, bytes) in out.contents().iter().filter(|(name, _)| !name.ends_with('/')) {
+                killed.write(name, bytes);
+            }
+            let drafts = || killed.contents().keys().filter(|name| name.contains('~')).count();
+            assert!(drafts() >= 3);
+            pak.extractor().skip_existing(true).write_to(killed.path()).unwrap();
+            assert_eq!(drafts(), 1, "{:?}", killed.contents().keys());
+        });
+    }
+
+    #[test]
+    fn the_drafts_of_a_running_extraction_are_left_alone() {
+        let out = extract_with(|pak, out| {
+            pak.extractor().only(["old", "top"]).overwrite(true).write_to(out.path()).unwrap();
+        });
+        assert_eq!(out.contents(), Tree::new(&FILES).contents());
+    }
+
+    #[test]
+    fn a_folder_that_appeared_meanwhile_is_filled_and_keeps_its_files() {
+        let tree = Tree::new(&[
+            ("draft/both/ours", "1"),
+            ("draft/both/same", "ours"),
+            ("draft/new/ours", "2"),
+            ("final/both/same", "theirs"),
+        ]);
+        let folder = super::DraftFolder { draft: tree.join("draft"), path: tree.join("final") };
+        assert_mentions(folder.publish().unwrap_err(), &["same", "appeared"]);
+        let texts =
+            ["both/ours", "both/same", "new/ours"].map(|it| tree.read(&format!("final/{it}")));
+        assert_eq!(texts, [&b"1"[..], b"theirs", b"2"]);
+        assert!(!folder.draft.exists());
+    }
+}
