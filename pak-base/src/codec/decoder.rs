@@ -108,7 +108,7 @@ fn damaged(why: &'static str) -> io::Result<usize> {
     Err(io::Error::new(io::ErrorKind::InvalidData, DecodeError::Damaged(why)))
 }
 
-/// Why a file cannot be decoded. It is shown as a predicate, to follow the file's name.
+/// Why a file cannot be decoded. It displays as the rest of a sentence that starts with its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DecodeError {
     /// The codec's feature is off.

@@ -1,3 +1,5 @@
+//! The error type. Its insides are private, and its message is a whole sentence.
+
 use std::panic::{AssertUnwindSafe, RefUnwindSafe, UnwindSafe};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

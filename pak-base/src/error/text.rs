@@ -1,3 +1,5 @@
+//! Showing a user's text in a message without letting it steer the terminal.
+
 use std::fmt::{self, Write};
 use std::path::Path;
 

@@ -10,6 +10,7 @@ pub struct ChildCursor<'a> {
     /// The same rows, named as the caller wants them.
     outside: Table<'a>,
     row: usize,
+    /// The name that was yielded last.
     latest: &'a str,
 }
 
@@ -18,8 +19,9 @@ impl<'a> ChildCursor<'a> {
         Self { inside, outside, row: 0, latest: "" }
     }
 
-    /// The folder `a` is due before `a.txt`, although its rows come after: `.` sorts before `/`.
-    fn folder_due_before(&self, child: &'a str) -> Option<&'a str> {
+    /// A folder that must be listed before `child` although its rows come later. The folder `a` is
+    /// listed before `a.txt`, but the row `a/x` follows it, because `.` sorts before `/`.
+    fn folder_listed_before(&self, child: &'a str) -> Option<&'a str> {
         let starts = child.match_indices(|c| c < '/').map(|(end, _)| &child[..end]);
         starts
             .filter(|&start| start > self.latest)
@@ -39,7 +41,7 @@ impl<'a> Iterator for ChildCursor<'a> {
                 continue;
             }
             let descriptor = self.outside.row(self.row);
-            self.latest = self.folder_due_before(child).unwrap_or(child);
+            self.latest = self.folder_listed_before(child).unwrap_or(child);
             self.row += usize::from(self.latest == child);
 
             let (full_name, beyond) = (descriptor.name(), name.len() - self.latest.len());

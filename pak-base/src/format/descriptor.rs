@@ -1,3 +1,5 @@
+//! One row of the table: its layout in bytes, reading it, and writing it.
+
 use core::fmt;
 
 use byteorder::{ByteOrder, LE};

@@ -64,7 +64,7 @@ impl FormatError {
     }
 }
 
-/// A predicate, to follow the archive's name.
+/// The rest of a sentence that starts with the archive's name.
 impl fmt::Display for Problem {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -42,7 +42,7 @@ impl Header {
     }
 
     fn parse_checked(bytes: &[u8], available: u64) -> Result<Self, Problem> {
-        // Not foreign, or a game would pass over its own pack in silence.
+        // An LFS pointer is not reported as foreign, since a game skips foreign files in silence.
         if bytes.starts_with(b"version https://git-lfs") {
             return Err(Problem::Damaged("it is a Git LFS pointer; run `git lfs pull`"));
         }

@@ -1,13 +1,15 @@
 //! Keeping the Unicode tables out of programs whose assets all have ASCII names.
 
-/// The characters that an archive's names use, as the functions that comparing with them takes.
-/// `include_pak!` picks one, and the linker drops the other.
+/// Whether an archive's names are all ASCII, or may be anything.
+///
+/// It holds function pointers instead of a flag, so that when `include_pak!` picks
+/// [`ASCII`](Self::ASCII) nothing refers to the Unicode tables, and the linker drops them.
 #[derive(Clone, Copy, Debug)]
 pub struct Alphabet {
-    /// Puts UTF-8 in form NFC, unless no name that is then not ASCII could match.
+    /// Puts a typed name in form NFC. Among ASCII names that is not needed.
     #[cfg(feature = "std")]
     pub(super) compose: Option<fn(&mut Vec<u8>)>,
-    /// Folds letter case, unless ASCII's way will do. A program that only calls `get` links neither.
+    /// Folds letter case. Among ASCII names, lowering ASCII letters is enough.
     #[cfg(feature = "std")]
     pub(super) fold_case: Option<fn(&str) -> String>,
 }

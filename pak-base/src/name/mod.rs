@@ -8,6 +8,8 @@ mod path;
 mod pattern;
 #[cfg(feature = "std")]
 mod typed;
+#[cfg(feature = "std")]
+mod unicode;
 mod wildcard;
 
 use core::fmt;
@@ -20,8 +22,8 @@ with_std! {
     pub use near::{nearest, suggestion};
     pub use path::{from_path, to_path, why_invalid_on_windows};
     pub use pattern::Pattern;
-    pub use typed::{folders_above, normalize};
-    pub use typed::{fold_case, join, join_name, new_folder_ends, nfc};
+    pub use typed::{folders_above, join, join_name, new_folder_ends, normalize};
+    pub use unicode::{fold_case, nfc};
 }
 
 /// The longest name, in bytes.
@@ -111,18 +113,18 @@ pub fn is_plain(name: &[u8]) -> bool {
 
 const BLOCK: usize = 16;
 
-/// Judges each byte but the last, which is there only as the neighbour of the one before it.
+/// Checks each byte but the last, which is there only to show what follows a `/` before it.
 #[inline(always)]
 fn is_plain_block(bytes: &[u8; BLOCK + 1]) -> bool {
-    let (mut odd, mut at) = (false, 0);
+    let (mut is_unusual, mut at) = (false, 0);
     while at < BLOCK {
         let (byte, next) = (bytes[at], bytes[at + 1]);
-        // Signed, everything beyond ASCII is less than a space too.
-        odd |= ((byte as i8) < b' ' as i8) | (byte == 0x7f) | (byte == b'\\');
-        odd |= (byte == b'/') & ((next == b'/') | (next == b'.'));
+        // As signed numbers, bytes beyond ASCII are negative, so one comparison finds them too.
+        is_unusual |= ((byte as i8) < b' ' as i8) | (byte == 0x7f) | (byte == b'\\');
+        is_unusual |= (byte == b'/') & ((next == b'/') | (next == b'.'));
         at += 1;
     }
-    !odd
+    !is_unusual
 }
 
 #[cfg(test)]

@@ -32,19 +32,20 @@ fn nearest_by<'a>(
     let wanted = fold_case(wanted);
     let (mut best, mut least) = (None, FAR);
     for &candidate in candidates {
-        let remoteness = remoteness(&wanted, &fold_case(candidate));
-        if remoteness < least || (remoteness == least && Some(candidate) < best) {
-            (best, least) = (Some(candidate), remoteness);
+        let score = score(&wanted, &fold_case(candidate));
+        if score < least || (score == least && Some(candidate) < best) {
+            (best, least) = (Some(candidate), score);
         }
     }
     best
 }
 
-/// More remote than anything that is suggested. With numbers in place of options and iterators,
-/// this file adds half as much to an executable.
+/// A score too high for a name to be suggested. It stands in for `None`, because with options and
+/// iterators this file adds twice as much to an executable.
 const FAR: usize = 100;
 
-fn remoteness(wanted: &str, candidate: &str) -> usize {
+/// How unlike `wanted` the `candidate` is. The lowest score is suggested.
+fn score(wanted: &str, candidate: &str) -> usize {
     let ([wanted_base, wanted_stem, _], [base, stem, bare_stem]) =
         (parts(wanted), parts(candidate));
     let allowed = (wanted_base.len() / 4).clamp(1, 3);

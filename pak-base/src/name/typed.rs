@@ -2,9 +2,7 @@
 
 use std::borrow::Cow;
 
-use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
-
-use super::{Alphabet, Fault, MAX_LEN, check, check_fully, is_plain, segments};
+use super::{Alphabet, Fault, MAX_LEN, check, check_fully, is_plain, nfc, segments};
 use crate::error::{Error, ErrorKind, Result, quoted};
 
 /// Decomposed text and doubled separators make a typed name longer than its stored form.
@@ -37,7 +35,7 @@ impl Alphabet {
     /// The same without checking the result, since an invalid name is in no archive anyway.
     /// `None` if it is far too long.
     pub fn normalize_unchecked(self, typed: &str) -> Option<Vec<u8>> {
-        let mut name = (typed.len() <= MAX_TYPED_LEN).then(|| squeeze(typed))?;
+        let mut name = (typed.len() <= MAX_TYPED_LEN).then(|| tidy_separators(typed))?;
         if let Some(compose) = self.compose {
             compose(&mut name);
         }
@@ -49,7 +47,7 @@ impl Alphabet {
 /// whose form NFC is ASCII get that form, so that an ASCII archive needs no Unicode tables.
 ///
 /// It is a loop over bytes because every program links it, and `split` and `join` take 5 KiB.
-fn squeeze(typed: &str) -> Vec<u8> {
+fn tidy_separators(typed: &str) -> Vec<u8> {
     let (mut name, mut rest) = (Vec::with_capacity(typed.len()), typed.as_bytes());
     loop {
         let starts_segment = matches!(name.last(), None | Some(b'/'));
@@ -88,35 +86,15 @@ fn invalid(typed: &str, fault: Fault) -> Error {
     Error::new(ErrorKind::InvalidName, message)
 }
 
-/// `text` in Unicode form NFC.
-pub fn nfc(text: &str) -> Cow<'_, str> {
-    // The only use of the normaliser, which is large, and compiled anew for each kind of input.
-    let is_nfc = text.is_ascii() || is_nfc_quick(text.chars()) == IsNormalized::Yes;
-    if is_nfc { text.into() } else { text.nfc().collect() }
-}
-
-/// A key shared by all names that differ only in case.
-pub fn fold_case(name: &str) -> String {
-    if name.is_ascii() {
-        return name.to_ascii_lowercase();
-    }
-    // Going through upper case joins the letters that have two lower-case forms, such as sigma.
-    let mut folded = String::new();
-    for upper in name.to_uppercase().chars() {
-        folded.extend(upper.to_lowercase());
-    }
-    nfc(&folded).into_owned()
-}
-
 /// The name that `reference` means in the file `from`, such as a map's `../tiles/a.png`.
 ///
 /// It is relative to that file's folder, or to the top if it starts with a separator. Going above
 /// the top is an error. Nothing is percent-decoded, so decode a URI first.
 ///
 /// ```
-/// # use pak_base::name::join_name;
-/// assert_eq!(join_name("maps/town.tmx", "../tiles/a.png")?, "tiles/a.png");
-/// assert!(join_name("town.tmx", "../a.png").is_err());
+/// # use pak_base::name as bstpak;
+/// assert_eq!(bstpak::join_name("maps/town.tmx", "../tiles/a.png")?, "tiles/a.png");
+/// assert!(bstpak::join_name("town.tmx", "../a.png").is_err());
 /// # Ok::<(), pak_base::error::Error>(())
 /// ```
 pub fn join_name(from: &str, reference: &str) -> Result<String> {
@@ -166,23 +144,26 @@ mod tests {
     use super::*;
 
     #[test]
-    fn squeezing_gives_ascii_exactly_where_the_unicode_tables_do() {
+    fn tidying_gives_ascii_exactly_where_the_unicode_tables_do() {
         for character in '\0'..=char::MAX {
             let text = format!("-{character}");
-            let (short, full) = (squeeze(&text), nfc(&text));
+            let (short, full) = (tidy_separators(&text), nfc(&text));
             let agree = short == full.as_bytes() || !(short.is_ascii() || full.is_ascii());
             assert!(agree || matches!(character, '/' | '\\'), "{character:?}");
         }
     }
 
     #[test]
-    fn squeezing_joins_the_segments() {
+    fn tidying_joins_the_segments() {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {
             let pieces =
                 (0..rng.usize(..9)).map(|_| *rng.choice(&["a", "é", ".", "/", "\\"]).unwrap());
             let typed: String = pieces.collect();
-            assert_eq!(squeeze(&typed), segments(&typed).collect::<Vec<_>>().join("/").as_bytes());
+            assert_eq!(
+                tidy_separators(&typed),
+                segments(&typed).collect::<Vec<_>>().join("/").as_bytes()
+            );
         }
     }
 }

@@ -58,8 +58,9 @@ struct FoldedChars<'a> {
 
 type Folded = FlatMap<ToUppercase, ToLowercase, fn(char) -> ToLowercase>;
 
-/// Folds one character, as `fold_case` folds a name.
-fn fold(c: char) -> Folded {
+/// Folds the case of one character. Going through upper case joins the letters that have two
+/// lower-case forms, such as sigma.
+pub(super) fn fold(c: char) -> Folded {
     c.to_uppercase().flat_map(char::to_lowercase)
 }
 

@@ -32,13 +32,14 @@ pub fn exe_dir() -> Result<PathBuf> {
     Ok(path)
 }
 
-/// Fixes `path` against the working directory as it is now, where there is one.
+/// Makes `path` absolute, so that it keeps its meaning if the working directory changes. On a
+/// system without a working directory it is returned as it is.
 pub fn absolute(path: &Path) -> PathBuf {
     let path = if path.as_os_str().is_empty() { Path::new(".") } else { path };
     std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
 }
 
-/// As many as Linux follows. Whoever opens a loop of links gets the system's error.
+/// How many symbolic links in a row are followed. It is the limit that Linux has.
 pub const MAX_LINKS: usize = 40;
 
 /// The absolute path at the end of any symbolic links, even if no file is there yet.
@@ -127,7 +128,8 @@ pub fn fill_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize>
     Ok(filled)
 }
 
-/// Locks a value that is sound at every step, so that another thread's panic does not matter.
+/// Locks `mutex` even if it is poisoned. Use it only for a value that a panic cannot leave half
+/// changed.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

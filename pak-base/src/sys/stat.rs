@@ -1,9 +1,11 @@
+//! What the file system says of a file, which tells whether it has changed.
+
 use std::fs::Metadata;
 use std::time::{Duration, SystemTime};
 
 /// Longer than a tick of the clocks that date files to a fraction of a second.
 const FINE_TICK: Duration = Duration::from_millis(100);
-/// FAT's, which is the longest.
+/// The tick of FAT's clock, which is the longest.
 const COARSE_TICK: Duration = Duration::from_secs(2);
 
 /// What the file system says of a file.

@@ -16,7 +16,7 @@ pub struct Filter {
     packing: bool,
 }
 
-/// What the filter has made of an item, and so of everything inside it.
+/// What the filter has decided about an item. Everything inside a folder inherits it.
 #[derive(Clone, Copy, Debug)]
 pub struct FilterState {
     included: bool,
@@ -31,7 +31,7 @@ impl FilterState {
         self.included && (self.kept || !self.clutter)
     }
 
-    /// Whether it is an `.env` that nobody has decided about.
+    /// Whether it is an `.env` that neither `exclude` nor `keep` mentions.
     pub fn is_secret(self) -> bool {
         self.secret && !self.kept
     }
@@ -52,7 +52,7 @@ impl Filter {
         if self.packing { " or exclude it" } else { " it" }
     }
 
-    /// The state on the folder itself.
+    /// The state of the top folder.
     pub fn root(&self) -> FilterState {
         FilterState {
             included: self.include.is_empty(),
@@ -100,7 +100,7 @@ impl Filter {
 pub fn is_clutter(base: &[u8]) -> bool {
     match base {
         b".git" | b".hg" | b".svn" | b".DS_Store" | b"Icon\r" => true,
-        // No swap file, but the marker that removes one such as `intro.swf`.
+        // `.wh.intro.swf` looks like a Vim swap file, but is the removal marker for `intro.swf`.
         [b'.', b'w', b'h', b'.', .., b'.', b's', b'w', b'a'..=b'm'] => false,
         [b'.', b'_' | b'#', ..] | [.., b'~'] | [b'.', .., b'.', b's', b'w', _] => true,
         [b't' | b'T', .., b'b' | b'B'] => base.eq_ignore_ascii_case(b"thumbs.db"),

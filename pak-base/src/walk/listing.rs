@@ -21,7 +21,7 @@ pub struct Listed {
 }
 
 impl Listed {
-    /// Asks the file system about it. Of a folder nothing is recorded.
+    /// Asks the file system about it. A folder gets the default, as nothing about one is recorded.
     pub fn stat(&self) -> Result<Stat> {
         if self.is_dir {
             return Ok(Stat::default());
@@ -38,7 +38,7 @@ impl Listed {
 }
 
 /// Takes the error of one item, and returns it if the listing must stop there.
-type Excuse<'a> = dyn FnMut(Error) -> Result<()> + 'a;
+type OnError<'a> = dyn FnMut(Error) -> Result<()> + 'a;
 
 impl Tree {
     /// Everything that gets a descriptor, sorted by name. No file is opened or asked its size.
@@ -46,21 +46,21 @@ impl Tree {
         Ok(self.list_with_skipped(&mut Err)?.0)
     }
 
-    /// The same, and the folders that were filtered out whole. It leaves out each item whose error
-    /// `excuse` accepts.
+    /// The same, and the folders that were filtered out whole. An item that has an error is left
+    /// out, unless `on_error` returns the error.
     pub fn list_with_skipped(
         &self,
-        excuse: &mut Excuse<'_>,
+        on_error: &mut OnError<'_>,
     ) -> Result<(Vec<Listed>, Vec<PathBuf>)> {
         let mut walk = self.walk(&self.top(), usize::MAX);
-        let mut items = self.sorted(&mut walk, excuse)?;
+        let mut items = self.sorted(&mut walk, on_error)?;
         items.retain(Item::has_descriptor);
         let to_source = |Item { name, path, is_dir, .. }| Listed { name, path, is_dir };
         Ok((items.into_iter().map(to_source).collect(), walk.skipped))
     }
 
-    /// Whether the folder waits to be filled: whatever `include` says, it has no file but clutter,
-    /// what is excluded, and placeholders such as `.gitkeep`.
+    /// Whether the folder is still waiting to be filled. Leaving `include` aside, each of its files
+    /// is then clutter, excluded, or a placeholder such as `.gitkeep`.
     pub fn has_only_placeholders(&self) -> bool {
         let mut whole = self.clone();
         whole.filter.include.clear();
@@ -69,26 +69,26 @@ impl Tree {
     }
 
     /// The items directly inside `folder` that an archive would have, sorted by name.
-    pub fn children(&self, folder: &Item, excuse: &mut Excuse<'_>) -> Result<Vec<Item>> {
-        let mut items = self.sorted(&mut self.walk(folder, 1), excuse)?;
+    pub fn children(&self, folder: &Item, on_error: &mut OnError<'_>) -> Result<Vec<Item>> {
+        let mut items = self.sorted(&mut self.walk(folder, 1), on_error)?;
         items.retain(|item| self.would_pack(item));
         Ok(items)
     }
 
-    fn sorted(&self, walk: &mut Walk<'_>, excuse: &mut Excuse<'_>) -> Result<Vec<Item>> {
+    fn sorted(&self, walk: &mut Walk<'_>, on_error: &mut OnError<'_>) -> Result<Vec<Item>> {
         let mut items = Vec::new();
         for item in walk {
             match item {
                 Ok(item) => items.push(item),
-                Err(error) => excuse(error)?,
+                Err(error) => on_error(error)?,
             }
-            // Folders count here too, hence the slack. It stops links that multiply a tree.
+            // This stops links that multiply a tree. The limit is doubled since folders count here.
             if items.len() > 2 * MAX_COUNT {
                 let why = "holds more than the 4,000,000 files that an archive can";
                 return Err(Error::about(ErrorKind::TooLarge, &self.root, why));
             }
         }
-        sort_distinct(&mut items, excuse)?;
+        sort_distinct(&mut items, on_error)?;
         Ok(items)
     }
 
@@ -111,14 +111,15 @@ impl Tree {
     }
 }
 
-fn sort_distinct(items: &mut Vec<Item>, excuse: &mut Excuse<'_>) -> Result<()> {
+/// Sorts by name, and reports two items that have the same one.
+fn sort_distinct(items: &mut Vec<Item>, on_error: &mut OnError<'_>) -> Result<()> {
     crate::sort::by(items, |a, b| a.name.cmp(&b.name));
     for pair in items.windows(2).filter(|pair| pair[0].name == pair[1].name) {
         let why = format!(
             "and {} are the same name in two Unicode forms; rename or remove one",
             quoted_path(&pair[1].path)
         );
-        excuse(Error::about(ErrorKind::InvalidName, &pair[0].path, &why))?;
+        on_error(Error::about(ErrorKind::InvalidName, &pair[0].path, &why))?;
     }
     items.dedup_by(|a, b| a.name == b.name);
     Ok(())

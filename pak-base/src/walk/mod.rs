@@ -71,10 +71,10 @@ impl Tree {
         Walk { tree: self, entries: entries.into_iter(), folders, skipped: Vec::new() }
     }
 
-    /// Whether an archive of this tree would have `item`. A folder whose files are all filtered
-    /// out is gone.
+    /// Whether an archive of this tree would have `item`. It would not have a folder whose files
+    /// are all filtered out.
     pub fn would_pack(&self, item: &Item) -> bool {
-        // What cannot be read is not absent: whoever asks for it gets the error.
+        // An unreadable item counts as present, so that whoever asks for it gets the error.
         let counts =
             |found: Result<Item>| found.is_err() || found.is_ok_and(|f| f.has_descriptor());
         item.has_descriptor() || self.walk(item, usize::MAX).any(counts)
@@ -152,7 +152,8 @@ impl Tree {
         }
     }
 
-    /// `why` ends in a verb that says what to do with the item.
+    /// The error for an item that cannot be an asset. `why` ends in a verb, such as "rename", to
+    /// which this adds "it" or "or exclude it".
     fn refusal(&self, kind: ErrorKind, path: &Path, why: &str) -> Error {
         Error::about(kind, path, &format!("{why}{}", self.filter.or_exclude_it()))
     }
@@ -175,7 +176,7 @@ impl Iterator for Walk<'_> {
         loop {
             let admitted = match self.entries.next()? {
                 Ok(entry) => self.visit(entry),
-                Err(error) => self.stumble(&error),
+                Err(error) => self.visit_error(&error),
             };
             match admitted {
                 Ok(None) => {}
@@ -208,37 +209,50 @@ impl Walk<'_> {
     }
 
     /// Reports what could not be read, unless the filter leaves it out anyway.
-    fn stumble(&mut self, error: &walkdir::Error) -> Result<Option<Item>> {
+    fn visit_error(&mut self, error: &walkdir::Error) -> Result<Option<Item>> {
         let parent = &self.folders[error.depth().saturating_sub(1).min(self.folders.len() - 1)];
         match (error.path(), error.io_error()) {
             (Some(path), Some(cause)) => {
-                self.excuse(parent, path, self.tree.read_error(path, cause))
+                self.fail_unless_filtered(parent, path, self.tree.read_error(path, cause))
             }
             (Some(path), None) => {
                 let why = "is a symbolic link to a folder that holds it; remove";
-                self.excuse(parent, path, self.tree.refusal(ErrorKind::InvalidInput, path, why))
+                self.fail_unless_filtered(
+                    parent,
+                    path,
+                    self.tree.refusal(ErrorKind::InvalidInput, path, why),
+                )
             }
-            (None, _) => self.blame_closed_links(parent, error),
+            (None, _) => self.find_unreadable_link(parent, error),
         }
     }
 
-    /// walkdir does not say which link led to a folder that it could not open.
-    fn blame_closed_links(&self, parent: &Item, error: &walkdir::Error) -> Result<Option<Item>> {
+    /// walkdir does not say which link led to a folder that it could not open, so this looks for it.
+    fn find_unreadable_link(&self, parent: &Item, error: &walkdir::Error) -> Result<Option<Item>> {
         let mut outcome =
             Err(Error::about(ErrorKind::Io, &parent.path, &format!("cannot be read: {error}")));
         for entry in fs::read_dir(&parent.path).context("read", &parent.path)? {
             let path = entry.context("read", &parent.path)?.path();
             if path.is_symlink() && path.is_dir() {
                 if let Err(cause) = fs::read_dir(&path) {
-                    outcome =
-                        Ok(self.excuse(parent, &path, self.tree.read_error(&path, &cause))?);
+                    outcome = Ok(self.fail_unless_filtered(
+                        parent,
+                        &path,
+                        self.tree.read_error(&path, &cause),
+                    )?);
                 }
             }
         }
         outcome
     }
 
-    fn excuse(&self, parent: &Item, path: &Path, failure: Error) -> Result<Option<Item>> {
+    /// Returns `failure`, unless the filter leaves out the item at `path`.
+    fn fail_unless_filtered(
+        &self,
+        parent: &Item,
+        path: &Path,
+        failure: Error,
+    ) -> Result<Option<Item>> {
         let Some(base) = path.file_name().filter(|_| path != parent.path) else {
             return Err(failure);
         };

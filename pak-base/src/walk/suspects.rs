@@ -12,7 +12,7 @@ const LARGEST_SUSPECT: u64 = 16 << 10;
 /// A pointer's three lines take about 130 bytes, and each rare extension 80 more.
 const LARGEST_POINTER: u64 = 320;
 /// How many files a warning names.
-const NAMED: usize = 3;
+const MAX_NAMED: usize = 3;
 
 /// Something that was packed, and probably should not have been. It displays as one line, which
 /// names the files and says how to silence it.
@@ -45,8 +45,8 @@ impl SuspectFiles {
         Self { keep, found: Default::default() }
     }
 
-    /// Looks at `source`, and says whether it is suspect, kept or not. Only with its `size` may it
-    /// be opened.
+    /// Returns whether `source` is suspect, even if `keep` silences the warning. Without its `size`
+    /// the file is not opened, and only its name is looked at.
     pub fn examine(&mut self, source: &Listed, size: Option<u64>) -> bool {
         let base = name::base(&source.name);
         let kind = by_name(base).or_else(|| by_contents(source, base, size?));
@@ -73,11 +73,11 @@ impl SuspectFiles {
         for (kind, what, remedy) in kinds {
             let Some((first, others)) = self.found[kind as usize].split_first() else { continue };
             let mut files = quoted_path(first);
-            for path in others.iter().take(NAMED - 1) {
+            for path in others.iter().take(MAX_NAMED - 1) {
                 files += &format!(", {}", quoted_path(path));
             }
-            if others.len() >= NAMED {
-                files += &format!(" and {} more", others.len() + 1 - NAMED);
+            if others.len() >= MAX_NAMED {
+                files += &format!(" and {} more", others.len() + 1 - MAX_NAMED);
             }
             warnings.push(Warning(format!("{what}: {files}; {remedy}, or `keep` if it is meant")));
         }

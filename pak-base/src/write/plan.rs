@@ -77,7 +77,7 @@ impl Plan {
         let latest_mtime = settings.mtime.then(source_date_epoch).transpose()?;
         let mut sources = Vec::new();
         if !settings.prefix.is_empty() {
-            // The prefix is a folder even with nothing in it, as it is over a source folder.
+            // The prefix is a folder even with nothing in it, as it is in a debug build.
             sources.push(Listed { name: String::new(), path: PathBuf::new(), is_dir: true });
         }
         Ok(Self {
@@ -103,7 +103,7 @@ impl Plan {
         let tree = Tree { root: folder, filter, confined: false };
         let (sources, skipped) = tree.list_with_skipped(&mut Err)?;
         if !plan.prefix.is_empty() {
-            // It may make a name too long.
+            // The prefix may make a name too long.
             for source in &sources {
                 name::normalize(&plan.stored_name(source))?;
             }
@@ -155,8 +155,8 @@ impl Plan {
         self.sources.iter().map(Listed::stat).collect()
     }
 
-    /// Like [`stat`](Self::stat), after taking the file `pack` out of the plan if it is in it.
-    /// The plan is then what it was before that pack existed.
+    /// Like [`stat`](Self::stat), but first takes the file `pack` out of the plan, so that a pack
+    /// written inside its own folder does not hold its previous version.
     pub fn stat_without(&mut self, pack: &Path) -> Result<Vec<Stat>> {
         let stats = self.stat()?;
         let Some(own) = fs::metadata(pack).ok().filter(fs::Metadata::is_file) else {
@@ -275,7 +275,7 @@ pub fn check_align(align: usize) -> Result<usize> {
     Err(Error::new(ErrorKind::InvalidInput, message))
 }
 
-/// The time that reproducible builds clamp to, or the end of time.
+/// The latest time that a reproducible build may record, or `i64::MAX` if none is set.
 fn source_date_epoch() -> Result<i64> {
     let value = std::env::var_os("SOURCE_DATE_EPOCH").unwrap_or_default();
     match value.to_string_lossy().trim() {

@@ -56,7 +56,7 @@ impl Index<'_> {
         let wanted = fingerprint(hash);
         let (first, second) = homes(wanted, self.buckets.len() / BUCKET_SIZE);
         let (first, second) = (self.bucket(first), self.bucket(second));
-        // A match cancels the high bits, and so is the least.
+        // In a matching slot the XOR clears the high bits, which makes it the smallest of the four.
         let best = min(
             min(first as u64 ^ wanted, (first >> 64) as u64 ^ wanted),
             min(second as u64 ^ wanted, (second >> 64) as u64 ^ wanted),
@@ -98,7 +98,7 @@ pub fn hash(name: &[u8], seed: u64) -> u64 {
     // Both factors hide behind the seed, so that a forged name cannot make either zero.
     let key = seed.rotate_left(29) ^ 0x9e37_79b9_7f4a_7c15;
     let (mut salt, mut sum) = (seed, name.len() as u64);
-    // No block waits for another's product.
+    // The blocks' products are summed, not chained, so the processor can work on several at once.
     let mut mix = |low: u64, high: u64| {
         sum = sum.wrapping_add(fold(low ^ salt, high ^ key));
         salt = salt.wrapping_add(key);
