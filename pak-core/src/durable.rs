@@ -11,7 +11,7 @@ pub(crate) fn sync(store: &mut dyn Store, file: &File) -> io::Result<()> {
     const ENOTSUP: i32 = 45;
 
     store.sync().or_else(|cause| match cause.raw_os_error() {
-        // There the standard library asks for `F_FULLFSYNC`, which network shares refuse.
+        // On macOS the standard library asks for `F_FULLFSYNC`, which network shares refuse.
         Some(ENOTTY | ENOTSUP) if cfg!(target_vendor = "apple") => plain_sync(file),
         _ => Err(cause),
     })
@@ -22,7 +22,7 @@ fn plain_sync(file: &File) -> io::Result<()> {
     Ok(rustix::fs::fsync(file)?)
 }
 
-/// `fsync` is out of reach without a dependency. A share is sent the bytes when the file is closed.
+/// Calling `fsync` would take a dependency. A share is still sent the bytes when the file is closed.
 #[cfg(not(all(unix, feature = "edit")))]
 fn plain_sync(_file: &File) -> io::Result<()> {
     Ok(())

@@ -1,3 +1,5 @@
+//! Packing a folder into a pack file, or into memory.
+
 use std::fs;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -13,21 +15,24 @@ use pak_base::walk::Warning;
 use pak_base::write::{Plan, Settings};
 use pak_base::{name, sys};
 
-/// Packs a folder, to the same bytes as `include_pak!` with the same options.
-///
-/// Memory grows with the number of files, and not with their sizes.
+/// Packs a folder into an archive. The bytes are those that `include_pak!` would embed, given the
+/// same options.
 ///
 /// ```no_run
-/// pak_core::Packer::new("dlc").exclude(["*.psd"]).write_to("dlc.pak")?;
-/// # Ok::<(), pak_core::Error>(())
+/// # use pak_core as bstpak;
+/// bstpak::Packer::new("dlc").exclude(["*.psd"]).write_to("dlc.pak")?;
+/// # Ok::<(), bstpak::Error>(())
 /// ```
+///
+/// Clutter, such as `.git` and `.DS_Store`, is left out. Files with the same contents are stored
+/// once. Memory use grows with the number of files, and not with their sizes.
 #[derive(Debug)]
 #[must_use = "nothing is packed until `write_to` or `into_vec` is called"]
 pub struct Packer<'a> {
     folder: PathBuf,
     settings: Settings,
     /// Whether `include` has been called, if only with an empty list.
-    is_selective: bool,
+    has_include: bool,
     meter: Meter<'a>,
     listener: Listener<'a>,
 }
@@ -39,16 +44,16 @@ impl<'a> Packer<'a> {
         Self {
             folder,
             settings: Settings::default(),
-            is_selective: false,
+            has_include: false,
             listener: Listener::default(),
             meter: Meter::default(),
         }
     }
 
-    /// Packs only what these gitignore-style patterns cover. One that covers nothing is an error,
-    /// and so is an empty list.
+    /// Packs only what these gitignore-style patterns cover. A pattern that covers no file is an
+    /// error, and so is an empty list.
     pub fn include(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
-        self.is_selective = true;
+        self.has_include = true;
         self.settings.include.extend(owned(patterns));
         self
     }
@@ -72,7 +77,7 @@ impl<'a> Packer<'a> {
         self
     }
 
-    /// Aligns every file to a power of two up to 4096. The default is 16.
+    /// Starts every file at a multiple of `bytes`, a power of two up to 4096. The default is 16.
     pub fn align(mut self, bytes: usize) -> Self {
         self.settings.align = Some(bytes);
         self
@@ -87,10 +92,11 @@ impl<'a> Packer<'a> {
         self
     }
 
-    /// Compresses each file on its own, on every core. It takes the codec's feature.
+    /// Compresses each file separately, using every core. It needs the codec's Cargo feature.
     ///
-    /// A file stays as it is if it would gain under 5%, or if its extension is that of a format
-    /// that is compressed already. The progress callback may then be called from other threads.
+    /// A file is stored uncompressed if it would shrink by less than 5%, or if its extension is that
+    /// of a format that is compressed already. With compression, the progress callback may be called
+    /// from other threads.
     pub fn compress(mut self, codec: Codec) -> Self {
         self.settings.compress = Some(codec);
         self
@@ -102,14 +108,14 @@ impl<'a> Packer<'a> {
         self
     }
 
-    /// Leaves what these patterns cover uncompressed, so that it is used where it lies.
+    /// Leaves what these patterns cover uncompressed, so that it can be read without decoding.
     pub fn store(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
         self.settings.store.extend(owned(patterns));
         self
     }
 
-    /// Whether a missing folder gives an empty archive, as does an empty one despite `include`.
-    /// By default both are errors.
+    /// Whether a missing folder gives an empty archive instead of an error. It also lets `include`
+    /// cover nothing while the folder is empty. Off by default.
     pub fn optional(mut self, optional: bool) -> Self {
         self.settings.optional = optional;
         self
@@ -124,8 +130,9 @@ impl<'a> Packer<'a> {
         self
     }
 
-    /// Tells `callback` of what is probably packed by mistake: `.env.local` and its kind, private
-    /// keys, and Git LFS pointers. What [`keep`](Self::keep) covers is taken to be meant.
+    /// Calls `callback` about files that are probably packed by mistake: settings such as
+    /// `.env.local`, private keys, and Git LFS pointers. They are packed all the same. A file that
+    /// [`keep`](Self::keep) covers gets no warning.
     pub fn on_warning(mut self, callback: impl FnMut(&Warning) + Send + 'a) -> Self {
         self.listener = Listener::new(callback);
         self
@@ -140,9 +147,11 @@ impl<'a> Packer<'a> {
         plan.write_vec(&mut self.meter)
     }
 
-    /// Packs into the file `path`, which is synced and then replaced in one step: after a failure
-    /// it is as it was. It may lie inside the folder, and is not packed into itself, even
-    /// through a symbolic link. A hard link to it is packed like any file.
+    /// Packs into the file `path`. The pack is written under another name, synced, and renamed into
+    /// place, so after a failure `path` is as it was.
+    ///
+    /// `path` may lie inside the folder. It is then left out, as is a symbolic link to it. A hard
+    /// link to it is packed like any other file.
     ///
     /// With the `edit` feature it waits for other writers of that file.
     pub fn write_to(self, path: impl AsRef<Path>) -> Result<()> {
@@ -176,7 +185,7 @@ impl<'a> Packer<'a> {
     fn plan(&mut self) -> Result<Plan> {
         self.settings.prefix = name::normalize(&self.settings.prefix)?.into_owned();
         // A computed list that came out empty must not ship the whole folder.
-        if self.is_selective && self.settings.include.is_empty() {
+        if self.has_include && self.settings.include.is_empty() {
             let why = "was given an empty `include` list; leave it out to pack everything";
             return Err(Error::about(ErrorKind::InvalidInput, &self.folder, why));
         }

@@ -10,8 +10,8 @@ use pak_core::name::to_path;
 use pak_core::{ErrorKind, PakFile};
 
 use crate::failure::{Code, OrCode, Result};
-use crate::listing::{self, Listed};
-use crate::progress::{Gauge, Interruption, Reporting};
+use crate::listing::{self, Item};
+use crate::progress::{Interruption, ProgressWriter, ReportProgress};
 
 /// Whether the file is a BSTPAK archive, sound or not. A damaged one is claimed too, so that the
 /// user hears that it is damaged.
@@ -26,8 +26,8 @@ pub(crate) struct Browser {
     pak: PakFile,
     /// When the pack file last changed, in Unix seconds.
     mtime: i64,
-    current: Option<Listed>,
-    rest: vec::IntoIter<Listed>,
+    current: Option<Item>,
+    rest: vec::IntoIter<Item>,
 }
 
 impl Browser {
@@ -43,26 +43,26 @@ impl Browser {
     }
 
     /// The items that [`advance`](Self::advance) has yet to reach.
-    pub fn remaining(&self) -> &[Listed] {
+    pub fn remaining(&self) -> &[Item] {
         self.rest.as_slice()
     }
 
     /// Steps to the next item. One without a time of its own is given the pack's, as a host has no
     /// way to show none.
-    pub fn advance(&mut self) -> Option<Listed> {
+    pub fn advance(&mut self) -> Option<Item> {
         self.current = self.rest.next();
-        self.current.clone().map(|item| Listed { mtime: item.mtime.or(Some(self.mtime)), ..item })
+        self.current.clone().map(|item| Item { mtime: item.mtime.or(Some(self.mtime)), ..item })
     }
 
     /// Checks the current item against its CRC.
-    pub fn test(&self, report: Gauge<'_>) -> Result<()> {
+    pub fn test(&self, report: ReportProgress<'_>) -> Result<()> {
         let item = self.current()?;
         if item.is_dir { Ok(()) } else { self.copy(item, io::sink(), report) }
     }
 
     /// Writes the current item to `destination`, which the host has chosen and asked about. A file
     /// there is replaced in one step, and after a failure is as it was.
-    pub fn extract(&self, destination: &Path, report: Gauge<'_>) -> Result<()> {
+    pub fn extract(&self, destination: &Path, report: ReportProgress<'_>) -> Result<()> {
         let item = self.current()?;
         // The host made `destination` from the name, which on Windows could be that of a device.
         to_path(Path::new(""), &item.name).or_code(Code::CannotCreate)?;
@@ -79,16 +79,16 @@ impl Browser {
         out.publish(destination).map_err(|_| Code::CannotCreate.into())
     }
 
-    fn current(&self) -> Result<&Listed> {
+    fn current(&self) -> Result<&Item> {
         Ok(self.current.as_ref().ok_or(Code::EndOfArchive)?)
     }
 
-    fn copy(&self, item: &Listed, out: impl Write, report: Gauge<'_>) -> Result<()> {
-        // An empty file writes nothing, and a long run of them must still be open to cancelling.
+    fn copy(&self, item: &Item, out: impl Write, report: ReportProgress<'_>) -> Result<()> {
+        // An empty file makes no report of its own, yet the user must be able to cancel among many.
         if report(&item.name, 0).is_break() {
             return Err(Code::Cancelled.into());
         }
-        let mut out = Reporting::new(out, &item.name, report);
+        let mut out = ProgressWriter::new(out, &item.name, report);
         let Err(error) = self.pak.copy_to(&item.name, &mut out) else { return Ok(()) };
         let code = match (out.interruption(), error.kind()) {
             (Some(Interruption::Cancelled), _) => Code::Cancelled,

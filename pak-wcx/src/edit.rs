@@ -7,35 +7,37 @@ use std::path::{self, Path, PathBuf};
 use pak_core::name::from_path;
 use pak_core::{Editor, PakFile, Printable};
 
-use crate::failure::{Code, OrCode, Refusal, Result};
-use crate::progress::Gauge;
+use crate::failure::{Code, Failure, OrCode, Result};
+use crate::progress::ReportProgress;
 
 /// A request to put files into a pack, which need not exist.
 #[derive(Debug)]
-pub(crate) struct Addition {
+pub(crate) struct AddRequest {
     /// A folder of the pack, or empty for its top.
     pub into: PathBuf,
     /// The folder on disk to which `list` is relative.
     pub from: PathBuf,
-    /// Files, and folders with a separator at the end. A folder's contents are listed too, but for
-    /// those that the user has chosen to skip, and those behind a link.
+    /// Files, and folders with a separator at the end. A folder's contents are listed too, except
+    /// those that the user has chosen to skip and those behind a link.
     pub list: Vec<PathBuf>,
-    /// Otherwise files go directly into `into`, and folders are left out.
+    /// Whether names keep their folders. If not, every file goes directly into `into`.
     pub keep_paths: bool,
+    /// Whether this is a move, so that the files are deleted from disk after the commit.
     pub remove_sources: bool,
 }
 
+/// A file or folder on disk that is to be added.
 struct Selected {
     path: PathBuf,
     is_folder: bool,
 }
 
-impl Addition {
-    pub fn apply(&self, pack: &Path, report: Gauge<'_>) -> Result<()> {
+impl AddRequest {
+    pub fn apply(&self, pack: &Path, report: ReportProgress<'_>) -> Result<()> {
         let sources = self.sources(pack)?;
         // A link to a folder is walked. Like the files that are listed, what it holds was asked
         // for, even if it looks like clutter.
-        let mut editor = open(Editor::open_or_create(pack), report)?.keep(["*"]);
+        let mut editor = with_progress(Editor::open_or_create(pack), report)?.keep(["*"]);
         for (name, source) in &sources {
             let added = if source.is_folder {
                 editor.add_empty_dir(name)
@@ -52,14 +54,16 @@ impl Addition {
     fn sources(&self, pack: &Path) -> Result<BTreeMap<String, Selected>> {
         let mut sources = BTreeMap::new();
         let pack = pack.canonicalize().ok();
-        let entered: BTreeSet<_> = self.list.iter().filter_map(|listed| listed.parent()).collect();
+        let listed_parents: BTreeSet<_> =
+            self.list.iter().filter_map(|listed| listed.parent()).collect();
         for listed in &self.list {
-            // Without the separator at its end, which would lead through a link.
+            // This drops a trailing separator, which would make the system follow a link.
             let path: PathBuf = self.from.join(listed).components().collect();
             // On Windows a junction is listed as a folder, and a host need not list what it holds.
-            let is_closed_link = || path.is_symlink() && !entered.contains(listed.as_path());
+            let is_unlisted_link =
+                || path.is_symlink() && !listed_parents.contains(listed.as_path());
             let is_listed_as_folder = listed.to_string_lossy().ends_with(path::is_separator);
-            let is_folder = is_listed_as_folder && !is_closed_link();
+            let is_folder = is_listed_as_folder && !is_unlisted_link();
             let is_the_pack = pack.is_some() && path.canonicalize().ok() == pack;
             if is_the_pack || (is_folder && !self.keep_paths) {
                 continue;
@@ -70,7 +74,7 @@ impl Addition {
             if let Some(Selected { path: other, .. }) = sources.get(&name) {
                 let (other, path, name) = (quoted(other), quoted(&path), quoted(&name));
                 let reason = format!("{other} and {path} would both be {name}; rename one of them");
-                return Err(Refusal::new(Code::CannotCreate, reason));
+                return Err(Failure::new(Code::CannotCreate, reason));
             }
             sources.insert(name, Selected { path, is_folder });
         }
@@ -78,9 +82,9 @@ impl Addition {
     }
 }
 
-/// The second half of a move, once the pack holds the files for good.
+/// Finishes a move by deleting the originals. The commit must have succeeded.
 fn remove_from_disk(sources: &BTreeMap<String, Selected>) -> Result<()> {
-    // Backwards, so that a folder comes after its contents.
+    // In reverse order of name, a folder comes after its contents.
     for Selected { path, is_folder } in sources.values().rev() {
         if *is_folder {
             // It stays if it holds files that the user skipped.
@@ -92,7 +96,7 @@ fn remove_from_disk(sources: &BTreeMap<String, Selected>) -> Result<()> {
         if is_junction { fs::remove_dir(path) } else { fs::remove_file(path) }.map_err(
             |cause| {
                 let reason = format!("cannot delete the packed {}: {cause}", quoted(path));
-                Refusal::new(Code::CannotWrite, reason)
+                Failure::new(Code::CannotWrite, reason)
             },
         )?;
     }
@@ -100,8 +104,8 @@ fn remove_from_disk(sources: &BTreeMap<String, Selected>) -> Result<()> {
 }
 
 /// Deletes files, and the folders that are listed as `folder/*.*`.
-pub(crate) fn delete(pack: &Path, list: &[PathBuf], report: Gauge<'_>) -> Result<()> {
-    let mut editor = open(Editor::open(pack), report)?;
+pub(crate) fn delete(pack: &Path, list: &[PathBuf], report: ReportProgress<'_>) -> Result<()> {
+    let mut editor = with_progress(Editor::open(pack), report)?;
     let before = PakFile::open(pack).or_code(Code::CannotOpen)?;
     let mut names = BTreeSet::new();
     for listed in list {
@@ -118,7 +122,11 @@ pub(crate) fn delete(pack: &Path, list: &[PathBuf], report: Gauge<'_>) -> Result
     editor.commit().or_code(Code::CannotWrite)
 }
 
-fn open<'a>(editor: pak_core::Result<Editor<'a>>, report: Gauge<'a>) -> Result<Editor<'a>> {
+/// Connects a newly opened editor to the host's progress bar.
+fn with_progress<'a>(
+    editor: pak_core::Result<Editor<'a>>,
+    report: ReportProgress<'a>,
+) -> Result<Editor<'a>> {
     let mut reported = 0;
     Ok(editor.or_code(Code::CannotOpen)?.on_progress(move |progress| {
         let step = progress.done().saturating_sub(reported);

@@ -2,7 +2,7 @@
 
 use pak_core::ErrorKind;
 
-pub(crate) type Result<T> = std::result::Result<T, Refusal>;
+pub(crate) type Result<T> = std::result::Result<T, Failure>;
 
 /// The interface's `E_*` values. A host has a fixed sentence for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,26 +22,27 @@ pub(crate) enum Code {
     NotSupported = 24,
 }
 
+/// Why a request from the host failed.
 #[derive(Debug)]
-pub(crate) struct Refusal {
+pub(crate) struct Failure {
     pub code: Code,
     /// What the host's sentence cannot say: which file, why, and what to do.
     pub reason: Option<String>,
 }
 
-impl Refusal {
+impl Failure {
     pub fn new(code: Code, reason: String) -> Self {
         Self { code, reason: Some(reason) }
     }
 }
 
-impl From<Code> for Refusal {
+impl From<Code> for Failure {
     fn from(code: Code) -> Self {
         Self { code, reason: None }
     }
 }
 
-/// Turns an error of `pak-core` into a [`Refusal`].
+/// Turns an error of `pak-core` into a [`Failure`].
 pub(crate) trait OrCode<T> {
     /// `fallback` says what was being tried, for the causes that have no code of their own.
     fn or_code(self, fallback: Code) -> Result<T>;
@@ -59,7 +60,7 @@ impl<T> OrCode<T> for pak_core::Result<T> {
                 ErrorKind::InvalidName => Code::CannotCreate,
                 _ => fallback,
             };
-            Refusal::new(code, error.to_string())
+            Failure::new(code, error.to_string())
         })
     }
 }

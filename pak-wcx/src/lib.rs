@@ -1,7 +1,8 @@
 //! A packer plugin (WCX) through which Total Commander and Double Commander treat a BSTPAK archive
 //! as a folder. `docs/plugin.md` tells how to install it.
 //!
-//! The crate has no Rust API. `ffi` holds the exported functions and all unsafe code; it turns the
+//! The file manager that loads the plugin is called the host. The crate has no Rust API.
+//! `ffi` holds the exported functions and all unsafe code; it turns the
 //! host's pointers into Rust values and hands them to `browse` and `edit`.
 
 #[cfg(panic = "abort")]

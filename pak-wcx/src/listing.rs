@@ -3,8 +3,9 @@
 use pak_core::name::folders_above;
 use pak_core::{Descriptor, PakFile};
 
+/// A file or folder, with what a host shows of it.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Listed {
+pub(crate) struct Item {
     /// The stored name.
     pub name: String,
     pub size: u64,
@@ -15,7 +16,7 @@ pub(crate) struct Listed {
     pub is_dir: bool,
 }
 
-impl From<Descriptor<'_>> for Listed {
+impl From<Descriptor<'_>> for Item {
     fn from(descriptor: Descriptor<'_>) -> Self {
         Self {
             name: descriptor.name().to_owned(),
@@ -31,18 +32,19 @@ impl From<Descriptor<'_>> for Listed {
 
 /// Every file and folder, each folder before its contents.
 ///
-/// The table only implies most folders. A host would make them up, with no permissions.
-pub(crate) fn items(pak: &PakFile) -> Vec<Listed> {
+/// Most folders have no row in the table, but they are listed all the same. Otherwise a host would
+/// invent them, with no permissions.
+pub(crate) fn items(pak: &PakFile) -> Vec<Item> {
     let mut items = Vec::with_capacity(pak.descriptors().len());
     let mut previous = "";
     for descriptor in pak.descriptors() {
         let name = descriptor.name();
         // Sorting keeps a folder's contents together, so it is new unless the last name was in it.
         let new_folders = folders_above(name).filter(|f| !previous.starts_with(&name[..=f.len()]));
-        items.extend(new_folders.map(|name| Listed {
+        items.extend(new_folders.map(|name| Item {
             name: name.to_owned(),
             is_dir: true,
-            ..Listed::default()
+            ..Item::default()
         }));
         items.push(descriptor.into());
         previous = name;

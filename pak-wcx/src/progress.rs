@@ -4,25 +4,25 @@ use std::io::{self, Write};
 use std::ops::ControlFlow;
 
 /// Takes the file being worked on, and the bytes dealt with since the last call.
-pub(crate) type Gauge<'a> = &'a (dyn Fn(&str, u64) -> ControlFlow<()> + Sync);
+pub(crate) type ReportProgress<'a> = &'a (dyn Fn(&str, u64) -> ControlFlow<()> + Sync);
 
 /// A writer that reports what passes through it, and fails once the user has cancelled.
-pub(crate) struct Reporting<'a, W> {
+pub(crate) struct ProgressWriter<'a, W> {
     out: W,
     name: &'a str,
-    report: Gauge<'a>,
+    report: ReportProgress<'a>,
     interruption: Option<Interruption>,
 }
 
-/// Why a [`Reporting`] writer failed.
+/// Why a [`ProgressWriter`] writer failed.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Interruption {
     Cancelled,
     WriteFailed,
 }
 
-impl<'a, W> Reporting<'a, W> {
-    pub fn new(out: W, name: &'a str, report: Gauge<'a>) -> Self {
+impl<'a, W> ProgressWriter<'a, W> {
+    pub fn new(out: W, name: &'a str, report: ReportProgress<'a>) -> Self {
         Self { out, name, report, interruption: None }
     }
 
@@ -31,7 +31,7 @@ impl<'a, W> Reporting<'a, W> {
     }
 }
 
-impl<W: Write> Write for Reporting<'_, W> {
+impl<W: Write> Write for ProgressWriter<'_, W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.out
             .write_all(bytes)

@@ -16,11 +16,11 @@ use crate::read::PakFile;
 type OpenStore<'a> = &'a dyn Fn(&File) -> Box<dyn Store + '_>;
 
 impl Editor<'_> {
-    /// Applies the changes by appending the new bytes and one table, whatever the pack's size.
-    /// Bytes that the pack has already are shared.
+    /// Applies the changes by appending the new files and a new table. The files that stay are not
+    /// rewritten, and a new file whose bytes the pack has already shares them.
     ///
-    /// After a crash or a failure the pack is the old one or the new one. An error that comes
-    /// too late to tell which says so. Readers that opened the pack earlier keep their view.
+    /// After a crash or a failure the pack is the old one or the new one. If a failure comes
+    /// too late to know which, the error says so. Readers that opened the pack earlier keep their view.
     ///
     /// The new bytes and table are written after the end and synced, and then the 32-byte header
     /// is. This assumes that the disk writes one sector whole; the header's checksum detects it
@@ -29,10 +29,11 @@ impl Editor<'_> {
         self.append(&|file| Box::new(file))
     }
 
-    /// Applies the changes by writing a pack without dead space and renaming it into place. Its
-    /// bytes are those of a fresh pack of the same files.
+    /// Applies the changes by writing a new pack and renaming it into place. That drops the dead
+    /// space, which is the bytes of old tables and of removed files. The result has the same bytes as
+    /// a fresh pack of the same files.
     ///
-    /// A damaged file stops it. After a failure the pack is as it was. It needs room for a second
+    /// A damaged file in the pack is an error. After a failure the pack is as it was. It needs room for a second
     /// copy, and fails on a Windows file system that cannot replace a file while it is being read.
     ///
     /// The pack keeps its permissions and, where the system allows, its owner and extended

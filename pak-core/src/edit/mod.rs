@@ -30,25 +30,31 @@ use pak_base::write::{Plan, Settings};
 
 /// Changes to a pack file, which take effect together at [`commit`](Self::commit).
 ///
-/// Nothing is written before then, so dropping an editor changes nothing, and neither does a
-/// method that fails. Names are taken as people type them.
-///
-/// An editor holds the pack's lock. Other writers wait until it is gone, even on the same thread;
-/// readers never wait. The lock is on the pack itself: `flock` on Unix, and on Windows a share mode
-/// that admits no second writer. There, a program that has the pack open and allows no writing is
-/// an error after two seconds. Two editors that create the same pack both keep their files.
-///
-/// Added files get the pack's alignment, and a time if any file in it has one. A file never
-/// replaces a folder, nor a folder a file, and a folder that loses its last file is gone.
-///
 /// ```no_run
-/// let mut editor = pak_core::Editor::open("dlc.pak")?;
+/// # use pak_core as bstpak;
+/// let mut editor = bstpak::Editor::open("dlc.pak")?;
 /// editor.add_bytes("motd.txt", "Welcome")?;
 /// editor.add_path("textures", "art/export")?;
 /// editor.remove("music/old.ogg")?;
 /// editor.commit()?;
-/// # Ok::<(), pak_core::Error>(())
+/// # Ok::<(), bstpak::Error>(())
 /// ```
+///
+/// Nothing is written before the commit, so dropping an editor changes nothing, and neither does a
+/// method that fails. Names are tidied as in a lookup, so `./a\b` means `a/b`.
+///
+/// Added files get the pack's alignment. Their modification times are recorded if the pack records
+/// any. A file never replaces a folder, nor a folder a file. A folder disappears with its last file.
+///
+/// # Other writers and readers
+///
+/// An editor holds the pack's lock until it is committed or dropped. Other writers wait for it, even
+/// on the same thread, and readers never wait. If two editors create the same pack at once, it gets
+/// the files of both.
+///
+/// The lock is on the pack itself: `flock` on Unix, and on Windows a share mode that admits no second
+/// writer. If a program on Windows has the pack open and allows no writing, opening an editor fails
+/// after two seconds.
 #[derive(Debug)]
 #[must_use = "nothing is changed until `commit` is called"]
 pub struct Editor<'a> {

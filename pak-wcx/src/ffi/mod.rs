@@ -25,9 +25,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use self::handles::Handle;
 use self::records::{Extensions, HeaderData, NAME_CAPACITY, OpenRequest, ProgressCallback};
 use crate::browse::{self, Browser};
-use crate::edit::{self, Addition};
-use crate::failure::{Code, Refusal, Result};
-use crate::progress::Gauge;
+use crate::edit::{self, AddRequest};
+use crate::failure::{Code, Failure, Result};
+use crate::progress::ReportProgress;
 
 const SUCCESS: c_int = 0;
 
@@ -44,7 +44,7 @@ extern "system" fn GetPackerCaps() -> c_int {
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn CanYouHandleThisFileW(path: *const u16) -> c_int {
-    let status = guarded(|| {
+    let status = to_status(|| {
         // SAFETY: A string from the host.
         let path = unsafe { wide::path(path) };
         if browse::is_archive(&path) { Ok(()) } else { Err(Code::UnknownFormat.into()) }
@@ -56,10 +56,10 @@ unsafe extern "system" fn CanYouHandleThisFileW(path: *const u16) -> c_int {
 unsafe extern "system" fn OpenArchiveW(request: Option<&mut OpenRequest>) -> Handle {
     let Some(request) = request else { return 0 };
     let mut handle = 0;
-    request.result = guarded(|| {
+    request.result = to_status(|| {
         // SAFETY: A string from the host.
         let browser = Browser::open(&unsafe { wide::path(request.path) })?;
-        // Later is too late: a host takes any failure to read a header for the end of the archive.
+        // Long names are refused now, as a host takes any later failure for the end of the archive.
         let mut names = browser.remaining().iter().map(|item| wide::from_name(&item.name));
         if names.any(|name| name.count() >= NAME_CAPACITY) {
             return Err(Code::BufferTooSmall.into());
@@ -75,7 +75,7 @@ extern "system" fn ReadHeaderExW(
     handle: Handle,
     out: Option<&mut MaybeUninit<HeaderData>>,
 ) -> c_int {
-    guarded(|| {
+    to_status(|| {
         let out = out.ok_or(Code::BufferTooSmall)?;
         handles::with(handle, |session| {
             let item = session.browser.advance().ok_or(Code::EndOfArchive)?;
@@ -96,7 +96,7 @@ unsafe extern "system" fn ProcessFileW(
     const SKIP: c_int = 0;
     const TEST: c_int = 1;
     const EXTRACT: c_int = 2;
-    guarded(|| {
+    to_status(|| {
         handles::with(handle, |session| {
             let report = |name: &str, bytes| dialog::report(session.progress, name, bytes);
             match operation {
@@ -115,7 +115,7 @@ unsafe extern "system" fn ProcessFileW(
 
 #[unsafe(no_mangle)]
 extern "system" fn CloseArchive(handle: Handle) -> c_int {
-    guarded(|| handles::close(handle))
+    to_status(|| handles::close(handle))
 }
 
 #[unsafe(no_mangle)]
@@ -129,28 +129,28 @@ unsafe extern "system" fn PackFilesW(
     const MOVE: c_int = 1;
     const SAVE_PATHS: c_int = 2;
     const ENCRYPT: c_int = 4;
-    editing(|report| {
+    run_edit(|report| {
         if flags & ENCRYPT != 0 {
-            return Err(Refusal::new(Code::NotSupported, "a pack cannot be encrypted".into()));
+            return Err(Failure::new(Code::NotSupported, "a pack cannot be encrypted".into()));
         }
         // SAFETY: Three strings and a list from the host.
         let (pack, into, from, list) =
             unsafe { (wide::path(pack), wide::path(into), wide::path(from), wide::paths(list)) };
         let (keep_paths, remove_sources) = (flags & SAVE_PATHS != 0, flags & MOVE != 0);
-        Addition { into, from, list, keep_paths, remove_sources }.apply(&pack, report)
+        AddRequest { into, from, list, keep_paths, remove_sources }.apply(&pack, report)
     })
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "system" fn DeleteFilesW(pack: *const u16, list: *const u16) -> c_int {
-    editing(|report| {
+    run_edit(|report| {
         // SAFETY: A string and a list from the host.
         let (pack, list) = unsafe { (wide::path(pack), wide::paths(list)) };
         edit::delete(&pack, &list, report)
     })
 }
 
-/// Before an add or a delete, `handle` is that of no archive.
+/// Sets the progress callback. If `handle` is not an open archive, it is for an add or a delete.
 #[unsafe(no_mangle)]
 unsafe extern "system" fn SetProcessDataProcW(handle: Handle, callback: Option<ProgressCallback>) {
     let set = handles::with(handle, |session| {
@@ -172,16 +172,16 @@ unsafe extern "system" fn ExtensionInitialize(extensions: Option<&Extensions>) {
 }
 
 /// Runs an add or a delete. If it fails, the host will name only the pack, so the reason is shown.
-fn editing(work: impl FnOnce(Gauge<'_>) -> Result<()>) -> c_int {
-    guarded(|| {
+fn run_edit(work: impl FnOnce(ReportProgress<'_>) -> Result<()>) -> c_int {
+    to_status(|| {
         let progress = handles::edit_progress();
         work(&|name, bytes| dialog::report(progress, name, bytes))
             .inspect_err(|failure| failure.reason.as_deref().map_or((), dialog::alert))
     })
 }
 
-/// Runs `work`, and gives its outcome as a number. A panic stops here, or it would end the host.
-fn guarded(work: impl FnOnce() -> Result<()>) -> c_int {
+/// Runs `work`, and gives its outcome as a number. A panic is caught so as not to end the host.
+fn to_status(work: impl FnOnce() -> Result<()>) -> c_int {
     match panic::catch_unwind(AssertUnwindSafe(work)) {
         Ok(Ok(())) => SUCCESS,
         Ok(Err(failure)) => failure.code as c_int,
@@ -204,7 +204,7 @@ mod tests {
         pak_core::Packer::new(tree.join("in")).write_to(tree.join("x.pak")).unwrap();
         let handle = handles::open(Browser::open(&tree.join("x.pak")).unwrap());
 
-        let status = guarded(|| handles::with(handle, |_| panic!("a bug")));
+        let status = to_status(|| handles::with(handle, |_| panic!("a bug")));
         assert_eq!(status, Code::BadArchive as c_int);
         assert_eq!(ReadHeaderExW(handle, Some(&mut MaybeUninit::uninit())), SUCCESS);
         assert_eq!(CloseArchive(handle), SUCCESS);

@@ -5,7 +5,7 @@ use std::ffi::{c_char, c_int};
 use std::path::Path;
 
 use super::{system, wide};
-use crate::listing::Listed;
+use crate::listing::Item;
 
 /// The length of a name field in UTF-16 units, with its final zero.
 pub(super) const NAME_CAPACITY: usize = 1024;
@@ -47,7 +47,7 @@ struct Size {
 }
 
 impl HeaderData {
-    pub fn new(archive: &Path, item: &Listed) -> Self {
+    pub fn new(archive: &Path, item: &Item) -> Self {
         let split = |size: u64| Size { low: size as u32, high: (size >> 32) as u32 };
         Self {
             archive: field(archive.to_string_lossy().encode_utf16()),
@@ -94,7 +94,7 @@ mod tests {
 
     #[test]
     fn a_size_over_4_gib_is_split_in_two() {
-        let item = Listed { size: (5 << 32) + 7, ..Listed::default() };
+        let item = Item { size: (5 << 32) + 7, ..Item::default() };
         let Size { low, high } = HeaderData::new(Path::new(""), &item).size;
         assert_eq!((high, low), (5, 7));
     }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::ptr;
 
 use super::dialog::ERROR_ICON;
-use crate::listing::Listed;
+use crate::listing::Item;
 
 // A `FILETIME` is a little-endian count of ticks since 1601.
 #[link(name = "kernel32")]
@@ -24,7 +24,7 @@ pub(super) fn path(units: &[u16]) -> PathBuf {
     OsString::from_wide(units).into()
 }
 
-/// Local MS-DOS date and time, within what fits.
+/// Local MS-DOS date and time, clamped to the years that it can hold.
 pub(super) fn time(unix_seconds: i64) -> u32 {
     // 1980-01-02 and 2100-12-30, which are within the interface's years in every time zone.
     const RANGE: (i64, i64) = (315_619_200, 4_133_808_000);
@@ -39,11 +39,11 @@ pub(super) fn time(unix_seconds: i64) -> u32 {
 }
 
 /// `FILE_ATTRIBUTE_DIRECTORY` or `FILE_ATTRIBUTE_ARCHIVE`.
-pub(super) fn attributes(item: &Listed) -> u32 {
+pub(super) fn attributes(item: &Item) -> u32 {
     if item.is_dir { 0x10 } else { 0x20 }
 }
 
-/// For a host that lends no message box.
+/// Used if the host offers no message box.
 pub(super) fn alert(caption: &str, text: &str) {
     /// Disables the host's windows, to which the plugin has no handle.
     const TASK_MODAL: u32 = 0x2000;

@@ -123,11 +123,14 @@ mod tests {
         let bytes = Packer::new(Tree::new(&FILES).path()).into_vec().unwrap();
         let pak = Pak::from_bytes(&bytes).unwrap();
         let out = Tree::new(&[("old/b", "older"), ("top", "older")]);
+        let mut calls = 0;
         let extractor = pak.extractor().overwrite(true).on_progress(|_| {
             midway(pak, &out);
+            calls += 1;
             ControlFlow::Continue(())
         });
         extractor.write_to(out.path()).unwrap();
+        assert_eq!(calls, FILES.len());
         out
     }
 

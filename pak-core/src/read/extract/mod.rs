@@ -44,7 +44,14 @@ impl PakFile {
     }
 }
 
-/// An extraction to disk, with executable bits, empty folders and recorded times.
+/// Writes an archive's files to disk, with executable bits, empty folders and recorded times.
+///
+/// ```no_run
+/// # use pak_core as bstpak;
+/// let pack = bstpak::PakFile::open("dlc.pak")?;
+/// pack.extractor().subtree("textures").overwrite(true).write_to("mods/textures")?;
+/// # Ok::<(), bstpak::Error>(())
+/// ```
 ///
 /// Every conflict is found before anything is written. Nothing is written outside the destination
 /// or through a symbolic link inside it, provided that no other program changes it meanwhile.
@@ -57,7 +64,7 @@ impl PakFile {
 /// pass over. Running the extraction again removes them.
 ///
 /// Hundreds of files are shared among up to four threads, and so are written in no fixed order.
-/// The progress callback stays on the caller's.
+/// The progress callback is always called on the caller's thread.
 #[derive(Debug)]
 #[must_use = "nothing is extracted until `write_to` is called"]
 pub struct Extractor<'a> {
@@ -111,8 +118,9 @@ impl<'a> Extractor<'a> {
         self
     }
 
-    /// The most bytes to write. Names can share their bytes, so a small archive can describe a
-    /// vast tree. The default is 32 times the archive's size, and at least 64 MiB.
+    /// The most bytes to write; a larger extraction is refused before it starts. The default is 32
+    /// times the archive's size, and at least 64 MiB. There is a limit because many names can share
+    /// the same bytes, so a small archive could otherwise fill a disk.
     pub fn max_size(mut self, bytes: u64) -> Self {
         self.max_size = bytes;
         self
