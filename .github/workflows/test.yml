@@ -22,6 +22,17 @@ jobs:
       - run: cargo +stable test --workspace --all-features --locked --no-fail-fast
       - run: cargo +stable test --package bstpak --package pak-core --lib --test runtime --test engine --locked
 
+  lint:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      # A fixed version, because each new one brings new lints and moves the sizes.
+      - run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt --no-self-update
+      - run: rustup override set 1.95
+      - run: .ci/lint
+      - run: .ci/size
+
   msrv:
     runs-on: ubuntu-latest
     timeout-minutes: 15
