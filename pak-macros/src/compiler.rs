@@ -34,17 +34,17 @@ impl Compiler {
         let is_known = matches!(self.program.as_str(), "rustc" | "clippy-driver");
         let only_checks = self.emits().any(|kind| kind == "metadata")
             && self.emits().all(|kind| matches!(kind, "metadata" | "dep-info"));
-        !(self.only_reads() || (is_known && only_checks))
+        !(self.is_editor_or_rustdoc() || (is_known && only_checks))
     }
 
-    /// Whether this is rust-analyzer or rustdoc, which need neither data nor rebuild tracking.
+    /// Whether this is rust-analyzer or rustdoc. They need neither data nor rebuild tracking.
     /// Doctests are compiled by rustc.
-    pub fn only_reads(&self) -> bool {
+    pub fn is_editor_or_rustdoc(&self) -> bool {
         self.program.starts_with("rust-analyzer") || self.program == "rustdoc"
     }
 
-    /// Whether this is the pass in which sccache asks what the crate depends on. If the answer is
-    /// familiar, no real compilation follows.
+    /// Whether this is sccache's probe: the pass in which it asks what the crate depends on. If it
+    /// has cached a compilation with those inputs, no real pass follows.
     pub fn is_cache_probe(&self) -> bool {
         self.emits().eq(["dep-info"]) && self.values("--out-dir").next().is_none()
     }
@@ -56,7 +56,7 @@ impl Compiler {
 
     /// Whether a build system will be told what the crate depends on.
     pub fn lists_dependencies(&self) -> bool {
-        !self.only_reads() && self.emits().any(|kind| kind == "dep-info")
+        !self.is_editor_or_rustdoc() && self.emits().any(|kind| kind == "dep-info")
     }
 
     /// Whether Cargo itself started this compilation, and not a tool that inherited its variables.
@@ -66,10 +66,22 @@ impl Compiler {
             && name.is_some_and(|name| self.values("--crate-name").eq([&*name]))
     }
 
+    /// Whether Cargo will judge freshness by the contents of files rather than by their dates.
+    pub fn cargo_compares_checksums(&self) -> bool {
+        // This is a `-Z` option today, and may be spelled differently once it is stable.
+        self.args.iter().any(|arg| arg.contains("checksum-hash-algorithm"))
+            && self.is_run_by_cargo()
+    }
+
+    /// Whether the crate is being built as a test harness.
+    pub fn builds_tests(&self) -> bool {
+        self.args.iter().any(|arg| arg == "--test")
+    }
+
     /// Whether anybody reads this pass's warnings, and could act on them.
     pub fn shows_warnings(&self) -> bool {
         let is_muted = self.values("--cap-lints").any(|level| level == "allow");
-        !(self.only_reads() || self.is_cache_probe() || is_muted)
+        !(self.is_editor_or_rustdoc() || self.is_cache_probe() || is_muted)
     }
 
     /// Whether diagnostics are wanted as JSON and, if so, whether in colour.
@@ -91,19 +103,36 @@ impl Compiler {
 
     /// Whether the output may hold LLVM bitcode, whose assembly a later link assembles again.
     pub fn keeps_bitcode(&self) -> bool {
-        let mut types = self.values("--crate-type").flat_map(|list| list.split(',')).peekable();
+        let mut types = self.crate_types().peekable();
         // With no type here, the source may name one.
         let may_be_rlib =
             types.peek().is_none() || types.any(|kind| matches!(kind, "lib" | "rlib"));
-        let is_on = |value: &str| !matches!(value, "n" | "no" | "off" | "false");
         self.codegen("linker-plugin-lto").last().is_some_and(is_on)
             || (may_be_rlib && self.codegen("embed-bitcode").last().is_none_or(is_on))
     }
 
-    /// The target's architecture, as its name starts.
-    pub fn architecture(&self) -> &str {
-        let target = self.values("--target").next().unwrap_or(env::consts::ARCH);
-        target.split('-').next().unwrap_or(target)
+    /// Whether bitcode may be assembled by a linker that rustc does not start, as when a C program
+    /// is linked with a static library under `-C linker-plugin-lto`.
+    pub fn leaves_lto_to_the_linker(&self) -> bool {
+        // For rustc's own LTO, Cargo gives the same option to libraries. It does so before it names
+        // the dependencies, and the user's flags come after those.
+        let after_dependencies = self.args.iter().rposition(|arg| arg.starts_with("dependency="));
+        let mut user_flags = self.args.iter().skip(after_dependencies.unwrap_or(0));
+        let is_from_user =
+            user_flags.any(|arg| arg.replace('_', "-").contains("linker-plugin-lto"));
+        let is_any = |wanted: &str| self.crate_types().any(|kind| kind == wanted);
+        self.codegen("linker-plugin-lto").last().is_some_and(is_on)
+            && (is_any("staticlib") || (is_from_user && !is_any("bin")))
+    }
+
+    /// The name of the target, such as `aarch64-apple-darwin`. For the host, it is a name of the
+    /// same form, made up from the architecture and the operating system.
+    pub fn target(&self) -> String {
+        let host = || {
+            let system = if cfg!(target_vendor = "apple") { "apple" } else { env::consts::OS };
+            format!("{}-{system}", env::consts::ARCH)
+        };
+        self.values("--target").next().map_or_else(host, str::to_owned)
     }
 
     /// Whether the user has asked for code that reaches data at any distance.
@@ -127,16 +156,16 @@ impl Compiler {
         let variant = self.codegen("extra-filename").last().or(self.codegen("metadata").next());
         let variant = variant.unwrap_or_default().trim_start_matches('-');
         let out_dir = if self.is_cache_probe() {
-            self.withheld_out_dir(variant)?
+            self.guess_out_dir(variant)?
         } else {
             self.values("--out-dir").next()?.into()
         };
         std::path::absolute(out_dir.join(format!("{crate_name}-{variant}.pak.d"))).ok()
     }
 
-    /// The output folder that sccache leaves out of its probe, going by where the dependencies are.
+    /// Works out the output folder, which sccache leaves out of its probe, from the dependencies'.
     /// Cargo has either one `deps` for all crates, or a `build/<package>/<variant>/out` for each.
-    fn withheld_out_dir(&self, variant: &str) -> Option<PathBuf> {
+    fn guess_out_dir(&self, variant: &str) -> Option<PathBuf> {
         let searched = self.values("-L").filter_map(|path| path.strip_prefix("dependency="));
         searched.map(Path::new).find_map(|folder| {
             if folder.ends_with("deps") {
@@ -161,6 +190,11 @@ impl Compiler {
         path.strip_prefix(env::current_dir().ok()?).ok().filter(|_| Path::new(source).is_relative())
     }
 
+    fn crate_types(&self) -> impl Iterator<Item = &str> {
+        self.values("--crate-type").flat_map(|list| list.split(','))
+    }
+
+    /// The kinds of output that were asked for.
     fn emits(&self) -> impl Iterator<Item = &str> {
         let kinds = self.values("--emit").flat_map(|list| list.split(','));
         kinds.map(|kind| kind.split_once('=').map_or(kind, |(kind, _path)| kind))
@@ -184,7 +218,12 @@ impl Compiler {
     }
 }
 
-/// The `debug` or `release` of Cargo's that holds `output`, a folder that the compiler writes to.
+/// Whether the value of a code generation option turns it on.
+fn is_on(value: &str) -> bool {
+    !matches!(value, "n" | "no" | "off" | "false")
+}
+
+/// The profile's folder, such as `target/debug`, above `output`, which the compiler writes to.
 pub(crate) fn profile_folder(output: &Path) -> Option<&Path> {
     let is_in_profile =
         |path: &&Path| ["deps", "examples", "build"].iter().any(|n| path.ends_with(n));
@@ -225,6 +264,19 @@ mod tests {
         assert!(running("rustc", "--crate-type staticlib -Clinker-plugin-lto").keeps_bitcode());
         assert!(!running("rustc", "--crate-type lib --codegen embed_bitcode=no").keeps_bitcode());
         assert!(!running("rustc", "--crate-type bin").keeps_bitcode());
+    }
+
+    #[test]
+    fn the_users_plugin_lto_is_told_from_cargos() {
+        let is_left = |kind: &str, cargos: &str, users: &str| {
+            let args = format!("--crate-type {kind} {cargos} -L dependency=deps {users}");
+            running("rustc", &args).leaves_lto_to_the_linker()
+        };
+        assert!(!is_left("lib", "-C linker-plugin-lto", ""));
+        assert!(is_left("lib", "-C linker-plugin-lto", "-Clinker-plugin-lto"));
+        assert!(!is_left("lib", "", "-Clinker-plugin-lto=no"));
+        assert!(is_left("staticlib", "-C linker-plugin-lto", ""));
+        assert!(!is_left("bin", "", "-Clinker-plugin-lto"));
     }
 
     #[test]

@@ -10,6 +10,7 @@ mod embed;
 mod exclude_check;
 mod expand;
 mod folder;
+mod publish;
 mod rebuild;
 mod runtime;
 mod staging;
@@ -24,7 +25,7 @@ use crate::runtime::Runtime;
 /// Embeds a folder, as a `pak_core::EmbeddedPak`. See `bstpak::include_pak!`.
 #[proc_macro]
 pub fn include_pak(input: TokenStream) -> TokenStream {
-    expand::include_pak(&Runtime::direct(), Expansion::AsAsked, input.into()).into()
+    expand::include_pak(&Runtime::direct(), Expansion::Original, input.into()).into()
 }
 
 /// Checks a name against an embedded archive at compile time. See `bstpak::asset!`.
@@ -36,7 +37,7 @@ pub fn asset(input: TokenStream) -> TokenStream {
 #[doc(hidden)]
 #[proc_macro]
 pub fn __include_pak(input: TokenStream) -> TokenStream {
-    Runtime::forward(input, |runtime, args| expand::include_pak(runtime, Expansion::AsAsked, args))
+    Runtime::forward(input, |runtime, args| expand::include_pak(runtime, Expansion::Original, args))
 }
 
 #[doc(hidden)]

@@ -145,3 +145,32 @@ fn generic_inline_and_const_items_may_embed_for_other_crates() {
         }
     }
 }
+
+/// A C build system links the library from a folder of its own, and the linker assembles the bitcode.
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+#[test]
+fn a_static_library_with_linker_plugin_lto_links_from_any_folder() {
+    use std::process::Command;
+
+    use crate::project::stdout;
+
+    let project = Project::new("");
+    project.remove("src/main.rs");
+    project.write("Cargo.toml", workspace("app", "[lib]\ncrate-type = ['staticlib']"));
+    let export = "#[unsafe(no_mangle)] extern \"C\" fn first() -> u8 { a().as_bytes()[0] }";
+    project.write("src/lib.rs", format!("{LIBRARY} {export}"));
+    project
+        .write("c/main.c", "int putchar(int); char first(void); int main() { putchar(first()); }");
+    // The toolchain's own linker is the one that is sure to read its bitcode.
+    let libraries = stdout(Command::new("rustc").arg("--print=target-libdir"));
+    let linker = format!("-B{libraries}/../bin/gcc-ld");
+
+    // A small archive is embedded in plain Rust, and a large one by its absolute path.
+    for (contents, size) in [("2", 1), ("3", 17 << 20)] {
+        project.write("assets/a", contents.repeat(size));
+        succeed(&mut project.cargo("rustc --release -- -Clinker-plugin-lto"));
+        let arguments = ["-fuse-ld=lld", &linker, "main.c", "../target/release/libapp.a"];
+        succeed(Command::new("cc").args(arguments).current_dir(project.join("c")));
+        assert_eq!(stdout(&mut Command::new(project.join("c/a.out"))), contents);
+    }
+}

@@ -1,14 +1,18 @@
 //! The macros under real Cargo, on scratch crates outside the checkout.
 
+mod checksums;
 mod compression;
 mod errors;
 mod limits;
 mod linking;
+#[cfg(unix)]
+mod make;
 mod modes;
 #[cfg(unix)]
 mod permissions;
 mod project;
 mod rebuilds;
+mod sccache;
 mod setups;
 mod target_folder;
 mod test_each;

@@ -118,8 +118,14 @@ impl Project {
     }
 
     pub fn cargo(&self, arguments: &str) -> Command {
-        let launcher = self.launcher.iter().copied();
-        let mut words = launcher.chain([env!("CARGO")]).chain(arguments.split(' '));
+        let mut command = self.command(env!("CARGO"));
+        command.args(arguments.split(' '));
+        command
+    }
+
+    /// A command that runs in the workspace's root, with the project's variables.
+    pub fn command(&self, program: &str) -> Command {
+        let mut words = self.launcher.iter().copied().chain([program]);
         let mut command = Command::new(words.next().unwrap());
         command.args(words).current_dir(self.join(&self.root));
         // Whatever steers the build of these tests must not steer the builds that they run.

@@ -4,8 +4,7 @@ use std::process::Command;
 
 use test_support::assert_mentions;
 
-use crate::compression::with_deflate;
-use crate::project::{CHECKOUT, DEBUG, Project, RELEASE, package, stdout, succeed, workspace};
+use crate::project::{CHECKOUT, DEBUG, Project, RELEASE, stdout, succeed, workspace};
 
 #[test]
 fn a_renamed_dependency_works_under_strict_lints() {
@@ -56,6 +55,27 @@ fn an_awkward_path_is_only_text() {
         .set_variable("CARGO_TARGET_DIR", project.join(&format!("{root}target")).to_str().unwrap());
     assert_eq!(project.run(DEBUG), "a=1");
     project.assert_fresh(DEBUG);
+}
+
+#[test]
+fn a_project_in_a_folder_with_an_ideographic_space_settles() {
+    let root = "my\u{3000}game/";
+    let mut project = Project::in_folder(root, r#""assets""#);
+    for (portable, name, listing) in [("0", "b", "a=1 b=2"), ("1", "c", "a=1 b=2 c=2")] {
+        project.set_variable("BSTPAK_PORTABLE", portable);
+        project.write(&format!("{root}assets/{name}"), "2");
+        assert_eq!(project.run(DEBUG), listing);
+        project.assert_fresh(DEBUG);
+    }
+    assert_eq!(project.warnings("build"), [""; 0]);
+
+    // Inside another macro, there is no telling which file a relative path would be counted from.
+    let wrapper = r#"macro_rules! assets { () => { bstpak::include_pak!("assets") } }"#;
+    project.write(&format!("{root}src/deep/er.rs"), wrapper);
+    let main = r#"include!("deep/er.rs"); fn main() { assets!().pak(); }"#;
+    project.write(&format!("{root}src/main.rs"), main);
+    let [warning] = &*project.warnings("build") else { panic!() };
+    assert_mentions(warning, &["every build will compile", "`CARGO_TARGET_DIR`"]);
 }
 
 /// Windows cannot tell; see the manual.
@@ -127,63 +147,4 @@ fn an_installed_program_needs_no_sources() {
     succeed(&mut project.cargo("install --locked --path . --root ../installed"));
     project.remove("app");
     assert_eq!(stdout(&mut Command::new(project.join("installed/bin/app"))), "a=1 b=2");
-}
-
-fn survives_sccache(variables: &[(&str, &str)], compress: bool) {
-    // sccache caches libraries only. Cargo lists this one's folder after its dependencies'.
-    let mut project = Project::new("");
-    project.write("Cargo.toml", workspace("app", "sprites.path = 'sprites'"));
-    let (mut manifest, mut option) = (package("sprites", "1.0.0", ""), "");
-    if compress {
-        (manifest, option) = (with_deflate(manifest), r#"compress = "deflate""#);
-    }
-    project.write("sprites/Cargo.toml", manifest);
-    project.write(
-        "sprites/src/lib.rs",
-        format!(
-            r#"pub static A: bstpak::EmbeddedPak = bstpak::include_pak!("../assets", {option});"#
-        ),
-    );
-    project.write(
-        "src/main.rs",
-        r#"fn main() { for f in sprites::A.pak().files() { print!("{}", &f.as_str().unwrap()[99..]); } }"#,
-    );
-    let port = std::net::TcpListener::bind("127.0.0.1:0")
-        .unwrap()
-        .local_addr()
-        .unwrap()
-        .port()
-        .to_string();
-    project.set_variable("RUSTC_WRAPPER", "sccache");
-    project.set_variable("SCCACHE_DIR", project.join("cache").to_str().unwrap());
-    project.set_variable("SCCACHE_SERVER_PORT", &port);
-    project.set_variable("SCCACHE_IDLE_TIMEOUT", "60");
-    for (name, value) in variables {
-        project.set_variable(name, value);
-    }
-
-    for (name, contents, expected) in
-        [("a", "1", "1"), ("a", "2", "2"), ("a", "1", "1"), ("b", "3", "13")]
-    {
-        project.write(&format!("assets/{name}"), contents.repeat(100));
-        assert_eq!(project.run(RELEASE), expected);
-        project.assert_fresh(RELEASE);
-    }
-    let stats =
-        stdout(Command::new("sccache").arg("--stop-server").env("SCCACHE_SERVER_PORT", port));
-    assert_mentions(stats, &["Cache hits (Rust)"]);
-}
-
-#[test]
-#[ignore = "needs sccache; .ci/run installs it and runs this"]
-fn sccache_serves_nothing_stale() {
-    for portable in ["0", "1"] {
-        survives_sccache(&[("BSTPAK_PORTABLE", portable)], false);
-    }
-    survives_sccache(&[], true);
-    // In this layout each crate has an output folder of its own.
-    survives_sccache(
-        &[("RUSTC_BOOTSTRAP", "1"), ("CARGO_UNSTABLE_BUILD_DIR_NEW_LAYOUT", "true")],
-        false,
-    );
 }

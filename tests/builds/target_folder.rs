@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use test_support::assert_mentions;
 
-use crate::project::{DEBUG, Project};
+use crate::project::{DEBUG, Project, RELEASE, holds};
 
 /// If this fails, Cargo has stopped splitting its list of dependencies at an em space. Assets are
 /// still never stale, but every build compiles.
@@ -27,6 +27,9 @@ fn cargo_reads_a_stamp_as_two_dependencies() {
 #[test]
 fn the_links_of_the_first_release_are_removed_and_not_followed() {
     let project = Project::new(r#""assets""#);
+    for profile in ["release", "wasm32-wasip1/debug"] {
+        project.write(&format!("target/{profile}/.cargo-lock"), "");
+    }
     for folder in ["debug/deps", "release/examples", "wasm32-wasip1/debug/build/app/1f/out"] {
         let staging = format!("target/{folder}/old-1f.pak.d/0");
         project.write(&format!("{staging}/writable"), "");
@@ -37,10 +40,43 @@ fn the_links_of_the_first_release_are_removed_and_not_followed() {
     }
     project.write("target/debug/deps/unzipped-3d.pak.d/1/writable", "");
     let stranger = project.write("target/levels.pak.d/1/path", "");
+    // What a build script generates is not searched.
+    let generated = "target/debug/build/app-2e/out/web/x.pak.d/0";
+    let unsearched = project.write(&format!("{generated}/writable"), "");
     let copy = project.write("target/debug/deps/unzipped-3d.pak.d/1/folder/.env", "");
     assert_eq!(project.run(DEBUG), "a=1");
     assert_eq!(project.read("assets/a"), b"1");
-    assert!(!copy.exists() && stranger.exists());
+    assert!(!copy.exists() && stranger.exists() && unsearched.exists());
+}
+
+/// `find target | xargs rm -rf` splits names at spaces, and would take `game src` for `src`.
+#[test]
+fn no_name_in_the_target_folder_has_a_space_or_repeats_the_projects_path() {
+    let project = Project::in_folder("telltale/game src/", r#""../old  src/my assets""#);
+    for contents in ["1", "2"] {
+        project.write("telltale/old  src/my assets/a", contents);
+        assert_eq!(project.run(DEBUG), format!("a={contents}"));
+        project.assert_fresh(DEBUG);
+    }
+    for output in project.outputs(DEBUG) {
+        let name =
+            output.strip_prefix(project.join("telltale/game src")).unwrap().to_str().unwrap();
+        assert!(!name.contains(' ') && (cfg!(windows) || !name.contains("telltale")), "{name}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn only_a_build_that_a_move_would_break_depends_on_the_shell() {
+    let project = Project::new(r#""assets""#);
+    let depends_on_shell = |profile, folder: &str| {
+        project.run(profile);
+        holds(&project.join(&format!("target/{folder}/app.d")), "bin/sh")
+    };
+    assert!(depends_on_shell(DEBUG, "debug"));
+    assert!(!depends_on_shell(RELEASE, "release"));
+    project.set_arguments(r#""assets", debug = "embedded""#);
+    assert!(!depends_on_shell(DEBUG, "debug"));
 }
 
 #[test]

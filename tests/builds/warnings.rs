@@ -50,6 +50,29 @@ fn a_release_that_embeds_nothing_is_pointed_out() {
     assert_eq!(project.warnings("build --release"), [""; 0]);
 }
 
+#[test]
+fn a_folder_that_publishing_would_drop_is_pointed_out() {
+    let project = Project::new(r#""assets", exclude = ["*.toml"]"#);
+    project.write("assets/template/Cargo.toml", "");
+    project.write("assets/template/src/main.rs", "");
+    let [warning] = &*project.warnings("check") else { panic!() };
+    assert_mentions(warning, &["`cargo package` will leave out", "Cargo.toml`", "publish = false"]);
+    assert!(!stdout(&mut project.cargo("package --list")).contains("template"));
+
+    let inherited = "[workspace.package]\npublish = false";
+    for (key, rest) in [("publish = false", ""), ("publish.workspace = true", inherited)] {
+        let manifest = workspace("app", rest).replace("edition", &format!("{key}\nedition"));
+        project.write("Cargo.toml", manifest);
+        assert_eq!(project.warnings("check"), [""; 0]);
+    }
+
+    project.write("Cargo.toml", workspace("app", ""));
+    project.set_arguments(r#""assets/template/src""#);
+    assert_eq!(project.warnings("check").len(), 1);
+    project.set_arguments(r#""assets", keep = ["Cargo.toml"]"#);
+    assert_eq!(project.warnings("check"), [""; 0]);
+}
+
 #[cfg(unix)]
 #[test]
 fn a_folder_that_cargo_would_misread_comes_with_the_line_that_helps() {

@@ -1,8 +1,8 @@
 //! The fast way: the assembler copies the staged file into the object, and rustc never sees it.
 //!
 //! It is `asm!` in a function, and not `global_asm!`, for two reasons. LLVM assembles global text
-//! an extra time to list its symbols. And rustc compiles it with the user's own module, so again
-//! after every edit there, whereas a method goes to the codegen unit of its type.
+//! an extra time to list its symbols. And rustc compiles global text with the user's own module, so
+//! every edit there would assemble it again, whereas a method goes to the codegen unit of its type.
 //!
 //! Targets not listed here, and Miri, get [`portable`](super::portable) instead.
 
@@ -77,19 +77,22 @@ pub(super) fn items(
     staged: &StagedArchive,
     compiler: &Compiler,
     align: usize,
-    ordinal: usize,
+    call_number: usize,
 ) -> TokenStream {
     // The symbol is global, so the digest alone would clash when one folder is embedded twice, or
     // by two versions of a crate.
-    let identity = format!("{} {} {ordinal}", staged.digest, compiler.crate_identity());
+    let identity = format!("{} {} {call_number}", staged.digest, compiler.crate_identity());
     let symbol = format_ident!(
         "BSTPAK_{}",
         Digest::START.with_bytes(identity.as_bytes()).to_string().to_uppercase()
     );
     // The optimiser names local symbols after a hash of this text, so with an absolute path in it
-    // two checkouts would give different executables.
+    // two checkouts would give different executables. But a linker that assembles it may run in
+    // any folder.
     let path = Path::new(&staged.path);
-    let path = escape(compiler.workspace_relative(path).unwrap_or(path));
+    let relative =
+        compiler.workspace_relative(path).filter(|_| !compiler.leaves_lto_to_the_linker());
+    let path = escape(relative.unwrap_or(path));
 
     let size = staged.size;
     let blocks = formats().map(|Format { targets, open, close, has_subsections }| {
@@ -143,9 +146,11 @@ pub(super) fn items(
     }
 }
 
-/// LLVM collects an object in a buffer that grows to fit a piece exactly, or else doubles. In one
-/// piece, the whole archive would be copied again to make room for the few bytes after it. After a
-/// piece of just over half, only that is copied, and the doubled buffer holds all the rest.
+/// Directives that include the file in two pieces, which saves LLVM time and memory.
+///
+/// LLVM collects an object file in a buffer that doubles, or grows to fit a larger piece exactly.
+/// After one piece, it would copy the whole archive to make room for the few bytes that follow.
+/// After a piece of just over half, it copies only that, and the doubled buffer holds all the rest.
 fn in_two_pieces(path: &str, size: usize) -> String {
     let first = size / 16 * 9;
     format!(".incbin \"{path}\",0,{first}\n.subsection 1\n.incbin \"{path}\",{first}")

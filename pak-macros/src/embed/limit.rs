@@ -13,8 +13,9 @@ use crate::folder::Folder;
 const GIB: u64 = 1 << 30;
 const SAMPLE_SIZE: u64 = 4 << 10;
 /// How many of the largest files the error names.
-const NAMED: usize = 3;
+const FILES_NAMED: usize = 3;
 
+/// The target's size limit, with what is needed to say which files break it.
 pub(super) struct Limit<'a> {
     bytes: u64,
     folder: &'a Folder,
@@ -22,15 +23,12 @@ pub(super) struct Limit<'a> {
 }
 
 impl<'a> Limit<'a> {
-    /// Code reaches its data by an offset, of 32 bits with a sign on most processors and 33 on
-    /// AArch64. The archive lies between the two, so it must be shorter than that reach.
     pub fn new(compiler: &Compiler, folder: &'a Folder, stats: &'a [Stat]) -> Self {
-        let bytes = match compiler.architecture() {
-            _ if compiler.has_large_code_model() => u64::MAX,
-            "aarch64" | "arm64e" | "s390x" => 4 * GIB,
-            _ => 2 * GIB,
-        };
-        Self { bytes, folder, stats }
+        Self {
+            bytes: for_target(&compiler.target(), compiler.has_large_code_model()),
+            folder,
+            stats,
+        }
     }
 
     /// Fails if the files are certain to be too large, without reading more than samples of them.
@@ -66,7 +64,7 @@ impl<'a> Limit<'a> {
             return Ok(());
         }
         let mut largest = Vec::new();
-        for (size, at) in self.largest_first().into_iter().take(NAMED) {
+        for (size, at) in self.largest_first().into_iter().take(FILES_NAMED) {
             largest.push(format!(
                 "{} ({})",
                 quoted(&self.folder.plan.sources[at].name),
@@ -92,6 +90,25 @@ impl<'a> Limit<'a> {
     }
 }
 
+/// The size from which an archive cannot be part of a program for `target`.
+fn for_target(target: &str, has_large_code_model: bool) -> u64 {
+    let has_part = |wanted: &[&str]| target.split('-').any(|part| wanted.contains(&part));
+    // Code reaches its data by a signed offset, of 32 bits on most processors and 33 on these two.
+    let reaches_further = has_part(&["aarch64", "s390x"]);
+    if has_part(&["windows", "uefi"]) {
+        // The PE format limits a whole image to this, on every processor.
+        2 * GIB
+    } else if has_large_code_model {
+        u64::MAX
+    } else if reaches_further && !has_part(&["apple"]) {
+        4 * GIB
+    } else {
+        // Apple's AArch64 is here because a Mach-O relocation gives its place as a signed 32-bit
+        // offset, and the system's shared libraries are mapped 2 GiB above the program.
+        2 * GIB
+    }
+}
+
 /// A digest of a file's start, middle and end. What cannot be read is reported when it is packed.
 fn sample(path: &Path, size: u64) -> u64 {
     let mut bytes = [[0; SAMPLE_SIZE as usize]; 3];
@@ -109,5 +126,26 @@ fn amount(bytes: u64) -> String {
         GIB.. => format!("{:.1} GiB", bytes as f64 / GIB as f64),
         0x10_0000.. => format!("{} MiB", bytes >> 20),
         _ => format!("{bytes} B"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_limit_depends_on_the_processor_and_the_object_format() {
+        for (target, gibibytes) in [
+            ("x86_64-unknown-linux-gnu", 2),
+            ("aarch64-unknown-linux-gnu", 4),
+            ("aarch64-linux-android", 4),
+            ("aarch64-apple-darwin", 2),
+            ("arm64e-apple-ios", 2),
+            ("aarch64-pc-windows-msvc", 2),
+        ] {
+            assert_eq!(for_target(target, false), gibibytes * GIB, "{target}");
+        }
+        assert_eq!(for_target("x86_64-unknown-linux-gnu", true), u64::MAX);
+        assert_eq!(for_target("x86_64-pc-windows-gnu", true), 2 * GIB);
     }
 }

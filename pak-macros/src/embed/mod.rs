@@ -1,4 +1,5 @@
-//! Getting an archive's bytes into the program. Both ways give the same bytes.
+//! Getting an archive's bytes into the program, either through [`assembly`], which is fast, or as a
+//! [`portable`] static. Both give the same bytes.
 
 mod assembly;
 mod ledger;
@@ -13,19 +14,21 @@ use pak_base::error::Result;
 use pak_base::walk::SuspectFiles;
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
+use syn::LitStr;
 
 use self::limit::Limit;
 use self::staged::StagedArchive;
 use crate::compiler::Compiler;
 use crate::digest::Digest;
 use crate::folder::Folder;
+use crate::rebuild::include_argument;
 use crate::runtime::Runtime;
 use crate::staging::Staging;
 
 /// Set to `1`, this variable rules out assembly.
 pub(crate) const PORTABLE: &str = "BSTPAK_PORTABLE";
 
-/// Up to this size the portable way costs a downloaded crate, which is built once, little.
+/// Up to this size, the portable way costs little time and memory.
 const SMALL: usize = 16 << 20;
 
 /// A packed archive, on its way into the program.
@@ -35,7 +38,7 @@ pub(crate) enum Payload {
 }
 
 impl Payload {
-    /// Packs `folder`, and shows its files to `suspects` on the way.
+    /// Packs `folder`, and has `suspects` examine its files on the way.
     pub fn pack(
         folder: &Folder,
         compiler: &Compiler,
@@ -59,21 +62,23 @@ impl Payload {
         limit.check(size as u64).map(|()| payload)
     }
 
-    /// Text that changes whenever the bytes do.
-    pub fn digest(&self) -> String {
+    /// A digest of the archive's bytes.
+    pub fn digest(&self) -> Digest {
         match self {
-            Self::Staged(staged) => staged.digest.to_string(),
-            Self::InMemory(bytes) => Digest::START.with_bytes(bytes).to_string(),
+            Self::Staged(staged) => staged.digest,
+            Self::InMemory(bytes) => Digest::START.with_bytes(bytes),
         }
     }
 
-    /// An expression of type `fn() -> &'static [u8]` that yields the archive.
+    /// An expression of type `fn() -> &'static [u8]` that returns the archive. `literal` is the
+    /// first argument of the macro.
     pub fn accessor(
         &self,
         runtime: &Runtime,
         compiler: &Compiler,
+        literal: &LitStr,
         align: usize,
-        ordinal: usize,
+        call_number: usize,
     ) -> TokenStream {
         let core = &runtime.core;
         let portable = match self {
@@ -83,12 +88,13 @@ impl Payload {
                 align,
             ),
             Self::Staged(StagedArchive { path, size, .. }) => {
+                let path = include_argument(path.as_ref(), literal);
                 portable::items(&quote!(#core::include_bytes!(#path)), *size, align)
             }
         };
         match self {
             Self::Staged(staged) if may_use_assembly(staged, compiler) => {
-                let fast = assembly::items(staged, compiler, align, ordinal);
+                let fast = assembly::items(staged, compiler, align, call_number);
                 let supported = assembly::supported();
                 quote!({
                     #[cfg(#supported)]
@@ -107,12 +113,12 @@ impl Payload {
 }
 
 fn may_use_assembly(staged: &StagedArchive, compiler: &Compiler) -> bool {
-    // A downloaded crate's assembly needs an absolute path, on which the executable then depends.
-    let is_small_download = compiler.is_downloaded_crate() && staged.size <= SMALL;
+    // These need the staged archive's absolute path, which ties the output to this machine.
+    let needs_absolute_path = compiler.is_downloaded_crate() || compiler.leaves_lto_to_the_linker();
     // Link-time optimisation would read the staged file again, and only Cargo is sure to keep it.
     let must_stand_alone = compiler.keeps_bitcode() && !compiler.is_run_by_cargo();
     compiler.uses_llvm()
         && !must_stand_alone
-        && !is_small_download
+        && (!needs_absolute_path || staged.size > SMALL)
         && env::var_os(PORTABLE).is_none_or(|value| value != "1")
 }

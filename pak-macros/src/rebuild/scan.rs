@@ -1,18 +1,19 @@
-//! What Cargo will meet when it scans a folder.
+//! Predicting what Cargo will find when it scans a folder for changes.
 //!
-//! It follows every link and knows nothing of `exclude`. If it reaches the build's own output, it
-//! finds something new each time, and the crate is never fresh.
+//! Cargo follows every symbolic link and knows nothing of `exclude`. If its scan reaches the
+//! build's own output, it finds something new each time, and the crate is never fresh.
 
 use std::env;
 use std::path::{Path, PathBuf};
 
+use super::paths::real;
 use crate::staging::entries;
 
-/// The most items that are worth scanning on every build, to save compiling on every build.
-const MODEST: usize = 10_000;
+/// Above this many items, scanning a folder on every build costs more than compiling the crate.
+const MAX_CHEAP_ITEMS: usize = 10_000;
 
+/// Knows where the build's output is. Both paths have their symbolic links resolved.
 pub(super) struct Scan {
-    /// Like the next, with links resolved.
     staging: PathBuf,
     workspace: PathBuf,
 }
@@ -24,17 +25,19 @@ impl Scan {
 
     /// Whether a scan of `root` reaches the build's output by way of `folder`, which is inside it.
     pub fn reaches_output(&self, root: &Path, folder: &Path) -> bool {
-        // Cargo does not follow a link back to a folder that it is in.
+        // Cargo does not follow a link back to a folder that it is already in.
         let above = folder.ancestors().skip(1).take_while(|above| above.starts_with(root));
-        !self.is_quiet(folder, above.map(real).collect(), usize::MAX)
+        !self.avoids_output(folder, above.map(real).collect(), usize::MAX)
     }
 
-    /// Whether `folder` is small, and stays as it is during a build.
+    /// Whether `folder` is small, and a build changes nothing in it.
     pub fn is_cheap(&self, folder: &Path) -> bool {
-        self.is_quiet(folder, Vec::new(), MODEST)
+        self.avoids_output(folder, Vec::new(), MAX_CHEAP_ITEMS)
     }
 
-    fn is_quiet(&self, folder: &Path, mut seen: Vec<PathBuf>, mut budget: usize) -> bool {
+    /// Whether a scan of `folder` ends within `budget` items, without meeting the build's output.
+    /// Links to the folders in `seen` are not followed.
+    fn avoids_output(&self, folder: &Path, mut seen: Vec<PathBuf>, mut budget: usize) -> bool {
         let mut pending = vec![real(folder)];
         while let Some(folder) = pending.pop() {
             if self.staging.starts_with(&folder) {
@@ -62,14 +65,12 @@ impl Scan {
         true
     }
 
+    /// Whether this build may write to `profile`, a folder such as `target/debug`.
+    ///
     /// Cargo puts finished programs in the target folder even when it builds elsewhere, and does
-    /// not tell the compiler where that is. So any counts, except one beside another `Cargo.toml`.
+    /// not tell the compiler where that is. So the answer is yes unless it is in another project.
     fn is_own_profile(&self, profile: &Path) -> bool {
         let project = profile.ancestors().find(|above| above.join("Cargo.toml").exists());
         project.is_none_or(|project| project == self.workspace)
     }
-}
-
-pub(super) fn real(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }

@@ -1,35 +1,38 @@
-//! Naming any path to Cargo, by way of a file that rustc can include.
+//! Stamps: files that put any path, even a folder's, on Cargo's list of a crate's dependencies.
 //!
-//! Cargo splits rustc's list of dependencies at any Unicode white space, and rustc escapes only the
-//! plain space. So one real, empty file at `<staging>/stamp<EM SPACE>/home/me/assets` is two
-//! dependencies to Cargo: `<staging>/stamp`, and `/home/me/assets`. The slashes in the second half
-//! make ordinary folders inside the staging folder.
+//! Cargo splits rustc's list at any Unicode white space, and rustc escapes only the plain space. So
+//! if a crate includes one real, empty file at `<staging>/stamp<EM SPACE>web/dist`, Cargo sees two
+//! dependencies: `<staging>/stamp`, and `web/dist`, which it counts from the workspace's root. The
+//! slashes in the second half make ordinary folders inside the staging folder.
 
 use std::path::{Component, MAIN_SEPARATOR_STR, Path, PathBuf, Prefix};
 use std::time::{Duration, SystemTime};
 use std::{env, fs, io};
 
+use super::paths::{is_misread, relative_to};
 use crate::staging::{create, long_ago};
 
 const SEPARATOR: char = '\u{2003}';
-/// A Cargo that stops splitting will see the whole-named file alone. Dated this far ahead, that
-/// makes it rebuild too often, and never too seldom.
-const LEAD: Duration = Duration::from_secs(3);
+/// Cargo reads this as a plain space. A real one in a file's name would be a danger: given
+/// `target/.../game src`, `find target | xargs rm -rf` also deletes `src`.
+const ESCAPED_SPACE: &str = "\\\u{2003}";
+/// How far ahead the included file is dated. Should Cargo ever stop splitting, it would see that
+/// file alone, and rebuild too often rather than too seldom.
+const POSTDATING: Duration = Duration::from_secs(3);
 
-/// Makes the files that name `path`, in the new folder `home`. Returns the one to include.
+/// Makes a stamp for the absolute `path` in the new folder `home`. Returns the file to include,
+/// relative to `home`.
 pub(super) fn make(home: &Path, path: &Path) -> io::Result<String> {
-    let second_half = spell(path)?;
-    // Start deep enough that no `..` climbs out.
-    let mut stamp = home.to_owned();
-    stamp.extend((0..climb(Path::new(&second_half))).map(|_| "_"));
-    fs::create_dir_all(&stamp)?;
-    stamp.push("stamp");
-    create(&stamp, b"", long_ago())?;
+    let second_half = spell(&shorten(path, &env::current_dir()?)?)?;
+    // Start deep enough that no `..` climbs out of `home`.
+    let mut first_half: PathBuf = (0..levels_climbed(second_half.as_ref())).map(|_| "_").collect();
+    fs::create_dir_all(home.join(&first_half))?;
+    first_half.push("stamp");
+    create(&home.join(&first_half), b"", long_ago())?;
 
-    let whole = format!("{}{SEPARATOR}{second_half}", stamp.display());
-    let below = Path::new(&whole).strip_prefix(home).map_err(io::Error::other)?;
+    let whole = format!("{}{SEPARATOR}{second_half}", first_half.display());
     let mut reached = home.to_owned();
-    for component in below.components() {
+    for component in Path::new(&whole).components() {
         fs::create_dir_all(&reached)?;
         match component {
             Component::Normal(name) => reached.push(name),
@@ -39,27 +42,33 @@ pub(super) fn make(home: &Path, path: &Path) -> io::Result<String> {
             return Err(io::Error::other("its path leaves the staging folder"));
         }
     }
-    create(&reached, b"", SystemTime::now() + LEAD)?;
+    create(&reached, b"", SystemTime::now() + POSTDATING)?;
     Ok(whole)
 }
 
-/// The absolute `path` as text that can be part of another path, and that Cargo reads back whole.
-/// Cargo joins it to rustc's working directory.
+/// `path` as seen from rustc's working directory, so that a stamp repeats as little of it as it can.
+fn shorten(path: &Path, working_dir: &Path) -> io::Result<PathBuf> {
+    // The result must end in a name, since that becomes the name of the stamp's file.
+    let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else {
+        return Err(io::Error::other("its path does not end in a name"));
+    };
+    if cfg!(unix) || parent.starts_with(working_dir) {
+        Ok(relative_to(working_dir, parent).join(name))
+    } else if drive(path) == drive(working_dir) {
+        // Windows drops the dots from the end of a name such as `stamp<EM SPACE>..`.
+        Ok(without_drive(path))
+    } else {
+        Err(io::Error::other("it is on another drive than the workspace"))
+    }
+}
+
+/// `path` as text that Cargo reads back whole.
 fn spell(path: &Path) -> io::Result<String> {
-    let here = env::current_dir()?;
-    let is_plain = |below: &&Path| {
-        below.file_name().is_some() && below.components().all(|it| it != Component::ParentDir)
-    };
-    let short = match path.strip_prefix(&here).ok().filter(is_plain) {
-        Some(below) => below.to_owned(),
-        None if drive(path) == drive(&here) => without_drive(path),
-        None => return Err(io::Error::other("it is on another drive than the workspace")),
-    };
-    let text = short.to_str().ok_or_else(|| io::Error::other("its path is not UTF-8"))?;
-    if text.ends_with([' ', '\\']) || text.contains(|c: char| c.is_whitespace() && c != ' ') {
+    let text = path.to_str().ok_or_else(|| io::Error::other("its path is not UTF-8"))?;
+    if text.ends_with([' ', '\\']) || is_misread(text) {
         return Err(io::Error::other("its path has unusual white space"));
     }
-    Ok(text.to_owned())
+    Ok(text.replace(' ', ESCAPED_SPACE))
 }
 
 /// A Windows path's drive or share, however it is written.
@@ -72,7 +81,7 @@ fn drive(path: &Path) -> Option<Prefix<'_>> {
     })
 }
 
-/// A drive's `:` cannot be in a name, and `\assets` means the same on the working directory's.
+/// Turns `C:\assets` into `\assets`, since a file's name cannot hold a colon.
 fn without_drive(path: &Path) -> PathBuf {
     let is_step = |it: &Component<'_>| matches!(it, Component::Normal(_) | Component::ParentDir);
     let mut rooted = PathBuf::from(MAIN_SEPARATOR_STR);
@@ -80,18 +89,18 @@ fn without_drive(path: &Path) -> PathBuf {
     rooted
 }
 
-/// How far above its start `path` gets.
-fn climb(path: &Path) -> usize {
-    let (mut depth, mut climb) = (0_usize, 0);
+/// How many folders above its start `path` gets at its highest.
+fn levels_climbed(path: &Path) -> usize {
+    let (mut depth, mut climbed) = (0_usize, 0);
     for component in path.components() {
         match component {
-            Component::ParentDir if depth == 0 => climb += 1,
+            Component::ParentDir if depth == 0 => climbed += 1,
             Component::ParentDir => depth -= 1,
             Component::Normal(_) => depth += 1,
             _ => {}
         }
     }
-    climb
+    climbed
 }
 
 #[cfg(all(test, unix))]
@@ -104,16 +113,24 @@ mod tests {
         for (number, path) in ["/a b/c", "/a/../../../b", "/../../x/../../y"].iter().enumerate() {
             let home = scratch.join(&format!("deep/er/{number}"));
             let whole = make(&home, Path::new(path)).unwrap();
-            assert!(fs::canonicalize(&whole).unwrap().starts_with(home.canonicalize().unwrap()));
+            let file = fs::canonicalize(home.join(&whole)).unwrap();
+            assert!(file.starts_with(home.canonicalize().unwrap()));
             let (stamp, named) = whole.split_once(SEPARATOR).unwrap();
-            assert_eq!(fs::metadata(stamp).unwrap().modified().unwrap(), long_ago());
-            assert_eq!(named, *path);
+            assert_eq!(fs::metadata(home.join(stamp)).unwrap().modified().unwrap(), long_ago());
+            assert!(named.replace(ESCAPED_SPACE, " ").ends_with(path), "{named}");
+        }
+    }
+
+    #[test]
+    fn only_what_the_working_directory_lacks_is_repeated() {
+        for (path, short) in [("/a/b/c/d", "c/d"), ("/a/x", "../x"), ("/a/b", "../b")] {
+            assert_eq!(shorten(path.as_ref(), "/a/b".as_ref()).unwrap(), Path::new(short));
         }
     }
 
     #[test]
     fn what_cargo_would_misread_is_refused() {
-        for path in ["/a\tb", "/a\nb", "/a\u{a0}b", "/a ", "/a\\"] {
+        for path in ["a\tb", "a\nb", "a\u{a0}b", "a ", "a\\"] {
             assert!(spell(Path::new(path)).is_err(), "{path:?}");
         }
     }

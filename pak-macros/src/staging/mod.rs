@@ -1,4 +1,4 @@
-//! The folder beside the compiler's output in which one use of the macro keeps its files.
+//! The staging folder: where one call of the macro keeps its files, beside the compiler's output.
 //!
 //! It holds only real files and folders. A link there would let any tool that tidies, copies or
 //! archives the target folder reach the user's own files.
@@ -14,7 +14,8 @@ use pak_base::walk::is_cargo_target;
 
 use crate::compiler::{Compiler, profile_folder};
 
-/// Writing it shows that the folder can be written, and finding it that old links are gone.
+/// An empty file. Writing it proves that the folder can be written, and finding it there shows that
+/// an earlier build has already looked for [`old_links`].
 const MARKER: &str = "in-use";
 
 /// The date of everything staged. Cargo rebuilds a crate that depends on anything newer than the
@@ -24,19 +25,23 @@ pub(crate) fn long_ago() -> SystemTime {
 }
 
 pub(crate) struct Staging {
-    /// Absolute, and text, so that it fits in a string literal.
+    /// The absolute path. It is text, so that it can go in a string literal.
     folder: String,
 }
 
 impl Staging {
-    /// The folder of the crate's `ordinal`th use. `None` if there is nowhere to write.
-    pub fn open(compiler: &Compiler, ordinal: usize) -> Option<Self> {
-        let folder = compiler.staging_folder()?.join(ordinal.to_string());
+    /// The folder for the crate's call with this number. `None` if there is nowhere to write.
+    pub fn open(compiler: &Compiler, call_number: usize) -> Option<Self> {
+        let folder = compiler.staging_folder()?.join(call_number.to_string());
         fs::create_dir_all(&folder).ok()?;
         let is_swept = folder.join(MARKER).exists() && !folder.join(old_links::MARKER).exists();
         let staging = Self { folder: folder.into_os_string().into_string().ok()? };
-        if !is_swept {
-            old_links::sweep(staging.build_folder(), compiler.is_run_by_cargo());
+        // One sweep serves all of the crate's calls.
+        if !is_swept && call_number == 0 {
+            old_links::sweep_output(staging.output_folder());
+            if compiler.is_run_by_cargo() {
+                old_links::sweep(staging.build_folder());
+            }
         }
         staging.write(MARKER, b"").is_ok().then_some(staging)
     }
@@ -48,12 +53,18 @@ impl Staging {
     /// Cargo's target folder, or its build folder if that is set apart. Without Cargo, it is the
     /// compiler's output folder.
     pub fn build_folder(&self) -> &Path {
-        let output = self.folder().ancestors().nth(2).unwrap_or(self.folder());
+        let output = self.output_folder();
         // Above a profile's folder there may be one for the `--target`.
         let above = profile_folder(output).into_iter().flat_map(Path::ancestors).take(3);
         above.filter(|folder| is_cargo_target(folder)).last().unwrap_or(output)
     }
 
+    /// The folder that the compiler writes this crate to.
+    fn output_folder(&self) -> &Path {
+        self.folder().ancestors().nth(2).unwrap_or(self.folder())
+    }
+
+    /// The path of the item `name` in this folder.
     pub fn path(&self, name: &str) -> String {
         format!("{}{}{name}", self.folder, std::path::MAIN_SEPARATOR)
     }
@@ -65,7 +76,7 @@ impl Staging {
         create(&path, contents, long_ago())
     }
 
-    /// Removes what starts with `prefix`.
+    /// Removes the items whose names start with `prefix`.
     pub fn prune(&self, prefix: &str) {
         for entry in entries(self.folder()) {
             if entry.file_name().to_string_lossy().starts_with(prefix) {
@@ -76,7 +87,7 @@ impl Staging {
     }
 }
 
-/// What can be read of a folder.
+/// The entries of `folder`, less any that cannot be read.
 pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = DirEntry> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten()
 }
@@ -88,7 +99,7 @@ pub(crate) fn create(path: &Path, contents: &[u8], date: SystemTime) -> io::Resu
     file.set_modified(date)
 }
 
-/// Removes a file, a folder or a link, if there is one. Neither call follows a link.
+/// Removes a file, a folder or a link, if there is one. No link is followed.
 pub(crate) fn remove(path: &Path) -> io::Result<()> {
     match fs::symlink_metadata(path) {
         Ok(metadata) if metadata.is_file() => fs::remove_file(path),

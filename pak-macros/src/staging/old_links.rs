@@ -1,38 +1,53 @@
-//! Removing the links that version 0.1.0 left in its staging folders.
+//! Removing the symbolic links that version 0.1.0 left in its staging folders.
 //!
 //! They lead to the asset folder and to the compiler. An upgrade gives a crate a new staging
-//! folder, so they are looked for in the whole build folder, under every profile and target.
+//! folder, so the old ones are looked for under every profile and target. Only the folders that
+//! rustc writes to are read, and never what a build script or another tool has put there.
 
 use std::fs::DirEntry;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{entries, remove};
 
 /// A file that only that version wrote. A folder without it is left alone, whatever its name.
 pub(super) const MARKER: &str = "writable";
-/// As in `<target>/<profile>/build/<package>/<variant>/out/<crate>.pak.d`.
-const DEEPEST: usize = 7;
+/// How deep a profile's folder can be, as in `target/rust-analyzer/wasm32-wasip1/debug`.
+const MAX_PROFILE_DEPTH: usize = 3;
 
-/// Without Cargo the build folder could be anywhere, so nothing below it is searched.
-pub(super) fn sweep(build_folder: &Path, is_cargos: bool) {
-    search(build_folder, if is_cargos { DEEPEST } else { 1 });
+/// Clears every staging folder in Cargo's `build_folder`.
+pub(super) fn sweep(build_folder: &Path) {
+    find_profiles(build_folder, MAX_PROFILE_DEPTH);
 }
 
-fn search(folder: &Path, depth: usize) {
-    for entry in entries(folder).filter(is_real_folder) {
-        let name = entry.file_name();
-        match &*name.to_string_lossy() {
-            "incremental" | ".fingerprint" | "doc" => {}
-            name if name.ends_with(".pak.d") => {
-                entries(&entry.path()).filter(is_real_folder).for_each(|it| clear(&it.path()));
-            }
-            _ if depth > 1 => search(&entry.path(), depth - 1),
-            _ => {}
+fn find_profiles(folder: &Path, depth: usize) {
+    for child in subfolders(folder) {
+        // Cargo creates this file in each profile's folder.
+        if child.join(".cargo-lock").exists() || child.join(".cargo-build-lock").exists() {
+            sweep_profile(&child);
+        } else if depth > 1 && !child.ends_with("doc") {
+            find_profiles(&child, depth - 1);
         }
     }
 }
 
-/// Goes by name, since a cache that followed the links has restored them as copies.
+fn sweep_profile(profile: &Path) {
+    sweep_output(&profile.join("deps"));
+    sweep_output(&profile.join("examples"));
+    // Build scripts are compiled here. In Cargo's newer layout, so is each variant of each crate.
+    for package in subfolders(&profile.join("build")) {
+        sweep_output(&package);
+        subfolders(&package).for_each(|variant| sweep_output(&variant.join("out")));
+    }
+}
+
+/// Clears the staging folders that are directly inside `output`, a folder that rustc writes to.
+pub(super) fn sweep_output(output: &Path) {
+    for staging in subfolders(output).filter(|path| path.to_string_lossy().ends_with(".pak.d")) {
+        subfolders(&staging).for_each(|folder| clear(&folder));
+    }
+}
+
+/// Removes the links by name, since a cache that followed them has restored them as copies.
 fn clear(staging: &Path) {
     let marker = staging.join(MARKER);
     if !marker.is_file() {
@@ -54,6 +69,9 @@ fn clear(staging: &Path) {
     }
 }
 
-fn is_real_folder(entry: &DirEntry) -> bool {
-    entry.file_type().is_ok_and(|kind| kind.is_dir())
+/// The folders in `folder`. No symbolic link is followed, whether it is `folder` or inside it.
+fn subfolders(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let is_folder = |entry: &DirEntry| entry.file_type().is_ok_and(|kind| kind.is_dir());
+    let children = (!folder.is_symlink()).then(|| entries(folder)).into_iter().flatten();
+    children.filter(is_folder).map(|entry| entry.path())
 }
