@@ -177,7 +177,7 @@ impl<'a> Packer<'a> {
         let stats = plan.stat_without(path)?;
         self.listener.examine(&plan.sources, &stats, &self.settings.keep);
         replace(path, &mut |file| {
-            plan.write_file(&stats, None, None, file, path, &mut self.meter)?;
+            plan.write_file(&stats, file, path, &mut self.meter)?;
             durable::sync(&mut { file }, file).context("write", path)
         })
     }

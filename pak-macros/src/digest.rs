@@ -1,84 +1,68 @@
-//! A 128-bit digest for naming things by their content. It is not cryptographic.
+//! A 128-bit digest, for where only a name can stand for some bytes. It is not cryptographic.
 //!
-//! The archive's CRCs will not do, because all files that end in their own CRC share one. Nor will
-//! a hashing crate: Cargo builds macros unoptimised, where only a loop of bare arithmetic is fast.
+//! A CRC alone will not do, because all files that end in their own CRC share one. Nor will a
+//! hashing crate: Cargo builds macros unoptimised, where only a loop of bare arithmetic is fast.
 
 use std::fmt;
 use std::io::{self, Read};
 
 const BLOCK_SIZE: usize = 16;
-const CHUNK_SIZE: usize = 128 << 10;
+const BUFFER_SIZE: usize = 128 << 10;
+/// The fractional part of the golden ratio, made odd so that multiplying by it can be undone.
+const MULTIPLIER: u128 = 0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Digest(pub u64, pub u64);
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Digest(pub u128);
 
-/// Room to read into. It is made of blocks, since even cutting bytes into them is slow here.
-pub(crate) struct Chunk(Vec<[u8; BLOCK_SIZE]>);
+/// Room to read into. It is made of blocks, since even cutting bytes into them is slow in a macro.
+pub(crate) struct Buffer(Vec<[u8; BLOCK_SIZE]>);
 
-impl Chunk {
+impl Buffer {
     pub fn new() -> Self {
-        Self(vec![[0; BLOCK_SIZE]; CHUNK_SIZE / BLOCK_SIZE])
+        Self(vec![[0; BLOCK_SIZE]; BUFFER_SIZE / BLOCK_SIZE])
     }
 }
 
 impl Digest {
-    pub const START: Self = Self(0x6a09_e667_f3bc_c908, 0xbb67_ae85_84ca_a73b);
+    pub const START: Self = Self(MULTIPLIER);
 
-    pub fn with_bytes(self, bytes: &[u8]) -> Self {
-        self.with_reader(&mut &*bytes, &mut Chunk::new()).expect("reading a slice cannot fail")
+    pub fn of(bytes: &[u8]) -> Self {
+        Self::of_reader(&mut &*bytes, bytes.len() as u64, &mut Buffer::new())
+            .expect("a slice is as long as it says")
     }
 
-    pub fn with_reader(
-        mut self,
-        reader: &mut dyn Read,
-        Chunk(blocks): &mut Chunk,
-    ) -> io::Result<Self> {
-        loop {
-            let chunk = blocks.as_flattened_mut();
-            let count = fill(chunk, reader)?;
-            let end = count.next_multiple_of(BLOCK_SIZE);
-            chunk[count..end].fill(0);
-            self = self.with_blocks(&blocks[..end / BLOCK_SIZE]).with_words(count as u64, 0);
-            if count < CHUNK_SIZE {
-                return Ok(self);
+    /// The digest of the next `size` bytes of `reader`.
+    pub fn of_reader(reader: &mut dyn Read, size: u64, buffer: &mut Buffer) -> io::Result<Self> {
+        let (mut digest, mut remaining) = (Self::START.with(size.into()), size);
+        while remaining > 0 {
+            let count = remaining.min(BUFFER_SIZE as u64) as usize;
+            let mut blocks = &mut buffer.0[..count.div_ceil(BLOCK_SIZE)];
+            let (bytes, padding) = blocks.as_flattened_mut().split_at_mut(count);
+            reader.read_exact(bytes)?;
+            padding.fill(0);
+            while let [block, rest @ ..] = blocks {
+                digest = digest.with(u128::from_le_bytes(*block));
+                blocks = rest;
             }
+            remaining -= count as u64;
         }
+        Ok(digest)
     }
 
-    fn with_blocks(mut self, mut blocks: &[[u8; BLOCK_SIZE]]) -> Self {
-        while let [block, rest @ ..] = blocks {
-            let block = u128::from_le_bytes(*block);
-            self = self.with_words(block as u64, (block >> 64) as u64);
-            blocks = rest;
-        }
-        self
-    }
-
+    /// Takes in one block. Each step can be undone, so no block can erase what came before it, and
+    /// inputs that differ in a single block never share a digest.
     #[inline(always)]
-    pub fn with_words(self, x: u64, y: u64) -> Self {
-        let Self(a, b) = self;
-        let product = ((x ^ a) as u128).wrapping_mul((y ^ b) as u128);
-        Self(b ^ product as u64 ^ Self::START.0, a ^ (product >> 64) as u64)
+    pub fn with(self, block: u128) -> Self {
+        // After one round, a change to the top bit would be predictable enough to cancel.
+        let once = (self.0 ^ block).wrapping_mul(MULTIPLIER);
+        let twice = (once ^ (once >> 64)).wrapping_mul(MULTIPLIER);
+        Self(twice ^ (twice >> 64))
     }
-}
-
-/// Reads until `buffer` is full or `reader` ends, and says how much that was.
-fn fill(buffer: &mut [u8], reader: &mut dyn Read) -> io::Result<usize> {
-    let mut filled = 0;
-    while filled < buffer.len() {
-        match reader.read(&mut buffer[filled..]) {
-            Ok(0) => break,
-            Ok(count) => filled += count,
-            Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
-            Err(cause) => return Err(cause),
-        }
-    }
-    Ok(filled)
 }
 
 impl fmt::Display for Digest {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{:016x}{:016x}", self.0, self.1)
+        write!(out, "{:032x}", self.0)
     }
 }
 
@@ -89,16 +73,29 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_bit_and_every_length_counts() {
+    fn every_length_and_every_pair_of_bits_counts() {
         let mut inputs: Vec<_> =
-            (0..40).chain(CHUNK_SIZE - 1..CHUNK_SIZE + 2).map(|n| vec![0; n]).collect();
-        for bit in 0..48 * 8 {
-            let mut flipped = vec![0; 48];
-            flipped[bit / 8] = 1 << (bit % 8);
-            inputs.push(flipped);
+            (0..40).chain(BUFFER_SIZE - 1..BUFFER_SIZE + 2).map(|n| vec![0; n]).collect();
+        for (first, second) in (0..256).flat_map(|first| (0..=first).map(move |it| (first, it))) {
+            let mut bytes = vec![0; 32];
+            for bit in [first, second] {
+                bytes[bit / 8] |= 1 << (bit % 8);
+            }
+            inputs.push(bytes);
         }
-        let digests: HashSet<_> =
-            inputs.iter().map(|i| Digest::START.with_bytes(i).to_string()).collect();
+        let digests: HashSet<_> = inputs.iter().map(|bytes| Digest::of(bytes).0).collect();
         assert_eq!(digests.len(), inputs.len());
+    }
+
+    #[test]
+    fn no_block_erases_the_state_or_the_rest_of_itself() {
+        let Digest(state) = Digest::START;
+        for block in [0, state, state >> 64 << 64, state << 64 >> 64, u128::MAX] {
+            for bit in 0..128 {
+                let digest = Digest(state).with(block);
+                assert_ne!(digest, Digest(state ^ 1 << bit).with(block));
+                assert_ne!(digest, Digest(state).with(block ^ 1 << bit));
+            }
+        }
     }
 }

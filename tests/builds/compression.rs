@@ -1,11 +1,11 @@
-//! `compress`, and its cache. Few projects are made, as each has a codec to compile.
+//! `compress`, and the reuse of compressed files. Few projects are made, as each has a codec to compile.
 
 use std::fs;
-use std::path::PathBuf;
 
 use test_support::assert_mentions;
 
 use crate::project::{CHECKOUT, DEBUG, Project, RELEASE, holds, succeed, workspace};
+use crate::rebuilds::ERASING_PREFIX;
 
 const ARGUMENTS: &str = r#""assets", compress = "deflate", store = ["raw"]"#;
 
@@ -16,12 +16,6 @@ pub fn with_deflate(manifest: String) -> String {
 
 fn verse(word: &str) -> String {
     format!("{word},").repeat(40)
-}
-
-fn caches(project: &Project, profile: &str) -> Vec<PathBuf> {
-    let mut files = project.outputs(profile);
-    files.retain(|file| file.ends_with("compressed"));
-    files
 }
 
 #[test]
@@ -37,7 +31,7 @@ fn only_a_release_build_compresses_and_it_is_never_stale() {
     succeed(&mut project.cargo("check --release"));
     shows(DEBUG, "first");
     assert!(holds(&project.executable(DEBUG), &verse("first")));
-    assert!(caches(&project, DEBUG).is_empty() && caches(&project, RELEASE).is_empty());
+    assert!(project.staged_archives(RELEASE).is_empty());
 
     shows(RELEASE, "first");
     project.assert_fresh(RELEASE);
@@ -45,11 +39,23 @@ fn only_a_release_build_compresses_and_it_is_never_stale() {
     assert!(holds(&project.executable(RELEASE), &verse("stored")));
     assert_eq!(project.read_through(RELEASE, &["a", "b"]), verse("first") + " NotFound");
 
-    // Compressing anything would make the cache again.
-    fs::remove_file(&caches(&project, RELEASE)[0]).unwrap();
-    project.set_arguments(ARGUMENTS);
+    // A file that is written again with the same bytes leaves the archive alone. A second link to
+    // the archive shows whether it is still the same file.
+    let link = project.join("link");
+    fs::hard_link(&project.staged_archives(RELEASE)[0], &link).unwrap();
+    project.write("assets/a", verse("first"));
     shows(RELEASE, "first");
-    assert!(caches(&project, RELEASE).is_empty(), "a code edit compressed a file");
+    fs::write(&link, "").unwrap();
+    assert_eq!(project.staged_archives(RELEASE)[0].metadata().unwrap().len(), 0);
+
+    // A weak digest would take these two for the same file.
+    for tail in ["11111111", "22222222"] {
+        let contents = [ERASING_PREFIX, tail.as_bytes(), &[0; 99]].concat();
+        project.write("assets/a", contents);
+        assert_mentions(project.run(RELEASE), &[tail]);
+    }
+    project.write("assets/a", verse("first"));
+    shows(RELEASE, "first");
 
     // As if within the same second: the size and the modification time are as they were.
     let modified = project.join("assets/a").metadata().unwrap().modified().unwrap();
@@ -59,23 +65,20 @@ fn only_a_release_build_compresses_and_it_is_never_stale() {
     shows(RELEASE, "other");
 
     let [archive] = &project.staged_archives(RELEASE)[..] else { panic!("not one archive") };
-    let [cache] = &caches(&project, RELEASE)[..] else { panic!("not one cache") };
     let sound = fs::read(archive).unwrap();
     let damages: [fn(&mut Vec<u8>); 2] = [|bytes| bytes[36] ^= 1, |bytes| bytes.truncate(36)];
     for damage in damages {
-        for path in [archive, cache] {
-            let mut bytes = fs::read(path).unwrap();
-            damage(&mut bytes);
-            fs::write(path, bytes).unwrap();
-        }
+        let mut bytes = sound.clone();
+        damage(&mut bytes);
+        fs::write(archive, bytes).unwrap();
         project.set_arguments(ARGUMENTS);
         shows(RELEASE, "other");
         assert_eq!(fs::read(archive).unwrap(), sound);
     }
 
-    let ledger = cache.with_file_name("ledger");
+    let ledger = archive.with_file_name("ledger");
     let mut bytes = fs::read(&ledger).unwrap();
-    bytes[8] ^= 0x10; // In the archive's size.
+    bytes[8] ^= 0x10;
     fs::write(ledger, bytes).unwrap();
     project.set_arguments(ARGUMENTS);
     shows(RELEASE, "other");

@@ -2,7 +2,10 @@
 
 use test_support::assert_mentions;
 
-use crate::project::{DEBUG, Project, RELEASE, succeed};
+use crate::project::{DEBUG, Project, RELEASE, holds, succeed};
+
+/// With these bytes first, a digest that multiplies its state by its input gets a product of zero.
+pub const ERASING_PREFIX: &[u8] = b"\x08\xc9\xbc\xf3\x67\xe6\x09\x6a";
 
 fn follows_every_change(project: &Project, folder: &str, profile: &str) {
     let at = |name: &str| format!("{folder}/{name}");
@@ -205,6 +208,41 @@ fn a_code_edit_reuses_the_archive_but_no_disguised_edit_gets_past() {
         project.set_arguments(r#""assets""#);
         assert_mentions(project.run(DEBUG), &[&format!("a={text}")]);
     }
+}
+
+#[test]
+fn no_contents_hide_an_edit() {
+    let project = Project::new(r#""assets""#);
+    for tail in ["11111111", "22222222"] {
+        project.write("assets/a", [ERASING_PREFIX, tail.as_bytes()].concat());
+        assert_mentions(project.run(DEBUG), &[tail]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn unchanged_files_are_copied_from_the_last_archive() {
+    let project = Project::new(r#""assets""#);
+    project.write("assets/steady", "original");
+    // A file is not trusted to be unchanged until it has settled.
+    std::thread::sleep(std::time::Duration::from_millis(200));
+    project.run(DEBUG);
+
+    // Mark the archive's copy, in a way that the macro cannot see.
+    let archive = &project.staged_archives(DEBUG)[0];
+    let date = archive.metadata().unwrap().modified().unwrap();
+    let mut bytes = std::fs::read(archive).unwrap();
+    let at = bytes.windows(8).position(|window| window == b"original").unwrap();
+    bytes[at] = b'O';
+    std::fs::write(archive, bytes).unwrap();
+    std::fs::File::open(archive).unwrap().set_modified(date).unwrap();
+
+    project.write("assets/added", "2");
+    assert_eq!(project.run(DEBUG), "a=1 added=2 steady=Original");
+    // Once it is touched, it is compared.
+    project.write("assets/steady", "original");
+    project.run(DEBUG);
+    assert!(holds(&project.staged_archives(DEBUG)[0], "original"));
 }
 
 #[test]

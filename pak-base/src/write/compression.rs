@@ -16,21 +16,6 @@ pub struct Compression {
     pub store: Vec<Pattern>,
 }
 
-/// What came of compressing some bytes.
-#[derive(Clone)]
-pub struct Outcome {
-    /// The CRC-32 of the original.
-    pub crc: u32,
-    /// `None` if it gained too little.
-    pub compressed: Option<Vec<u8>>,
-}
-
-/// Remembers outcomes under one [`Compression`], so that nothing is compressed twice.
-pub trait Memo: Sync {
-    /// The outcome for `original`: an earlier one, or else that of `compress`.
-    fn obtain(&self, original: &[u8], compress: &dyn Fn() -> Result<Outcome>) -> Result<Outcome>;
-}
-
 impl Compression {
     /// `None` if `settings` ask for none.
     pub fn new(settings: &Settings) -> Result<Option<Self>> {

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::sync::Mutex;
 use std::thread;
 
-use super::{Compression, Input, Memo, NewFile, Outcome, Row, Source, Writer};
+use super::{Compression, Input, NewFile, Row, Source, Writer};
 use crate::codec::{Codec, Encoder};
 use crate::error::{Context, Result};
 use crate::format::Extent;
@@ -22,7 +22,6 @@ pub(super) struct Compressor<'a> {
     compression: &'a Compression,
     /// The files to compress, each with its row, in the order of the table.
     files: Vec<(usize, NewFile<'a>)>,
-    memo: Option<&'a dyn Memo>,
     /// The files of the latest batch that are yet to be written, by row.
     ready: HashMap<usize, Ready<'a>>,
 }
@@ -35,12 +34,12 @@ struct Ready<'a> {
 }
 
 impl<'a> Compressor<'a> {
-    pub fn new(compression: &'a Compression, rows: &[Row<'a>], memo: Option<&'a dyn Memo>) -> Self {
+    pub fn new(compression: &'a Compression, rows: &[Row<'a>]) -> Self {
         let files = rows.iter().enumerate().filter_map(|(at, row)| match row.source {
             Source::Compress(file) => Some((at, file)),
             _ => None,
         });
-        Self { compression, files: files.collect(), memo, ready: HashMap::new() }
+        Self { compression, files: files.collect(), ready: HashMap::new() }
     }
 
     /// Writes `file`, which is that of `row`, compressed if that saves enough.
@@ -51,8 +50,7 @@ impl<'a> Compressor<'a> {
         writer: &mut Writer<'_>,
         meter: &mut Meter<'_>,
     ) -> Result<Extent> {
-        // A memo needs all of a file in memory, so with one even a large file is not streamed.
-        if file.size > BATCH_SIZE && self.memo.is_none() {
+        if file.size > BATCH_SIZE {
             return self.stream(file, writer, meter);
         }
         if !self.ready.contains_key(&row) {
@@ -120,23 +118,17 @@ impl<'a> Compressor<'a> {
     ) -> Result<Ready<'a>> {
         let Compression { codec, level, .. } = *self.compression;
         let original = load(file)?;
-        let compress = || {
-            let (mut encoder, mut bytes) = (Encoder::new(codec, level, file.size), Vec::new());
-            for chunk in original.chunks(Encoder::CHUNK) {
-                encoder.push(chunk, &mut bytes);
-                report(chunk.len())?;
-            }
-            bytes.shrink_to_fit();
-            let compressed = saves_enough(file.size, bytes.len() as u64).then_some(bytes);
-            Ok(Outcome { crc: encoder.crc(), compressed })
-        };
-        let Outcome { crc, compressed } = match self.memo {
-            Some(memo) => memo.obtain(&original, &compress)?,
-            None => compress()?,
-        };
-        Ok(match compressed {
-            Some(bytes) => Ready { bytes: bytes.into(), codec: Some(codec), crc },
-            None => Ready { bytes: original, codec: None, crc },
+        let (mut encoder, mut bytes) = (Encoder::new(codec, level, file.size), Vec::new());
+        for chunk in original.chunks(Encoder::CHUNK) {
+            encoder.push(chunk, &mut bytes);
+            report(chunk.len())?;
+        }
+        bytes.shrink_to_fit();
+        let crc = encoder.crc();
+        Ok(if saves_enough(file.size, bytes.len() as u64) {
+            Ready { bytes: bytes.into(), codec: Some(codec), crc }
+        } else {
+            Ready { bytes: original, codec: None, crc }
         })
     }
 
@@ -199,36 +191,30 @@ mod tests {
 
     use super::*;
 
-    struct NoMemory;
-
-    impl Memo for NoMemory {
-        fn obtain(&self, _: &[u8], compress: &dyn Fn() -> Result<Outcome>) -> Result<Outcome> {
-            compress()
-        }
-    }
-
     #[test]
     fn a_streamed_file_is_stored_as_one_in_a_batch_would_be() {
         let mut rng = fastrand::Rng::with_seed(1);
         let mut random = |size, most| (0..size).map(|_| rng.u8(..=most)).collect::<Vec<_>>();
         let files = [random(400_000, 3), random(700_000, 3), random(700_000, 255), random(99, 255)];
-        let rows = files.each_ref().map(|bytes| {
-            let file = NewFile { name: "", input: Input::Bytes(bytes), size: bytes.len() as u64 };
-            Row { name: "", mtime: 0, is_executable: false, source: Source::Compress(file) }
-        });
         for &codec in Codec::ALL.iter().filter(|codec| codec.is_available()) {
             let compression = Compression { codec, level: 1, store: Vec::new() };
-            let [streamed, batched] = [None, Some(&NoMemory as &dyn Memo)].map(|memo| {
-                let mut bytes = Vec::new();
-                let mut writer = Writer::new(&mut bytes, Path::new(""), 16);
-                let meter = &mut Meter::default();
-                let records = writer.write_rows(&rows, Some(&compression), memo, meter).unwrap();
-                let extents = [0, 1, 2, 3].map(|row| records[row].extent);
+            let compressor = Compressor::new(&compression, &[]);
+            let codecs = files.each_ref().map(|bytes| {
+                let size = bytes.len() as u64;
+                let file = NewFile { name: "", input: Input::Bytes(bytes), size };
+                let mut archive = Vec::new();
+                let mut writer = Writer::new(&mut archive, Path::new(""), 16);
+                let streamed = compressor.stream(file, &mut writer, &mut Meter::default()).unwrap();
                 writer.write_table(&[]).unwrap();
-                (extents, bytes)
+                let batched = compressor.prepare(file, &|_| Ok(())).unwrap();
+                assert_eq!((streamed.codec, streamed.crc), (batched.codec, batched.crc));
+                assert!(
+                    archive[streamed.offset as usize..][..streamed.stored as usize]
+                        == *batched.bytes
+                );
+                streamed.codec
             });
-            assert_eq!(streamed.0.map(|file| file.codec), [Some(codec), Some(codec), None, None]);
-            assert!(streamed == batched);
+            assert_eq!(codecs, [Some(codec), Some(codec), None, None]);
         }
     }
 }

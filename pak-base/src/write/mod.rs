@@ -3,7 +3,6 @@
 //! A [`Plan`] lists a folder, and an editor lists a pack's entries. Either turns its list into
 //! [`Row`]s, which say where each file's bytes come from, and hands those to a [`Writer`].
 
-mod baseline;
 mod compression;
 #[cfg(feature = "codecs")]
 mod compressor;
@@ -13,8 +12,7 @@ mod source;
 mod store;
 mod writer;
 
-pub use baseline::Earlier;
-pub use compression::{Compression, Memo, Outcome};
+pub use compression::Compression;
 pub use plan::{Plan, PlanError, Settings, check_align};
 pub use source::{CopySource, Input, NewFile, Row, Source};
 pub use store::Store;

@@ -5,8 +5,7 @@ use std::collections::HashMap;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use super::baseline::{Baseline, Earlier};
-use super::{Compression, Input, Memo, NewFile, Row, Source, Store, Writer};
+use super::{Compression, Input, NewFile, Row, Source, Store, Writer};
 use crate::codec::Codec;
 use crate::error::{Context, Error, ErrorKind, Result, quoted};
 use crate::format::{DEFAULT_ALIGN, MAX_ALIGN, index};
@@ -126,7 +125,8 @@ impl Plan {
         }
     }
 
-    fn stored_names(&self) -> Vec<Cow<'_, str>> {
+    /// What each source is called in the archive.
+    pub fn stored_names(&self) -> Vec<Cow<'_, str>> {
         self.sources.iter().map(|source| self.stored_name(source)).collect()
     }
 
@@ -176,19 +176,15 @@ impl Plan {
         Ok(stats)
     }
 
-    /// Writes the archive to `file`, which errors call `path`. An `earlier` archive of the same
-    /// folder and a `memo` make that faster, and change nothing else.
+    /// Writes the archive to `file`, which errors call `path`.
     pub fn write_file(
         &self,
         stats: &[Stat],
-        earlier: Option<Earlier<'_>>,
-        memo: Option<&dyn Memo>,
         mut file: &File,
         path: &Path,
         meter: &mut Meter<'_>,
     ) -> Result<()> {
-        let baseline = earlier.and_then(|earlier| Baseline::open(earlier, stats));
-        self.write(stats, baseline, memo, &mut file, path, meter)
+        self.write(stats, &mut file, path, meter)
     }
 
     /// Writes the archive to memory.
@@ -199,36 +195,26 @@ impl Plan {
     /// The same, with progress.
     pub fn write_vec(&self, meter: &mut Meter<'_>) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.write(&self.stat()?, None, None, &mut bytes, Path::new("the archive"), meter)?;
+        self.write(&self.stat()?, &mut bytes, Path::new("the archive"), meter)?;
         Ok(bytes)
     }
 
     fn write(
         &self,
         stats: &[Stat],
-        baseline: Option<Baseline<'_>>,
-        memo: Option<&dyn Memo>,
         store: &mut dyn Store,
         path: &Path,
         meter: &mut Meter<'_>,
     ) -> Result<()> {
         let names = self.stored_names();
-        let rows = self.rows(&names, stats, baseline.as_ref());
-        Writer::new(store, path, self.align).write_archive(
-            &rows,
-            self.compression.as_ref(),
-            memo,
-            meter,
-        )
+        let rows = self.rows(&names, stats);
+        Writer::new(store, path, self.align)
+            .write_archive(&rows, self.compression.as_ref(), meter)
+            .map(drop)
     }
 
     /// Decides where the bytes of each row come from.
-    fn rows<'a>(
-        &'a self,
-        names: &'a [Cow<'a, str>],
-        stats: &[Stat],
-        baseline: Option<&'a Baseline<'a>>,
-    ) -> Vec<Row<'a>> {
+    pub fn rows<'a>(&'a self, names: &'a [Cow<'a, str>], stats: &[Stat]) -> Vec<Row<'a>> {
         let mut first_row_of_inode = HashMap::new();
         let mut rows = Vec::with_capacity(stats.len());
         for (row, (listed, stat)) in self.sources.iter().zip(stats).enumerate() {
@@ -247,9 +233,7 @@ impl Plan {
             } else if compresses {
                 Source::Compress(file)
             } else {
-                baseline
-                    .and_then(|old| Some(Source::Copy(old, old.find_unchanged(row, name)?)))
-                    .unwrap_or(Source::Plain(file))
+                Source::Plain(file)
             };
             let (mtime, is_executable) = (self.recorded_mtime(stat), stat.is_executable);
             rows.push(Row { name, mtime, is_executable, source });

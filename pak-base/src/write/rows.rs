@@ -2,23 +2,23 @@
 
 #[cfg(feature = "codecs")]
 use super::compressor::Compressor;
-use super::{Compression, Memo, Row, Source, Writer};
+use super::{Compression, Row, Source, Writer};
 use crate::error::Result;
 use crate::format::{Extent, Record};
 use crate::progress::Meter;
 
 impl Writer<'_> {
-    /// Writes a whole archive: the files of `rows`, their table, and then the header.
-    pub fn write_archive(
+    /// Writes a whole archive: the files of `rows`, their table, and then the header. Returns the
+    /// records of the table.
+    pub fn write_archive<'a>(
         mut self,
-        rows: &[Row<'_>],
+        rows: &[Row<'a>],
         compression: Option<&Compression>,
-        memo: Option<&dyn Memo>,
         meter: &mut Meter<'_>,
-    ) -> Result<()> {
-        let records = self.write_rows(rows, compression, memo, meter)?;
+    ) -> Result<Vec<Record<'a>>> {
+        let records = self.write_rows(rows, compression, meter)?;
         let header = self.write_table(&records)?;
-        self.write_header(header)
+        self.write_header(header).map(|()| records)
     }
 
     /// Writes the files of `rows`, which are sorted by name, and returns the records for the table.
@@ -29,12 +29,11 @@ impl Writer<'_> {
         &mut self,
         rows: &[Row<'a>],
         compression: Option<&Compression>,
-        memo: Option<&dyn Memo>,
         meter: &mut Meter<'_>,
     ) -> Result<Vec<Record<'a>>> {
         meter.start(bytes_to_read(rows));
         #[cfg(feature = "codecs")]
-        let mut compressor = compression.map(|how| Compressor::new(how, rows, memo));
+        let mut compressor = compression.map(|how| Compressor::new(how, rows));
         let mut records: Vec<Record<'a>> = Vec::with_capacity(rows.len());
         for &Row { name, mtime, is_executable, source } in rows {
             let extent = match source {

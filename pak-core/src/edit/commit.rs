@@ -80,7 +80,7 @@ impl Editor<'_> {
             let rows = rows::list(&entries, compression.as_ref(), pack.as_ref())?;
             let store = &mut *open_store(draft.file());
             let writer = Writer::new(store, &path, settings.align.unwrap_or(DEFAULT_ALIGN));
-            writer.write_archive(&rows, compression.as_ref(), None, &mut meter)?;
+            writer.write_archive(&rows, compression.as_ref(), &mut meter)?;
             durable::sync(store, draft.file()).context("write", &path)?;
         }
         // Windows may refuse to replace an open file, and both `pack` and `entries` can hold it open.
@@ -118,7 +118,7 @@ fn write_after_end(
     let rows = rows::list(entries, compression.as_ref(), None)?;
     let existing = pack.files().map(|file| file.extent());
     let mut writer = Writer::new(store, pack.path(), pack.align()).after(pack.size(), existing);
-    let records = writer.write_rows(&rows, compression.as_ref(), None, meter)?;
+    let records = writer.write_rows(&rows, compression.as_ref(), meter)?;
     if records.iter().copied().eq(pack.descriptors().map(|row| row.record())) {
         return Ok(None);
     }

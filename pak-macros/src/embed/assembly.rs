@@ -82,10 +82,8 @@ pub(super) fn items(
     // The symbol is global, so the digest alone would clash when one folder is embedded twice, or
     // by two versions of a crate.
     let identity = format!("{} {} {call_number}", staged.digest, compiler.crate_identity());
-    let symbol = format_ident!(
-        "BSTPAK_{}",
-        Digest::START.with_bytes(identity.as_bytes()).to_string().to_uppercase()
-    );
+    let symbol =
+        format_ident!("BSTPAK_{}", Digest::of(identity.as_bytes()).to_string().to_uppercase());
     // The optimiser names local symbols after a hash of this text, so with an absolute path in it
     // two checkouts would give different executables. But a linker that assembles it may run in
     // any folder.

@@ -110,7 +110,7 @@ fn for_target(target: &str, has_large_code_model: bool) -> u64 {
 }
 
 /// A digest of a file's start, middle and end. What cannot be read is reported when it is packed.
-fn sample(path: &Path, size: u64) -> u64 {
+fn sample(path: &Path, size: u64) -> u128 {
     let mut bytes = [[0; SAMPLE_SIZE as usize]; 3];
     if let Ok(file) = File::open(path) {
         for (part, offset) in bytes.iter_mut().zip([0, size / 2, size.saturating_sub(SAMPLE_SIZE)])
@@ -118,7 +118,7 @@ fn sample(path: &Path, size: u64) -> u64 {
             let _ = sys::fill_at(&file, part, offset);
         }
     }
-    Digest::START.with_bytes(bytes.as_flattened()).0
+    Digest::of(bytes.as_flattened()).0
 }
 
 fn amount(bytes: u64) -> String {

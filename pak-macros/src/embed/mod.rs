@@ -5,6 +5,7 @@ mod assembly;
 mod ledger;
 mod limit;
 mod portable;
+mod previous;
 mod staged;
 
 use std::env;
@@ -50,7 +51,7 @@ impl Payload {
         let limit = Limit::new(compiler, folder, &stats);
         limit.check_sources()?;
         let (size, payload) = if let Some(staging) = staging {
-            let staged = StagedArchive::obtain(folder, &stats, started, staging, suspects)?;
+            let staged = StagedArchive::update(folder, &stats, started, staging, suspects)?;
             (staged.size, Self::Staged(staged))
         } else {
             for (source, stat) in plan.sources.iter().zip(&stats) {
@@ -66,7 +67,7 @@ impl Payload {
     pub fn digest(&self) -> Digest {
         match self {
             Self::Staged(staged) => staged.digest,
-            Self::InMemory(bytes) => Digest::START.with_bytes(bytes),
+            Self::InMemory(bytes) => Digest::of(bytes),
         }
     }
 

@@ -1,4 +1,4 @@
-//! The archive as a file in the staging folder, which is written only when it would differ.
+//! Keeping the archive in the staging folder up to date, with as little work as possible.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,13 +6,13 @@ use std::time::SystemTime;
 
 use pak_base::error::{Context, Result};
 use pak_base::progress::Meter;
-use pak_base::sys::{self, Draft, Stat};
+use pak_base::sys::{Draft, Stat};
 use pak_base::walk::SuspectFiles;
-use pak_base::write::{Earlier, Plan};
+use pak_base::write::{Plan, Source, Writer};
 
-use super::ledger::{self, Ledger, Receipt};
-use crate::compress;
-use crate::digest::{Chunk, Digest};
+use super::ledger::{self, Entry, Ledger, Stored};
+use super::previous::{Previous, stored_bytes};
+use crate::digest::{Buffer, Digest};
 use crate::folder::Folder;
 use crate::staging::{self, Staging, long_ago};
 
@@ -20,112 +20,161 @@ const ARCHIVE_PREFIX: &str = "archive-";
 const LEDGER: &str = "ledger";
 
 pub(crate) struct StagedArchive {
-    /// Named after the digest, or an incremental build would see the same assembly text and keep
-    /// the old bytes.
+    /// The file is named after the digest. Otherwise an incremental build would see the same
+    /// assembly text as before, and keep the old bytes.
     pub path: String,
-    /// Of everything that decides the archive's bytes, and nothing about this machine.
+    /// It covers each file's name, size, CRC and bytes, and nothing about this machine.
     pub digest: Digest,
     pub size: usize,
 }
 
 impl StagedArchive {
-    /// The archive of `folder`, whose `stats` were taken after `started`.
-    pub fn obtain(
+    /// Stages the archive of `folder`, whose `stats` were taken after `started`.
+    pub fn update(
         folder: &Folder,
         stats: &[Stat],
         started: SystemTime,
         staging: &Staging,
         suspects: &mut SuspectFiles,
     ) -> Result<Self> {
-        let plan = &folder.plan;
-        let (known, last) = Self::recall(plan, staging).unzip();
-        let known = known.unwrap_or_default();
-        let ledger = known.updated(&plan.sources, stats, started, suspects)?;
-        let digest = inputs_digest(folder, stats, &ledger);
-        let record = |staged: Self| {
-            let seal = seal(plan, &staged.path)?;
-            let bytes = ledger.to_bytes(Receipt { digest, size: staged.size, seal });
-            staging.write(LEDGER, &bytes).context("write to", staging.folder()).map(|()| staged)
+        let (plan, options) = (&folder.plan, packing_options(folder));
+        let previous = open_previous(plan, &options, staging);
+        let entries = find_unchanged(plan, stats, started, previous.as_ref(), suspects);
+        let ledger = match previous {
+            Some(Previous { ledger, .. }) if ledger.entries == entries => {
+                return Ok(Self::described_by(&ledger, staging));
+            }
+            // Some files were touched, but none was changed.
+            Some(Previous { ledger, .. }) if has_same_rows(&ledger.entries, &entries) => {
+                Ledger { entries, ..ledger }
+            }
+            previous => write(plan, stats, entries, previous, &options, staging)?,
         };
-        let last = match last {
-            Some(last) if last.digest == digest && ledger == known => return Ok(last),
-            Some(last) if last.digest == digest => return record(last),
-            other => other,
-        };
-
-        let is_unchanged = |row: usize, old: usize| {
-            known.0.get(old).is_some_and(|old| old.contents == ledger.0[row].contents)
-        };
-        let earlier =
-            last.as_ref().map(|it| Earlier { path: it.path.as_ref(), is_unchanged: &is_unchanged });
-        let (out, size) = write(plan, stats, earlier, staging)?;
-        // If a file changed meanwhile, Cargo will build again. Until then the archive must not
-        // pass for that of the contents in the ledger, so it gets a name that nothing recalls.
-        let is_faithful = ledger.holds(&plan.sources, stats, started)?;
-        let name = if is_faithful { digest } else { Digest(sys::random(), sys::random()) };
-        let staged = Self::named(staging, name, size);
-        staging.prune(ARCHIVE_PREFIX);
-        out.publish(Path::new(&staged.path))?;
-        record(staged)
+        staging.write(LEDGER, &ledger.encode(&options)).context("write to", staging.folder())?;
+        Ok(Self::described_by(&ledger, staging))
     }
 
-    /// The last archive and its ledger, if both are whole.
-    fn recall(plan: &Plan, staging: &Staging) -> Option<(Ledger, Self)> {
-        let (ledger, receipt) = Ledger::load(&staging.path(LEDGER))?;
-        let staged = Self::named(staging, receipt.digest, receipt.size);
-        let has_its_size = fs::metadata(&staged.path).ok()?.len() == receipt.size as u64;
-        (has_its_size && seal(plan, &staged.path).ok()? == receipt.seal).then_some((ledger, staged))
-    }
-
-    fn named(staging: &Staging, digest: Digest, size: usize) -> Self {
-        let path = staging.path(&format!("{ARCHIVE_PREFIX}{digest}"));
-        Self { path, digest, size }
+    fn described_by(ledger: &Ledger, staging: &Staging) -> Self {
+        let digest = ledger.archive_digest;
+        let size = usize::try_from(ledger.archive_size).unwrap_or(usize::MAX);
+        Self { path: archive_path(staging, digest), digest, size }
     }
 }
 
-/// Writes a backdated archive under a temporary name, and returns it with its size.
+fn archive_path(staging: &Staging, digest: Digest) -> String {
+    staging.path(&format!("{ARCHIVE_PREFIX}{digest}"))
+}
+
+/// A line with everything that decides the archive's bytes, and that its entries do not show.
+fn packing_options(Folder { plan, settings, .. }: &Folder) -> String {
+    let version = env!("CARGO_PKG_VERSION");
+    format!("{version} {:?} {} {:?}\n", settings.prefix, plan.align(), plan.compression)
+}
+
+fn open_previous(plan: &Plan, options: &str, staging: &Staging) -> Option<Previous> {
+    let codec = plan.compression.as_ref().map(|compression| compression.codec);
+    let ledger = Ledger::decode(&fs::read(staging.path(LEDGER)).ok()?, options, codec)?;
+    let path = archive_path(staging, ledger.archive_digest);
+    Previous::open(ledger, path.into())
+}
+
+fn has_same_rows(old: &[Entry], new: &[Entry]) -> bool {
+    old.len() == new.len() && old.iter().zip(new).all(|(old, new)| old.has_same_row(new))
+}
+
+/// An entry for each of the plan's sources. Those that are unchanged say where the `previous`
+/// archive stores them. `suspects` may open only the files that could have changed.
+fn find_unchanged(
+    plan: &Plan,
+    stats: &[Stat],
+    started: SystemTime,
+    previous: Option<&Previous>,
+    suspects: &mut SuspectFiles,
+) -> Vec<Entry> {
+    // Both lists are sorted by name, so one pass pairs them.
+    let mut old_entries = previous.map_or(&[][..], |previous| &previous.ledger.entries);
+    let mut entries = Vec::with_capacity(stats.len());
+    for (source, stat) in plan.sources.iter().zip(stats) {
+        while old_entries.first().is_some_and(|old| old.name < source.name) {
+            old_entries = &old_entries[1..];
+        }
+        let old = old_entries.first().filter(|old| old.name == source.name);
+        let (mut version, mut stored) = (ledger::version(stat), old.and_then(|old| old.stored));
+        if source.is_dir {
+            (version, stored) = (None, Some(Stored::default()));
+        } else if version.is_some() && old.is_some_and(|old| old.version == version) {
+            suspects.examine(source, None);
+        } else {
+            // Without a version, a file is opened again next time. A suspect needs that for its
+            // warning, and a file that has only just changed could change again unnoticed.
+            if suspects.examine(source, Some(stat.size)) || !stat.is_settled(started) {
+                version = None;
+            }
+            // A file that cannot be read is reported when it is packed.
+            stored = stored.filter(|&Stored { extent, .. }| {
+                let is_same = |it: &Previous| it.has_same_bytes(extent, &source.path);
+                extent.size == stat.size && previous.is_some_and(|it| is_same(it).unwrap_or(false))
+            });
+        }
+        entries.push(Entry {
+            name: source.name.clone(),
+            is_dir: source.is_dir,
+            is_executable: stat.is_executable,
+            mtime: plan.recorded_mtime(stat),
+            version,
+            stored,
+        });
+    }
+    entries
+}
+
+/// Replaces the staged archive, copying what it can from the `previous` one.
 fn write(
     plan: &Plan,
     stats: &[Stat],
-    earlier: Option<Earlier<'_>>,
+    mut entries: Vec<Entry>,
+    previous: Option<Previous>,
+    options: &str,
     staging: &Staging,
-) -> Result<(Draft, usize)> {
+) -> Result<Ledger> {
     let partial = PathBuf::from(staging.path("partial"));
-    // A killed build may have left one.
+    // A build that was killed may have left one.
     staging::remove(&partial).context("remove", &partial)?;
-    let out = Draft::at(partial.clone(), false)?;
-    compress::with_cache(plan, staging, &|memo| {
-        plan.write_file(stats, earlier, memo, out.file(), &partial, &mut Meter::default())
-    })?;
-    out.file().set_modified(long_ago()).context("write", &partial)?;
-    let size = out.file().metadata().context("write", &partial)?.len();
-    Ok((out, usize::try_from(size).unwrap_or(usize::MAX)))
-}
+    let draft = Draft::at(partial.clone(), false)?;
 
-/// A digest that damage to the archive at `path` would alter. A compressed one is read, since one
-/// wrong bit spoils a whole file. For any other that would double a rebuild, so its size and date
-/// have to do.
-fn seal(plan: &Plan, path: &str) -> Result<Digest> {
-    let path = Path::new(path);
-    if plan.compression.is_some() {
-        return ledger::read(path, &mut Chunk::new());
+    let names = plan.stored_names();
+    let mut rows = plan.rows(&names, stats);
+    for (row, entry) in rows.iter_mut().zip(&entries) {
+        if let (Source::Plain(_) | Source::Compress(_), Some(previous), Some(stored)) =
+            (row.source, &previous, entry.stored)
+        {
+            row.source = Source::Copy(previous, stored.extent);
+        }
     }
-    let metadata = fs::metadata(path).context("read", path)?;
-    let date = metadata.modified().map_or(0, sys::to_unix_seconds);
-    Ok(Digest(metadata.len(), date as u64))
-}
+    let (mut file, meter) = (draft.file(), &mut Meter::default());
+    let writer = Writer::new(&mut file, &partial, plan.align());
+    let records = writer.write_archive(&rows, plan.compression.as_ref(), meter)?;
 
-fn inputs_digest(folder: &Folder, stats: &[Stat], ledger: &Ledger) -> Digest {
-    // The settings lack a default level, and a git dependency can change that within one version.
-    let level = folder.plan.compression.as_ref().map(|compression| compression.level);
-    let mut text = format!("{} {level:?} {:?}", env!("CARGO_PKG_VERSION"), folder.settings);
-    let mut digest = Digest::START;
-    for ((source, stat), line) in folder.plan.sources.iter().zip(stats).zip(&ledger.0) {
-        text.push_str(if source.is_dir { "\n/" } else { "\n" });
-        text.push_str(&source.name);
-        digest = digest
-            .with_words(line.contents.0, line.contents.1)
-            .with_words(folder.plan.recorded_mtime(stat) as u64, stat.is_executable.into());
+    // New bytes are digested from the archive, in case their file has changed again since.
+    let (mut summary, mut buffer) = (options.as_bytes().to_vec(), Buffer::new());
+    for (entry, record) in entries.iter_mut().zip(records) {
+        let extent = record.extent;
+        let digest = match entry.stored {
+            Some(unchanged) => unchanged.digest,
+            None => stored_bytes(file, extent)
+                .and_then(|mut bytes| Digest::of_reader(&mut bytes, extent.stored, &mut buffer))
+                .context("read back", &partial)?,
+        };
+        entry.stored = Some(Stored { extent, digest });
+        entry.encode_row(&mut summary);
     }
-    digest.with_bytes(text.as_bytes())
+    let archive_digest = Digest::of(&summary);
+    let archive_size = file.metadata().context("write", &partial)?.len();
+    file.set_modified(long_ago()).context("write", &partial)?;
+
+    // Windows cannot replace a file that is open.
+    drop(previous);
+    staging.prune(ARCHIVE_PREFIX);
+    draft.publish(Path::new(&archive_path(staging, archive_digest)))?;
+    Ok(Ledger { archive_digest, archive_size, entries })
 }

@@ -289,7 +289,7 @@ fn links_cargo_forgets(path: &Path, staging: &Staging) -> Vec<PathBuf> {
 /// for it. So without a `staging` folder the key is one that never comes again.
 fn cache_key(archive: Option<Digest>, staging: Option<&Path>) -> Digest {
     let nonce = if staging.is_none() { pak_base::sys::random() } else { 0 };
-    Digest::START.with_bytes(format!("{archive:?} {staging:?} {nonce}").as_bytes())
+    Digest::of(format!("{archive:?} {staging:?} {nonce}").as_bytes())
 }
 
 #[cfg(test)]

@@ -1,17 +1,13 @@
 //! The `compress`, `level` and `store` options.
 
-#[cfg(any(feature = "deflate", feature = "zstd"))]
-mod cache;
-
 use pak_base::codec::Codec;
 use pak_base::error::ErrorKind;
-use pak_base::write::{Compression, Memo, Plan, Settings};
+use pak_base::write::{Compression, Settings};
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::{Error, LitStr, Result};
 
 use crate::runtime::Runtime;
-use crate::staging::Staging;
 
 /// Each option that was given, with the place at which to report a mistake in it.
 #[derive(Default)]
@@ -55,21 +51,5 @@ impl Options {
         let (core, flag) = (&runtime.core, format_ident!("HAS_{}", codec.name().to_uppercase()));
         let (flag, message) = (quote!(#core::#flag), Compression::missing_feature(codec));
         quote_spanned!(span=> const _: () = ::core::assert!(#flag, #message);)
-    }
-}
-
-/// Runs `write` with a memo of what earlier builds compressed, if `plan` compresses anything.
-pub(crate) fn with_cache(
-    plan: &Plan,
-    staging: &Staging,
-    write: &dyn Fn(Option<&dyn Memo>) -> pak_base::error::Result<()>,
-) -> pak_base::error::Result<()> {
-    match (&plan.compression, staging) {
-        #[cfg(any(feature = "deflate", feature = "zstd"))]
-        (Some(compression), staging) => {
-            let cache = cache::DiskMemo::load(compression, staging);
-            write(Some(&cache)).and_then(|()| cache.save(staging))
-        }
-        _ => write(None),
     }
 }
