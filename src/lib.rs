@@ -68,85 +68,112 @@ pub mod __private {
     pub use pak_macros::{__asset, __include_debug, __include_pak, __include_release, __test_each};
 }
 
-/// Embeds a folder, as an [`EmbeddedPak`].
+/// Embeds a folder in the program, as an [`EmbeddedPak`].
 ///
 /// ```
 /// use bstpak::{EmbeddedPak, include_pak};
 ///
+/// // Everything in `assets/`, which is beside Cargo.toml.
 /// static ASSETS: EmbeddedPak = include_pak!("assets");
+/// // Only the images, each at an address that is a multiple of 64.
 /// static ART: EmbeddedPak = include_pak!("assets", include = ["*.tga"], align = 64);
-/// # assert_eq!(ART.pak().files().count(), 1);
+///
+/// # fn main() -> bstpak::Result<()> {
+/// print!("{}", ASSETS.read("hello.txt")?.as_str()?);
+/// assert_eq!(ART.pak().files().count(), 1);
+/// # Ok(())
+/// # }
 /// ```
 ///
-/// Adding, editing, renaming or deleting a file rebuilds the crate, with no `build.rs`.
+/// Adding, editing, renaming or deleting a file in that *asset folder* rebuilds the crate, with no
+/// `build.rs`.
+///
+/// # Arguments
+///
+/// The path comes first, and then any options, in any order. Patterns work as in `.gitignore`; see
+/// [`Pak::glob`].
 ///
 /// | Argument | Meaning |
 /// |---|---|
-/// | the path | Relative to the crate's `Cargo.toml`. `$VAR` and `${VAR}` expand, and `$$` is `$`. |
-/// | `include = [..]` | Packs only what these patterns cover. One that covers nothing is an error. |
-/// | `exclude = [..]` | Leaves out what these patterns cover. |
-/// | `keep = [..]` | Packs what would be skipped as clutter, refused as `.env` is, or warned about. |
-/// | `prefix = "a/b"` | Puts every name in that folder. Patterns go by the names without it. |
-/// | `align = N` | Aligns every file's address to a power of two up to 4096. The default is 16. |
-/// | `optional = true` | A missing folder, an empty one despite `include`, or an unset or empty variable gives an empty archive. |
-/// | `mtime = true` | Records modification times, clamped to `SOURCE_DATE_EPOCH` if it is set. |
-/// | `compress = "deflate"` | Or `"zstd"`. Compresses each file, with the feature of that name. |
-/// | `level = N` | One of that codec's [levels](Codec::levels). |
-/// | `store = [..]` | Leaves what these patterns cover uncompressed. |
-/// | `debug = "overlay"` | The default. A debug build embeds, and reads the source folder first. |
-/// | `debug = "loose"` | A debug build embeds nothing, so an asset edit rebuilds nothing. |
-/// | `debug = "embedded"` | The source folder is never read. |
-/// | `allow_loose_release = true` | No warning when an optimised build with debug assertions is loose. |
-/// | `track = "files"` | Where the folder cannot be tracked, its present files will do: no warning, and no compiling every time. The default is `"folder"`. |
-///
-/// Patterns are gitignore-style, as in [`Pak::glob`]. A debug build is one with
-/// `debug_assertions`, for a target that has files. Any other build embeds everything, and holds
-/// no path of the build machine.
+/// | the path | The asset folder, relative to the crate's `Cargo.toml`. `$VAR` and `${VAR}` are replaced by environment variables, and `$$` by `$`. |
+/// | `include = [..]` | Pack only what these patterns cover. A pattern that covers nothing is an error. |
+/// | `exclude = [..]` | Leave out what these patterns cover. It wins over `include` and `keep`. |
+/// | `keep = [..]` | Pack what these patterns cover, even if it would be skipped (as `.git` is), refused (as `.env` is) or warned about. |
+/// | `prefix = "a/b"` | Put every name in that folder. Patterns are matched against the names without it. |
+/// | `align = N` | Align every file's address to `N`, a power of two up to 4096. The default is 16. |
+/// | `optional = "debug"` | For a folder that another tool builds. If it is missing or has only dotfiles such as `.gitkeep`, a release build fails, and says to build it first. Debug builds, `cargo check` and rustdoc go ahead. |
+/// | `optional = true` | In any build, a missing folder or an unset or empty variable gives an empty archive. `include` may then cover nothing in a folder that has only dotfiles. |
+/// | `mtime = true` | Record modification times. If `SOURCE_DATE_EPOCH` is set, none is later than that. |
+/// | `compress = "deflate"` | Compress each file. The other codec is `"zstd"`. Each needs the feature of its name. |
+/// | `level = N` | Compress at one of that codec's [levels](Codec::levels). |
+/// | `store = [..]` | Leave what these patterns cover uncompressed. |
+/// | `debug = "overlay"` | The default. A debug build embeds the files, but reads the asset folder first. |
+/// | `debug = "loose"` | A debug build embeds nothing, so editing an asset rebuilds nothing. |
+/// | `debug = "embedded"` | A debug build never reads the asset folder. |
+/// | `allow_loose_release = true` | Do not warn when an optimised build embeds nothing, because it has debug assertions and `debug = "loose"`. |
+/// | `track = "files"` | Where the folder itself cannot be watched, watch only the files that exist now. Do not warn that added ones are missed, and do not compile on every build to catch them. The default is `"folder"`. |
 ///
 /// # Debug builds
 ///
-/// The source folder is read under the same patterns as the archive, so a file that release would
-/// lack is missing in debug too. A loose file has no `crc32()`. With `"overlay"`, a file deleted
-/// since the build is still found in the archive. With `"loose"`, `pak()` panics rather than look
-/// empty, and [`asset!`] knows the names as of the last time that the `static` was compiled.
+/// A debug build is one with `debug_assertions`, for a target that has files. Any other build embeds
+/// everything, and holds no path of the build machine.
+///
+/// A debug build reads the asset folder under the same patterns as the archive, so a file that the
+/// release would lack is missing in debug too. A file that is read from there has no `crc32()`.
+///
+/// - With `"overlay"`, a file that was deleted since the build is still found in the archive.
+/// - With `"loose"`, `pak()` panics, since an empty archive would mislead. [`asset!`] knows the
+///   names that the folder had when the `static` was last compiled.
 ///
 /// # Warnings
 ///
-/// They are not lints, so `deny(warnings)` leaves them warnings, and a downloaded crate shows none.
-/// `cargo check` opens no asset, so it finds only what a name gives away.
+/// The macro warns about likely mistakes, such as embedding a private key. These warnings are not
+/// lints, so `deny(warnings)` does not make them errors. A crate from a registry or from git shows
+/// none. `cargo check` opens no asset, so it warns only about what it can tell from names.
 ///
 /// # Rebuilds
 ///
-/// - A changed variable in the path rebuilds, and so does a change to an excluded file.
-/// - Cargo compares dates. It cannot see a changed executable bit, or an older file or folder put
-///   in place of one that it knows. `touch` the folder afterwards.
-/// - Only files are tracked, with a warning, if the path has white space other than plain spaces or
-///   is on another drive than the workspace, or if the target folder cannot be written. If the
-///   folder holds or links to the target folder, that goes only for the folders on the way there.
-/// - Cargo forgets a symbolic link that ends inside the package, and cannot watch a missing folder.
-///   The folder above is watched instead. If that holds the target folder or over 10,000 items,
-///   every build compiles the crate.
-/// - A project that was *copied* with its dates and its target folder reads the original's source
-///   folder in debug, until it is next compiled. On a Windows host, so does one that was moved, and
-///   LTO may then need a `cargo clean`.
-/// - Cargo's unstable `-Z checksum-freshness` has no checksum for a folder, so with it every build
+/// A change to a variable in the path also rebuilds the crate, and so does a change to an excluded
+/// file. These are the limits:
+///
+/// - Cargo compares dates. It cannot see a changed executable bit, or an older file or folder that
+///   is put in place of one that it knows. `touch` the asset folder afterwards.
+/// - An added file goes unnoticed if the way from the workspace to the asset folder has white space
+///   other than plain spaces or leads to another drive, or if the target folder cannot be written.
+///   If the asset folder holds or links to the target folder, that is true of the folders on the
+///   way there. In each case a warning gives the remedy.
+/// - Cargo cannot watch a missing folder, or a symbolic link to somewhere inside the package, so it
+///   watches the folder above. If that holds the target folder or over 10,000 items, every build
 ///   compiles the crate.
+/// - Under `-Z checksum-freshness` every build compiles the crate, because a folder has no checksum.
+///   Use `track = "files"` with `cargo::rerun-if-changed=assets` in a build script, or
+///   `debug = "loose"`.
+/// - If a project is *copied* with its dates and its target folder, the copy's debug build reads the
+///   original's asset folder until it is next compiled. On a Windows host that is also true of a
+///   project that is moved, and link-time optimisation may then need a `cargo clean`.
+/// - The `.d` file that Cargo writes names the folder and not its files, so make and Ninja would
+///   miss an edit. Have them run Cargo on every build.
 ///
 /// # Reproducible builds
 ///
-/// The same tree and options give the same archive, whatever the folder, clock, umask or order of
-/// creation. Windows has no executable bit to read, and git drops empty folders.
+/// The same files and options give the same archive, whatever their location, the clock, the umask
+/// or the order in which they were created. Two things can differ between checkouts: Windows has no
+/// executable bit, and git drops empty folders.
 ///
-/// Two checkouts give identical release executables if each has its target folder inside the
-/// workspace, or both use the same one. Otherwise the staged archive's absolute path goes into a
-/// hash that names local symbols, as it does for a downloaded crate that embeds over 16 MiB.
-/// `BSTPAK_PORTABLE=1` removes the difference: it embeds the same bytes in plain Rust, and needs
-/// about twelve times the archive's size in memory.
+/// The macro writes the archive to the target folder, and has the assembler include it by its path.
+/// That path goes into a hash that names local symbols. It is relative if the target folder is inside
+/// the workspace, so two such checkouts give identical release executables, as do two that share one
+/// target folder. It is absolute for an archive of over 16 MiB in a downloaded crate, or in a library
+/// built with `-C linker-plugin-lto`. Such a library must be linked while its target folder exists.
+///
+/// Setting `BSTPAK_PORTABLE=1` removes the path. The same bytes are then embedded in plain Rust, for
+/// which the compiler needs about twelve times the archive's size in memory.
 ///
 /// # Without Cargo
 ///
-/// Set `CARGO_MANIFEST_DIR`, declare the folder as an input, and say `track = "files"`. An rlib
-/// stands alone. That takes the plain Rust way, unless `-C embed-bitcode=no` rules out LTO.
+/// Set `CARGO_MANIFEST_DIR`, declare the asset folder as an input to your build system, and add
+/// `track = "files"`. An rlib needs no other file when it is linked. To ensure that, its archive is
+/// embedded in plain Rust, unless `-C embed-bitcode=no` rules out link-time optimisation.
 #[macro_export]
 macro_rules! include_pak {
     ($($arguments:tt)*) => {
@@ -154,8 +181,10 @@ macro_rules! include_pak {
     };
 }
 
-/// A name that is checked at compile time to be a file of an [`EmbeddedPak`]. It is a
-/// `&'static str`, in its stored form.
+/// Checks at compile time that an [`EmbeddedPak`] has a file with this name.
+///
+/// It evaluates to the name, as a `&'static str` in the form that the archive stores, so it can be
+/// passed to anything that takes a name.
 ///
 /// ```
 /// # use bstpak::{EmbeddedPak, asset, include_pak};
@@ -165,7 +194,8 @@ macro_rules! include_pak {
 /// assert_eq!(WALL, "textures/wall.tga");
 /// ```
 ///
-/// The archive must be a `static` or a `const`. A typo does not compile:
+/// The first argument must be a `static` or a `const`, and the second a string literal. A name that
+/// is misspelled, has the wrong case, is excluded or is that of a folder does not compile:
 ///
 /// ```compile_fail,E0080
 /// # use bstpak::{EmbeddedPak, asset, include_pak};
