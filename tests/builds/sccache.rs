@@ -1,4 +1,4 @@
-//! Builds through sccache. `SCCACHE_UNDER_TEST` may name one other than that on the path.
+//! Builds through the first sccache on the path. CI runs this with an old release and the newest.
 
 use std::process::Command;
 
@@ -30,8 +30,7 @@ fn survives_sccache(variables: &[(&str, &str)], compress: bool) {
         .unwrap()
         .port()
         .to_string();
-    let sccache = std::env::var("SCCACHE_UNDER_TEST").unwrap_or("sccache".into());
-    project.set_variable("RUSTC_WRAPPER", &sccache);
+    project.set_variable("RUSTC_WRAPPER", "sccache");
     project.set_variable("SCCACHE_DIR", project.join("cache").to_str().unwrap());
     project.set_variable("SCCACHE_SERVER_PORT", &port);
     project.set_variable("SCCACHE_IDLE_TIMEOUT", "60");
@@ -52,12 +51,13 @@ fn survives_sccache(variables: &[(&str, &str)], compress: bool) {
         !String::from_utf8_lossy(&succeed(&mut project.cargo("check")).stderr).contains("Checking")
     );
 
-    let stats = stdout(Command::new(sccache).arg("--stop-server").env("SCCACHE_SERVER_PORT", port));
+    let stats =
+        stdout(Command::new("sccache").arg("--stop-server").env("SCCACHE_SERVER_PORT", port));
     assert!(stats.contains("Cache hits (Rust)"), "{stats}");
 }
 
 #[test]
-#[ignore = "needs sccache; .ci/build-tools installs it and runs this"]
+#[ignore = "needs sccache; .ci/run installs it and runs this"]
 fn sccache_serves_nothing_stale() {
     for portable in ["0", "1"] {
         survives_sccache(&[("BSTPAK_PORTABLE", portable)], false);
