@@ -53,9 +53,9 @@ pub use pak_core::*;
 pub use pak_core::Editor;
 #[cfg(feature = "std")]
 pub use pak_core::{
-    Asset, AssetReader, Clash, DirEntry, Error, Metadata, Mount, Origin, OriginKind, Packer,
-    PakFile, Pattern, Printable, Progress, Resolver, ResolverBuilder, ResourceFile, ResourceKind,
-    ResourceManager, Result, Source, Version, Warning, exe_dir, join_name,
+    Asset, AssetReader, Clash, Conflict, DirEntry, Error, Metadata, Mount, Origin, OriginKind,
+    Packer, PakFile, Pattern, Progress, Resolver, ResolverBuilder, ResourceFile, ResourceKind,
+    ResourceManager, Result, Source, Warning, adapter, exe_dir, join_name,
 };
 #[cfg(feature = "watch")]
 pub use pak_core::{Change, ChangeKind, Watcher};

@@ -67,17 +67,20 @@ pub use read::{Extractor, UnportableName};
 pub use watch::{Change, ChangeKind, Watcher};
 
 with_std! {
-    pub use pak_base::error::{Error, Printable, Result};
+    pub use pak_base::error::{Error, Result};
     pub use pak_base::name::{Pattern, join_name};
     pub use layer::{Origin, OriginKind};
     pub use pak_base::progress::Progress;
-    pub use read::{PakFile, Version};
+    pub use read::PakFile;
     pub use mount::{Mount, Source};
-    pub use resolve::{Asset, AssetReader, Clash, DirEntry, Metadata, Resolver, ResolverBuilder};
+    pub use resolve::{Asset, AssetReader, Clash, Conflict, DirEntry, Metadata, Resolver, ResolverBuilder};
     pub use resources::{ResourceFile, ResourceKind, ResourceManager};
     pub use pak_base::sys::exe_dir;
     pub use pak_base::walk::Warning;
     pub use packer::Packer;
+    #[doc(hidden)] // Described in the adapter module.
+    pub use adapter::{Printable, Version};
+    pub mod adapter;
 }
 
 /// The name rules, for programs that turn names into paths or keys of their own.

@@ -1,6 +1,8 @@
 //! The value that `include_pak!` expands to.
 
 #[cfg(feature = "std")]
+mod mount;
+#[cfg(feature = "std")]
 mod read;
 
 use core::fmt;
@@ -20,8 +22,8 @@ use {
 #[derive(Clone, Copy)]
 pub struct EmbeddedPak(&'static Parts);
 
-/// What generated code supplies. The functions keep statics out of reach of constant evaluation,
-/// which may not refer to an extern or a mutable one.
+/// What generated code supplies. Two of the fields are functions that return a static, because a
+/// constant may not refer to an extern static or a mutable one directly.
 #[derive(Clone, Copy, Debug)]
 pub struct Parts {
     /// The folder as the user wrote it, for messages. A thin pointer keeps an `Origin` small.
@@ -30,7 +32,7 @@ pub struct Parts {
     pub archive: Option<fn() -> &'static [u8]>,
     /// The hash index of the archive's names.
     pub index: &'static [u8],
-    /// What those names are written in.
+    /// Whether those names are all ASCII, in which case the Unicode tables are not linked.
     pub alphabet: Alphabet,
     /// The alignment of its files.
     pub align: usize,
@@ -38,7 +40,7 @@ pub struct Parts {
     pub mtime: bool,
     /// The folder to read first, in a debug build.
     pub source: Option<&'static SourceFolder>,
-    /// A static of this archive's own.
+    /// Returns a static that belongs to this archive alone.
     pub cache: fn() -> &'static Cache,
 }
 
@@ -65,7 +67,7 @@ pub struct SourceFolder {
     pub reader: Reader,
 }
 
-/// The functions that read through a resolver, which a source folder calls for.
+/// The functions that read through a resolver, as a debug build must to see its source folder.
 ///
 /// If `EmbeddedPak::read` called them by name, every program would link the resolver. As it is, only
 /// a debug build's expansion mentions them, so the linker drops them from a release build.
@@ -141,7 +143,7 @@ pub fn only_checked<T>() -> T {
 /// Among `n` files, a wrong name passes `n` times in 2<sup>40</sup>.
 #[track_caller]
 pub const fn require_file(pak: &EmbeddedPak, hash: u64, message: &str) {
-    // The stand-in has had its error already.
+    // This is the stand-in, so an error has been reported already.
     if pak.0.index.is_empty() {
         return;
     }

@@ -3,16 +3,13 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::path::Path;
-use std::sync::Arc;
 
 use pak_base::error::{Error, ErrorKind, Result, Searched};
 use pak_base::format::{Descriptor, Place};
 use pak_base::name::{self, Alphabet};
-use pak_base::walk::{Filter, Tree};
 
-use super::{EmbeddedPak, Parts, SourceFolder};
-use crate::layer::{FileRef, FolderLayer, Origin, OriginKind, TableLayer};
-use crate::mount::{Mount, Watched};
+use super::{EmbeddedPak, Parts};
+use crate::layer::{FileRef, Origin};
 use crate::read::{Entry, Pak};
 use crate::resolve::{Asset, Resolver, ResolverBuilder, not_a_file};
 
@@ -21,9 +18,9 @@ impl EmbeddedPak {
     /// Reads a file. In a release build that is the embedded bytes, with no copy and no
     /// allocation, unless they are compressed. A debug build looks in the source folder first.
     ///
-    /// Names are taken as [`Resolver`] takes them. If all of the archive's are ASCII, a release
-    /// build measures other names as typed, so one that fits in 1024 bytes only in form NFC is
-    /// `InvalidName` there, and `NotFound` in debug.
+    /// Names are taken as people type them; see [`Resolver`]. Debug and release builds differ in one
+    /// corner. If all of the archive's names are ASCII, a name that fits in 1024 bytes only in
+    /// Unicode's composed form is `InvalidName` in release, and `NotFound` in debug.
     pub fn read(&self, name: &str) -> Result<Asset> {
         match self.0.source {
             Some(source) => (source.reader.read)(self, name),
@@ -31,7 +28,7 @@ impl EmbeddedPak {
                 let pak = self.pak();
                 match pak.table().file(name.as_bytes()) {
                     Some(file) => self.load(pak, pak.entry(file)),
-                    None => self.read_tidied(name),
+                    None => self.read_normalized(name),
                 }
             }
         }
@@ -49,7 +46,7 @@ impl EmbeddedPak {
             Some(source) => (source.reader.get)(self, name),
             None => {
                 let pak = self.0.compiled_in()?;
-                let file = typed_file(pak, self.0.alphabet, name)?;
+                let file = find_as_typed(pak, self.0.alphabet, name)?;
                 Some(self.load(pak, pak.entry(file)).unwrap_or_else(|error| panic!("{error}")))
             }
         }
@@ -97,20 +94,26 @@ impl EmbeddedPak {
         self.cached_resolver().clone()
     }
 
-    /// A resolver that asks the loose files in `folder`, which need not exist, before these.
+    /// A resolver in which the loose files in `folder` override the embedded ones. The folder need
+    /// not exist.
     pub fn with_overrides(&self, folder: impl AsRef<Path>) -> Resolver {
+        self.under_folder(folder.as_ref())
+    }
+
+    fn under_folder(&self, folder: &Path) -> Resolver {
         build_infallibly(Resolver::builder().dir(folder).embedded(self))
     }
 
-    /// A stored name is a valid one, so only a miss calls for a look at it.
+    /// Reads a name that the archive does not have exactly as it was typed. A name that it does
+    /// have is valid, so only this slower path needs to check or normalize one.
     #[inline(never)]
-    fn read_tidied(&self, typed: &str) -> Result<Asset> {
-        let tidied;
+    fn read_normalized(&self, typed: &str) -> Result<Asset> {
+        let normalized;
         let name = if name::is_plain(typed.as_bytes()) {
             typed
         } else {
-            tidied = self.0.alphabet.normalize(typed)?;
-            &tidied
+            normalized = self.0.alphabet.normalize(typed)?;
+            &normalized
         };
         let pak = self.pak();
         match pak.table().locate(name) {
@@ -129,13 +132,10 @@ impl EmbeddedPak {
         Ok(Asset::embedded(entry, origin))
     }
 
-    // In a debug build these are compiled with this crate, and not with each user's.
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn read_layered(&self, name: &str) -> Result<Asset> {
         self.cached_resolver().read(name)
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn get_layered(&self, name: &str) -> Option<Asset> {
         let name = name::normalize(name).ok()?;
         match self.read_layered(&name) {
@@ -147,7 +147,6 @@ impl EmbeddedPak {
         }
     }
 
-    #[cfg_attr(not(debug_assertions), inline)]
     pub(super) fn contains_layered(&self, name: &str) -> bool {
         let Ok(name) = name::normalize(name) else { return false };
         self.cached_resolver().exists(&name).unwrap_or_else(|error| panic!("{error}"))
@@ -163,44 +162,8 @@ impl EmbeddedPak {
     }
 }
 
-impl Mount {
-    /// An embedded archive. In a debug build its source folder stands directly above it.
-    pub fn embedded(pak: &EmbeddedPak) -> Self {
-        let parts = pak.0;
-        let tree = parts.source.map(SourceFolder::tree);
-        Self::new(tree.clone().map(Watched::Folder), move |assembly| {
-            assembly.align = assembly.align.max(parts.align);
-            if let Some(pak) = parts.compiled_in() {
-                let layer = Arc::new(TableLayer::embedded(pak));
-                assembly.add_as(layer, parts.origin(pak), tree.is_some())?;
-            }
-            if let (Some(source), Some(tree)) = (parts.source, &tree) {
-                let origin = Origin::on_disk(OriginKind::SourceDir, &tree.root);
-                assembly.prefix(source.prefix, &origin)?;
-                assembly.add_folder(FolderLayer::source(tree.clone(), parts.mtime), origin)?;
-            }
-            assembly.require_subtree()
-        })
-    }
-}
-
-impl ResolverBuilder {
-    /// Adds an embedded archive. In a debug build its source folder stands directly above it.
-    pub fn embedded(self, pak: &EmbeddedPak) -> Self {
-        self.lowest(Mount::embedded(pak))
-    }
-}
-
-impl SourceFolder {
-    fn tree(&self) -> Tree {
-        let filter = Filter::packing(self.include, self.exclude, self.keep);
-        let filter = filter.expect("the macro has checked the patterns");
-        Tree { root: self.path.into(), filter, confined: false }
-    }
-}
-
 impl Parts {
-    fn origin(&self, pak: Pak<'static>) -> Origin {
+    pub(super) fn origin(&self, pak: Pak<'static>) -> Origin {
         Origin::embedded(self.label, pak.as_bytes(), self.mtime)
     }
 }
@@ -216,13 +179,18 @@ impl Searched for Parts {
     }
 }
 
-/// Looks `typed` up as it is, and then tidied. A loop, so that the lookup is compiled in only once.
+/// Looks `typed` up as it is, and then in its stored form. It is a loop so that the lookup is
+/// compiled in only once.
 #[inline(always)]
-fn typed_file(pak: Pak<'static>, alphabet: Alphabet, typed: &str) -> Option<Descriptor<'static>> {
-    let mut tidied = None::<Vec<u8>>;
+fn find_as_typed(
+    pak: Pak<'static>,
+    alphabet: Alphabet,
+    typed: &str,
+) -> Option<Descriptor<'static>> {
+    let mut normalized = None::<Vec<u8>>;
     loop {
-        match pak.table().file(tidied.as_deref().unwrap_or(typed.as_bytes())) {
-            None if tidied.is_none() => tidied = Some(alphabet.normalize_unchecked(typed)?),
+        match pak.table().file(normalized.as_deref().unwrap_or(typed.as_bytes())) {
+            None if normalized.is_none() => normalized = Some(alphabet.normalize_unchecked(typed)?),
             found => return found,
         }
     }

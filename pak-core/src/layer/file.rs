@@ -1,3 +1,5 @@
+//! A file that a lookup has found.
+
 use std::path::Path;
 
 use pak_base::error::Result;
@@ -6,8 +8,9 @@ use crate::read::{Contents, Decoded, Entry, FileInfo, FileRange, Version};
 
 /// A file that a layer has found, under its full name as that layer spells it.
 pub(crate) enum FileRef {
-    /// The commonest case, which is spared the allocations of the other. It is not compressed.
+    /// An uncompressed embedded file. It is the commonest case, and needs no allocation.
     Embedded(Entry<'static>),
+    /// Any other file, with its name.
     Boxed(String, Box<dyn Contents>),
 }
 
@@ -33,11 +36,11 @@ impl FileRef {
     }
 
     pub fn info(&self) -> FileInfo {
-        self.inspect(|contents| contents.info())
+        self.with_contents(|contents| contents.info())
     }
 
     pub fn version(&self) -> Version {
-        self.inspect(Version::of)
+        self.with_contents(Version::of)
     }
 
     /// See [`Contents::path`].
@@ -57,10 +60,10 @@ impl FileRef {
         }
     }
 
-    fn inspect<T>(&self, look: fn(&dyn Contents) -> T) -> T {
+    fn with_contents<T>(&self, inspect: fn(&dyn Contents) -> T) -> T {
         match self {
-            Self::Embedded(entry) => look(&FileRange::embedded(*entry)),
-            Self::Boxed(_, contents) => look(contents.as_ref()),
+            Self::Embedded(entry) => inspect(&FileRange::embedded(*entry)),
+            Self::Boxed(_, contents) => inspect(contents.as_ref()),
         }
     }
 }

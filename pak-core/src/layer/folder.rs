@@ -1,7 +1,6 @@
-//! A loose folder, in which each call sees the disk.
+//! A live folder: a layer of loose files, in which each call looks at the disk again.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::{fs, io};
 
 use pak_base::error::{Error, ErrorKind, Result};
@@ -9,60 +8,65 @@ use pak_base::name;
 use pak_base::sys::{self, Stat};
 use pak_base::walk::{Item, ItemType, Tree};
 
+use super::disk_names::{DiskEntry, DiskNames};
 use super::loose::LooseFile;
-use super::spelling::{DiskEntry, Speller};
-use super::{FileRef, Key, Layer, Nature, Node, Row, TableLayer};
+use super::{FileRef, Layer, Node, Row, TableLayer};
 
 pub(crate) struct FolderLayer {
     tree: Tree,
-    /// Whether what could not be packed fails a listing, as it would fail a release build.
+    /// Whether an item that cannot be an asset, such as a dangling link, fails a listing. It does
+    /// in a source folder, because it would fail a release build too.
     is_strict: bool,
-    is_dated: bool,
-    speller: Speller,
+    /// Whether its files report their modification times.
+    has_mtimes: bool,
+    disk_names: DiskNames,
 }
 
 impl FolderLayer {
+    /// A folder of overrides, or a mod.
     pub fn overrides(tree: Tree) -> Self {
-        Self { tree, is_strict: false, is_dated: true, speller: Speller::default() }
+        Self { tree, is_strict: false, has_mtimes: true, disk_names: DiskNames::default() }
     }
 
-    /// A source folder shows times only if its archive does, so that debug and release agree.
-    pub fn source(tree: Tree, is_dated: bool) -> Self {
-        Self { is_strict: true, is_dated, ..Self::overrides(tree) }
+    /// The folder that `include_pak!` named. It reports times only if its archive records them, so
+    /// that debug and release builds agree.
+    pub fn source(tree: Tree, has_mtimes: bool) -> Self {
+        Self { is_strict: true, has_mtimes, ..Self::overrides(tree) }
     }
 
     /// Lists the folder now. Later, only the names on that list are looked for on disk.
-    pub fn snapshot(self) -> Result<Arc<dyn Layer>> {
-        let mut strays = Vec::new();
-        let (rows, root) = (self.list(&mut strays)?, self.root().to_owned());
-        let fetch = move |name: &str, _| self.find(Key::new(name));
-        let listed = TableLayer::listed(&root, &rows, Nature::Listed, fetch)?;
-        Ok(Arc::new(listed.with_problems(strays)))
+    pub fn snapshot(self) -> Result<Layer> {
+        let mut problems = Vec::new();
+        let (rows, root) = (self.rows(&mut problems)?, self.root().to_owned());
+        let fetch = move |name: &str, _| self.find(name);
+        Ok(Layer::Table(TableLayer::listed(&root, &rows, fetch)?.with_problems(problems)))
     }
 
     fn root(&self) -> &Path {
         &self.tree.root
     }
 
-    /// Everything in the folder, which may be missing.
-    fn list(&self, strays: &mut Vec<Error>) -> Result<Vec<Row>> {
+    /// Every file and empty folder. A folder that is missing has none.
+    pub fn rows(&self, problems: &mut Vec<Error>) -> Result<Vec<Row>> {
         if !self.exists()? {
             return Ok(Vec::new());
         }
-        let (sources, _) = self.tree.list_with_skipped(&mut |error| self.excuse(error, strays))?;
+        let (sources, _) =
+            self.tree.list_with_skipped(&mut |error| self.skip_or_fail(error, problems))?;
         Ok(sources.into_iter().map(|source| Row::new(source.name, source.is_dir)).collect())
     }
 
-    /// Lets a listing go on past an item that has just been deleted, or that can be no asset. A
-    /// fault of the whole folder or of the system, such as a lack of handles, is never absence.
-    fn excuse(&self, error: Error, strays: &mut Vec<Error>) -> Result<()> {
+    /// Decides whether a listing goes on after `error`. It skips an item that has just been deleted,
+    /// and notes one that cannot be an asset. It stops for a failure of the whole folder or of the
+    /// system, such as too many open files, which must never look like missing files.
+    fn skip_or_fail(&self, error: Error, problems: &mut Vec<Error>) -> Result<()> {
         if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) {
             return Ok(());
         }
-        if self.is_strict || !is_about_a_stray(&error) || error.path() == Some(self.root()) {
+        if self.is_strict || !is_about_one_item(&error) || error.path() == Some(self.root()) {
             return Err(error);
         }
-        strays.push(error);
+        problems.push(error);
         Ok(())
     }
 
@@ -82,7 +86,7 @@ impl FolderLayer {
             if !found.0.is_dir {
                 return Ok(None);
             }
-            let Some(entry) = self.speller.exactly(&found.0.path, segment)? else {
+            let Some(entry) = self.disk_names.exactly(&found.0.path, segment)? else {
                 return Ok(None);
             };
             let Some(next) = self.admit(&found.0, entry)? else { return Ok(None) };
@@ -91,6 +95,7 @@ impl FolderLayer {
         Ok(Some(found))
     }
 
+    /// Applies the walk's rules to one item of `parent`. `None` if they leave it out.
     fn admit(&self, parent: &Item, entry: DiskEntry) -> Result<Option<(Item, Stat)>> {
         let DiskEntry { base, path, metadata } = entry;
         let is_link = metadata.is_symlink();
@@ -107,21 +112,20 @@ impl FolderLayer {
         }
     }
 
-    /// Whether one system call shows that `name` is not here, as most names are not.
-    fn surely_lacks(&self, name: &str) -> bool {
-        let path = self.sole_path(name);
+    /// Whether one system call shows that `name` is not here. Most lookups in a folder of overrides
+    /// end this way.
+    fn is_certainly_absent(&self, name: &str) -> bool {
+        let path = self.only_path(name);
         path.is_some_and(|path| fs::symlink_metadata(path).is_err_and(|e| sys::is_absent(&e)))
     }
-}
 
-impl Layer for FolderLayer {
-    fn find(&self, key: Key<'_>) -> Result<Option<Node>> {
-        if self.surely_lacks(key.name) {
+    pub fn find(&self, name: &str) -> Result<Option<Node>> {
+        if self.is_certainly_absent(name) {
             return Ok(None);
         }
-        Ok(match self.descend(key.name)? {
+        Ok(match self.descend(name)? {
             Some((Item { is_dir: false, name, path, .. }, stat)) => {
-                let contents = Box::new(LooseFile::new(path, stat, self.is_dated));
+                let contents = Box::new(LooseFile::new(path, stat, self.has_mtimes));
                 Some(Node::File(FileRef::Boxed(name, contents)))
             }
             Some((folder, _)) if self.tree.would_pack(&folder) => Some(Node::Folder),
@@ -129,12 +133,12 @@ impl Layer for FolderLayer {
         })
     }
 
-    fn spellings(&self, name: &str) -> Result<Vec<String>> {
+    pub fn spellings(&self, name: &str) -> Result<Vec<String>> {
         let mut found = vec![self.tree.top()];
         for segment in name::segments(name) {
             let mut inside = Vec::new();
             for folder in found.iter().filter(|item| item.is_dir) {
-                for entry in self.speller.in_any_case(&folder.path, segment)? {
+                for entry in self.disk_names.in_any_case(&folder.path, segment)? {
                     inside.extend(self.admit(folder, entry)?.map(|(item, _)| item));
                 }
             }
@@ -144,24 +148,20 @@ impl Layer for FolderLayer {
         Ok(found.into_iter().map(|item| item.name).collect())
     }
 
-    fn children(&self, folder: &str) -> Result<Vec<Row>> {
-        let mut excuse = |error| self.excuse(error, &mut Vec::new());
+    pub fn children(&self, folder: &str) -> Result<Vec<Row>> {
+        let mut on_error = |error| self.skip_or_fail(error, &mut Vec::new());
         let items = match self.descend(folder) {
             Ok(Some((folder, _))) if folder.is_dir && self.exists()? => {
-                self.tree.children(&folder, &mut excuse)?
+                self.tree.children(&folder, &mut on_error)?
             }
             Ok(_) => Vec::new(),
-            Err(error) => excuse(error).map(|()| Vec::new())?,
+            Err(error) => on_error(error).map(|()| Vec::new())?,
         };
         Ok(items.into_iter().map(|item| Row::new(item.name, item.is_dir)).collect())
     }
 
-    fn rows(&self) -> Result<Vec<Row>> {
-        self.list(&mut Vec::new())
-    }
-
-    fn files_ending(&self, tails: &[String]) -> Result<Vec<String>> {
-        let bases: Vec<_> = tails.iter().map(|tail| name::base(tail)).collect();
+    pub fn files_ending(&self, suffixes: &[String]) -> Result<Vec<String>> {
+        let bases: Vec<_> = suffixes.iter().map(|suffix| name::base(suffix)).collect();
         let is_wanted = |base: &str| bases.contains(&name::fold_case(base).as_str());
         let mut files = Vec::new();
         if !self.exists()? {
@@ -173,43 +173,36 @@ impl Layer for FolderLayer {
                     files.push(item.name);
                 }
                 Ok(_) => {}
-                // A bad file, such as a dangling link, is an error only for those who ask for it.
+                // A bad file, such as a dangling link, is an error only if it has a wanted name.
                 Err(error) => match error.path().filter(|path| !path.is_dir()) {
                     Some(path) if error.kind() != ErrorKind::NotFound => {
                         if is_wanted(&path.file_name().unwrap_or_default().to_string_lossy()) {
                             return Err(error);
                         }
                     }
-                    _ => self.excuse(error, &mut Vec::new())?,
+                    _ => self.skip_or_fail(error, &mut Vec::new())?,
                 },
             }
         }
         Ok(files)
     }
 
-    fn problems(&self) -> Vec<Error> {
+    pub fn problems(&self) -> Vec<Error> {
         let mut problems = Vec::new();
-        let failure = self.list(&mut problems).err();
+        let failure = self.rows(&mut problems).err();
         problems.extend(failure);
         problems
     }
 
-    fn sole_path(&self, name: &str) -> Option<PathBuf> {
-        // An ASCII name has no other Unicode form to look for.
+    /// The only path at which the file `name` can be. There is none for a name beyond ASCII, which
+    /// may be on disk in another Unicode form.
+    pub fn only_path(&self, name: &str) -> Option<PathBuf> {
         name::to_path(self.root(), name).ok().filter(|_| name.is_ascii())
-    }
-
-    fn nature(&self) -> Nature {
-        Nature::Live
-    }
-
-    fn names_only(self: Arc<Self>) -> Arc<dyn Layer> {
-        self
     }
 }
 
-/// Whether `error` is the fault of one item on disk, and will last as long as that does.
-pub(crate) fn is_about_a_stray(error: &Error) -> bool {
+/// Whether `error` is caused by one item on disk, rather than by a passing failure of the system.
+pub(crate) fn is_about_one_item(error: &Error) -> bool {
     error.kind() != ErrorKind::Io
         || error.io_kind() == io::ErrorKind::PermissionDenied
         || error.path().is_some_and(|path| path.is_symlink() && !path.exists())

@@ -13,14 +13,14 @@ pub(super) struct LooseFile {
     path: PathBuf,
     stat: Stat,
     /// Whether users are told its modification time.
-    is_dated: bool,
+    has_mtime: bool,
     /// Opened on first use, since most questions about a file need no handle.
     file: Option<File>,
 }
 
 impl LooseFile {
-    pub fn new(path: PathBuf, stat: Stat, is_dated: bool) -> Self {
-        Self { path, stat, is_dated, file: None }
+    pub fn new(path: PathBuf, stat: Stat, has_mtime: bool) -> Self {
+        Self { path, stat, has_mtime, file: None }
     }
 
     fn file(&mut self) -> io::Result<&File> {
@@ -32,7 +32,7 @@ impl LooseFile {
 impl Contents for LooseFile {
     fn info(&self) -> FileInfo {
         let Stat { size, is_executable, modified, .. } = self.stat;
-        let modified = modified.filter(|_| self.is_dated);
+        let modified = modified.filter(|_| self.has_mtime);
         FileInfo { size, is_executable, modified, ..FileInfo::default() }
     }
 

@@ -1,75 +1,100 @@
-//! The places in which a resolver looks, behind one interface.
+//! Layers: the trees of files in which a resolver looks.
 
+mod disk_names;
 mod file;
 mod folder;
 mod loose;
 mod mounted;
 mod origin;
-mod spelling;
+mod placement;
+mod removals;
 mod table;
 #[cfg(feature = "zip")]
 mod zip;
 
-use std::panic::{RefUnwindSafe, UnwindSafe};
-use std::path::PathBuf;
-use std::sync::Arc;
-
 use pak_base::error::{Error, Result};
 use pak_base::format::index::{EMBEDDED_SEED, hash};
+use pak_base::name;
 
 pub(crate) use self::file::FileRef;
 pub(crate) use self::folder::FolderLayer;
 #[cfg(feature = "watch")]
-pub(crate) use self::folder::is_about_a_stray;
-pub(crate) use self::mounted::{Mounted, Placement};
+pub(crate) use self::folder::is_about_one_item;
+pub(crate) use self::mounted::{Mounted, Role};
 pub use self::origin::{Origin, OriginKind};
+pub(crate) use self::placement::Placement;
 pub(crate) use self::table::TableLayer;
 #[cfg(feature = "zip")]
 pub(crate) use self::zip::open_zip;
 
-/// A tree of names. Every name passed in is valid and in its stored form.
-pub(crate) trait Layer: Send + Sync + UnwindSafe + RefUnwindSafe {
-    /// What exactly this name is here. It is never the root.
-    fn find(&self, key: Key<'_>) -> Result<Option<Node>>;
+/// A tree of files and folders. Every name passed in is valid and in its stored form.
+///
+/// It is an enum rather than a trait so that the linker can drop the methods that a program never
+/// calls.
+pub(crate) enum Layer {
+    /// A folder on disk. It is *live*: every call looks at the disk again.
+    Folder(FolderLayer),
+    /// Anything whose names were listed when it was mounted, such as a pack or a snapshot.
+    Table(TableLayer),
+}
 
-    /// The files and folders here whose names differ from `name` at most in case.
-    fn spellings(&self, name: &str) -> Result<Vec<String>>;
-
-    /// What is directly inside `folder`. Nothing if there is no such folder.
-    fn children(&self, folder: &str) -> Result<Vec<Row>>;
-
-    /// Every file and empty folder, in bytewise order.
-    fn rows(&self) -> Result<Vec<Row>>;
-
-    /// The files whose names, with their case folded, end in the whole segments of one of `tails`.
-    fn files_ending(&self, tails: &[String]) -> Result<Vec<String>>;
-
-    /// What its listings leave out, and why.
-    fn problems(&self) -> Vec<Error>;
-
-    fn nature(&self) -> Nature;
-
-    /// A path on disk whose absence alone shows that `name` is not here.
-    fn sole_path(&self, _name: &str) -> Option<PathBuf> {
-        None
+impl Layer {
+    /// Looks up exactly this name, which is not that of the top folder.
+    pub fn find(&self, key: Key<'_>) -> Result<Option<Node>> {
+        match self {
+            Self::Folder(folder) => folder.find(key.name),
+            Self::Table(table) => table.find(key),
+        }
     }
 
-    /// A layer with the same names that holds nothing open, for an error to keep.
-    fn names_only(self: Arc<Self>) -> Arc<dyn Layer>;
+    /// The files and folders whose names differ from `name` at most in case.
+    pub fn spellings(&self, name: &str) -> Result<Vec<String>> {
+        match self {
+            Self::Folder(folder) => folder.spellings(name),
+            Self::Table(table) => Ok(table.spellings(name)),
+        }
+    }
+
+    /// What is directly inside the folder `name`. It is empty if there is no such folder.
+    pub fn children(&self, name: &str) -> Result<Vec<Row>> {
+        match self {
+            Self::Folder(folder) => folder.children(name),
+            Self::Table(table) => Ok(table.children(name)),
+        }
+    }
+
+    /// Every file and every empty folder, in bytewise order.
+    pub fn rows(&self) -> Result<Vec<Row>> {
+        match self {
+            Self::Folder(folder) => folder.rows(&mut Vec::new()),
+            Self::Table(table) => Ok(table.rows()),
+        }
+    }
+
+    /// The files whose case-folded names end in one of `suffixes`, counting whole segments only.
+    /// A live folder compares just the last segment, and so may give more.
+    pub fn files_ending(&self, suffixes: &[String]) -> Result<Vec<String>> {
+        match self {
+            Self::Folder(folder) => folder.files_ending(suffixes),
+            Self::Table(table) => Ok(table.files_ending(suffixes)),
+        }
+    }
+
+    /// The items that listings leave out, each with the reason.
+    pub fn problems(&self) -> Vec<Error> {
+        match self {
+            Self::Folder(folder) => folder.problems(),
+            Self::Table(table) => table.problems().to_vec(),
+        }
+    }
+
+    /// Whether its names can change between two calls.
+    pub fn is_live(&self) -> bool {
+        matches!(self, Self::Folder(_))
+    }
 }
 
-/// What asking a layer for a name involves.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Nature {
-    /// Its names are fixed, and [`Layer::find`] stays in memory.
-    Indexed,
-    /// Its names are fixed, but finding one of them may wait for a disk or for the user's code.
-    Listed,
-    /// Each call sees the disk.
-    Live,
-}
-
-/// A name with its hash, which both the choice of layers and an embedded archive's index go by.
+/// A name with its hash, so that one lookup hashes it only once however many layers are asked.
 #[derive(Clone, Copy)]
 pub(crate) struct Key<'a> {
     pub name: &'a str,
@@ -77,20 +102,20 @@ pub(crate) struct Key<'a> {
 }
 
 impl<'a> Key<'a> {
-    #[inline(always)]
     pub fn new(name: &'a str) -> Self {
         Self { name, hash: hash(name.as_bytes(), EMBEDDED_SEED) }
     }
 }
 
-/// What a name is in a layer.
+/// What a lookup found in a layer.
 pub(crate) enum Node {
     Folder,
     File(FileRef),
 }
 
-/// An item of a listing, under its full name.
+/// One line of a listing.
 pub(crate) struct Row {
+    /// The full name.
     pub name: String,
     pub kind: RowKind,
 }
@@ -99,7 +124,8 @@ pub(crate) struct Row {
 pub(crate) enum RowKind {
     File,
     Folder,
-    /// The name is hidden in every lower layer. Only a [`Mounted`] layer lists these.
+    /// The name, and everything inside it, is removed from all lower layers. Only a [`Mounted`]
+    /// layer lists these.
     Removal,
 }
 
@@ -107,4 +133,18 @@ impl Row {
     pub fn new(name: String, is_dir: bool) -> Self {
         Self { name, kind: if is_dir { RowKind::Folder } else { RowKind::File } }
     }
+
+    pub fn removal(name: String) -> Self {
+        Self { name, kind: RowKind::Removal }
+    }
+}
+
+/// The name and kind of each of `rows`, after those of the folders that it is the first to imply.
+pub(crate) fn with_implied_folders(rows: &[Row]) -> impl Iterator<Item = (&str, RowKind)> {
+    let mut previous = "";
+    rows.iter().flat_map(move |Row { name, kind }| {
+        let ends = name::new_folder_ends(previous.as_bytes(), name.as_bytes());
+        previous = name;
+        ends.map(|end| (&name[..end], RowKind::Folder)).chain([(name.as_str(), *kind)])
+    })
 }

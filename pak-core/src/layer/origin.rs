@@ -1,8 +1,10 @@
+//! Which layer an answer came from.
+
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use pak_base::error::{quoted, quoted_path};
+use pak_base::error::{Error, ErrorKind, quoted, quoted_path};
 use pak_base::sys;
 
 /// One layer of a resolver: where an asset came from.
@@ -13,11 +15,12 @@ pub struct Origin(Identity);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Identity {
-    /// The address tells apart archives that have the same label.
+    /// It needs no allocation, so that reading an embedded file needs none. The address tells apart
+    /// archives that have the same label.
     Embedded {
         label: &'static &'static str,
         address: usize,
-        is_dated: bool,
+        has_mtimes: bool,
     },
     Mounted(Arc<Details>),
 }
@@ -25,6 +28,7 @@ enum Identity {
 #[derive(PartialEq, Eq, Hash)]
 struct Details {
     kind: OriginKind,
+    /// What it displays as.
     phrase: String,
     path: Option<PathBuf>,
     /// Tells apart layers that have no path.
@@ -55,9 +59,9 @@ impl Origin {
     pub(crate) fn embedded(
         label: &'static &'static str,
         archive: &'static [u8],
-        is_dated: bool,
+        has_mtimes: bool,
     ) -> Self {
-        Self(Identity::Embedded { label, address: archive.as_ptr().addr(), is_dated })
+        Self(Identity::Embedded { label, address: archive.as_ptr().addr(), has_mtimes })
     }
 
     pub(crate) fn on_disk(kind: OriginKind, path: &Path) -> Self {
@@ -86,9 +90,19 @@ impl Origin {
         })))
     }
 
-    /// Whether every file is known to have a time. No archive says so, but `include_pak!` does.
-    pub(crate) fn is_dated(&self) -> bool {
-        matches!(self.0, Identity::Embedded { is_dated: true, .. })
+    /// Whether every file is known to have a modification time. The format does not record that,
+    /// so it is known only from the `mtime` option of `include_pak!`.
+    pub(crate) fn has_mtimes(&self) -> bool {
+        matches!(self.0, Identity::Embedded { has_mtimes: true, .. })
+    }
+
+    /// An error that reads "this layer `predicate`", and has the layer's path.
+    pub(crate) fn error(&self, kind: ErrorKind, predicate: &str) -> Error {
+        let error = Error::new(kind, format!("{self} {predicate}"));
+        match self.path() {
+            Some(path) => error.at(path),
+            None => error,
+        }
     }
 
     /// The kind of layer.

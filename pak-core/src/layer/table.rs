@@ -7,20 +7,19 @@ use std::sync::{Arc, OnceLock};
 
 use pak_base::error::{Error, ErrorKind, Result, quoted};
 use pak_base::format::{self, Descriptor, Extent, OwnedTable, Place, Record, Table};
-use pak_base::name;
+use pak_base::{name, sort};
 
-use super::{FileRef, Key, Layer, Nature, Node, Row, RowKind};
-use crate::read::{FileInfo, FileRange, Pak, PakFile, Storage};
+use super::{FileRef, Key, Node, Row, RowKind};
+use crate::read::{Pak, PakFile};
 
 pub(crate) struct TableLayer {
     backing: Backing,
-    nature: Nature,
     problems: Vec<Error>,
-    /// Every file and folder by its folded name, built when case is first ignored.
-    spellings: OnceLock<HashMap<String, Vec<String>>>,
-    /// The row of every file in the order of its name [`backwards`], in which names that end alike
-    /// are neighbours. It is built when a bare name is first looked up.
-    by_ending: OnceLock<Vec<(String, usize)>>,
+    /// The spellings of each file and folder, by case-folded name. Built when case is first ignored.
+    by_folded_name: OnceLock<HashMap<String, Vec<String>>>,
+    /// Each file's [reversed] name and its row, sorted, so that names that end alike are neighbours.
+    /// Built when a bare name is first looked up.
+    by_suffix: OnceLock<Vec<(String, usize)>>,
 }
 
 enum Backing {
@@ -28,12 +27,12 @@ enum Backing {
     Owned(Arc<OwnedTable>, AssertUnwindSafe<Box<Fetch>>),
 }
 
-/// From a file's row to the file, unless that has gone.
+/// Gets the file that a row of the table describes. `None` if it has been deleted since.
 type Fetch = dyn Fn(Descriptor<'_>) -> Result<Option<Node>> + Send + Sync;
 
 impl TableLayer {
     pub fn embedded(pak: Pak<'static>) -> Self {
-        Self::new(Backing::Embedded(pak), Nature::Indexed)
+        Self::new(Backing::Embedded(pak))
     }
 
     pub fn pack(pack: PakFile) -> Self {
@@ -41,30 +40,40 @@ impl TableLayer {
         let fetch = move |file: Descriptor<'_>| {
             Ok(Some(Node::File(FileRef::Boxed(file.name().to_owned(), pack.contents(file)?))))
         };
-        Self::new(Backing::Owned(table, AssertUnwindSafe(Box::new(fetch))), Nature::Indexed)
+        Self::owned(table, Box::new(fetch))
     }
 
-    /// A layer of `rows`, whose names are in their stored form and in any order. Of two with one
-    /// name the later counts. `fetch` gets a file's name and its position among them, and errors
-    /// call them all `label`.
+    /// A layer of `rows`, which may be in any order. Of two with the same name, the later counts.
+    ///
+    /// `fetch` is given a file's name and its position in `rows`. Errors call the layer `label`.
     pub fn listed(
         label: &Path,
         rows: &[Row],
-        nature: Nature,
         fetch: impl Fn(&str, usize) -> Result<Option<Node>> + Send + Sync + 'static,
     ) -> Result<Self> {
-        let table = Arc::new(table_of(label, rows)?);
         let fetch = move |file: Descriptor<'_>| fetch(file.name(), file.offset() as usize);
-        Ok(Self::new(Backing::Owned(table, AssertUnwindSafe(Box::new(fetch))), nature))
+        Ok(Self::owned(Arc::new(build_table(label, rows)?), Box::new(fetch)))
     }
 
     pub fn with_problems(self, problems: Vec<Error>) -> Self {
         Self { problems, ..self }
     }
 
-    fn new(backing: Backing, nature: Nature) -> Self {
-        let (spellings, by_ending) = (OnceLock::new(), OnceLock::new());
-        Self { backing, nature, problems: Vec::new(), spellings, by_ending }
+    /// A layer with the same names, which holds no file open and so cannot give any.
+    pub fn names_only(&self) -> Self {
+        match &self.backing {
+            Backing::Embedded(pak) => Self::embedded(*pak),
+            Backing::Owned(table, _) => Self::owned(Arc::clone(table), Box::new(|_| Ok(None))),
+        }
+    }
+
+    fn owned(table: Arc<OwnedTable>, fetch: Box<Fetch>) -> Self {
+        Self::new(Backing::Owned(table, AssertUnwindSafe(fetch)))
+    }
+
+    fn new(backing: Backing) -> Self {
+        let (by_folded_name, by_suffix) = (OnceLock::new(), OnceLock::new());
+        Self { backing, problems: Vec::new(), by_folded_name, by_suffix }
     }
 
     fn table(&self) -> Table<'_> {
@@ -74,30 +83,30 @@ impl TableLayer {
         }
     }
 
-    fn index_spellings(&self) -> HashMap<String, Vec<String>> {
-        let mut spellings = HashMap::<_, Vec<_>>::new();
-        let mut previous = "";
+    fn index_folded_names(&self) -> HashMap<String, Vec<String>> {
+        let (mut index, mut previous) = (HashMap::<_, Vec<String>>::new(), "");
         for name in self.table().iter().map(|descriptor| descriptor.name()) {
             let ends = name::new_folder_ends(previous.as_bytes(), name.as_bytes());
             for spelling in ends.map(|end| &name[..end]).chain([name]) {
-                spellings.entry(name::fold_case(spelling)).or_default().push(spelling.to_owned());
+                index.entry(name::fold_case(spelling)).or_default().push(spelling.to_owned());
             }
             previous = name;
         }
-        spellings
+        index
     }
 
-    fn index_endings(&self) -> Vec<(String, usize)> {
+    fn index_suffixes(&self) -> Vec<(String, usize)> {
         let files = self.table().iter().zip(0..).filter(|(descriptor, _)| !descriptor.is_dir());
         let mut index: Vec<_> =
-            files.map(|(file, row)| (backwards(&name::fold_case(file.name())), row)).collect();
-        index.sort_unstable();
+            files.map(|(file, row)| (reversed(&name::fold_case(file.name())), row)).collect();
+        sort::by(&mut index, |a, b| a.0.cmp(&b.0));
         index
     }
 }
 
-impl Layer for TableLayer {
-    fn find(&self, key: Key<'_>) -> Result<Option<Node>> {
+/// The methods that [`Layer`](super::Layer) describes.
+impl TableLayer {
+    pub fn find(&self, key: Key<'_>) -> Result<Option<Node>> {
         Ok(match &self.backing {
             Backing::Embedded(pak) => match pak.table().locate_hashed(key.name, key.hash) {
                 Some(Place::File(file)) => Some(Node::File(FileRef::embedded(pak.entry(file)))),
@@ -110,65 +119,48 @@ impl Layer for TableLayer {
         })
     }
 
-    fn spellings(&self, name: &str) -> Result<Vec<String>> {
-        let spellings = self.spellings.get_or_init(|| self.index_spellings());
-        Ok(spellings.get(&name::fold_case(name)).cloned().unwrap_or_default())
+    pub fn spellings(&self, name: &str) -> Vec<String> {
+        let index = self.by_folded_name.get_or_init(|| self.index_folded_names());
+        index.get(&name::fold_case(name)).cloned().unwrap_or_default()
     }
 
-    fn children(&self, folder: &str) -> Result<Vec<Row>> {
+    pub fn children(&self, folder: &str) -> Vec<Row> {
         let table = self.table();
-        let Some(inside) = table.folder(folder) else { return Ok(Vec::new()) };
+        let Some(inside) = table.folder(folder) else { return Vec::new() };
         let row = |(name, place): (&str, _)| Row::new(name.into(), matches!(place, Place::Folder));
-        Ok(table.children(inside).map(row).collect())
+        table.children(inside).map(row).collect()
     }
 
-    fn rows(&self) -> Result<Vec<Row>> {
-        Ok(self.table().iter().map(|row| Row::new(row.name().to_owned(), row.is_dir())).collect())
+    pub fn rows(&self) -> Vec<Row> {
+        self.table().iter().map(|row| Row::new(row.name().to_owned(), row.is_dir())).collect()
     }
 
-    fn files_ending(&self, tails: &[String]) -> Result<Vec<String>> {
-        let index = self.by_ending.get_or_init(|| self.index_endings());
+    pub fn files_ending(&self, suffixes: &[String]) -> Vec<String> {
+        let index = self.by_suffix.get_or_init(|| self.index_suffixes());
         let mut files = Vec::new();
-        for start in tails.iter().map(|tail| backwards(tail)) {
+        for start in suffixes.iter().map(|suffix| reversed(suffix)) {
             let first = index.partition_point(|(key, _)| *key < start);
             for &(_, row) in index[first..].iter().take_while(|(key, _)| key.starts_with(&start)) {
                 files.push(self.table().row(row).name().to_owned());
             }
         }
-        Ok(files)
+        files
     }
 
-    fn problems(&self) -> Vec<Error> {
-        self.problems.clone()
-    }
-
-    fn nature(&self) -> Nature {
-        self.nature
-    }
-
-    fn names_only(self: Arc<Self>) -> Arc<dyn Layer> {
-        let Backing::Owned(table, _) = &self.backing else { return self };
-        // Sizes stay, since a marker of removal is known by its own.
-        let nothing: Box<Fetch> = Box::new(|file| {
-            let empty = FileRange::new("", Storage::memory([], 0), 0, FileInfo::of(file));
-            Ok(Some(Node::File(FileRef::new(file.name(), empty))))
-        });
-        Arc::new(Self::new(
-            Backing::Owned(Arc::clone(table), AssertUnwindSafe(nothing)),
-            self.nature,
-        ))
+    pub fn problems(&self) -> &[Error] {
+        &self.problems
     }
 }
 
 /// The segments of `name` from the last to the first, each followed by a slash.
-fn backwards(name: &str) -> String {
+fn reversed(name: &str) -> String {
     name.rsplit('/').fold(String::with_capacity(name.len() + 1), |key, segment| key + segment + "/")
 }
 
-/// A table whose offsets are positions in `rows`.
-fn table_of(label: &Path, rows: &[Row]) -> Result<OwnedTable> {
-    let mut order: Vec<_> = (0..rows.len()).collect();
-    order.sort_unstable_by(|&a, &b| rows[a].name.cmp(&rows[b].name).then(b.cmp(&a)));
+/// Builds a table of `rows`, in which each file's offset is its position in `rows`.
+fn build_table(label: &Path, rows: &[Row]) -> Result<OwnedTable> {
+    let mut order =
+        sort::positions(rows.len(), &|a, b| rows[a].name.cmp(&rows[b].name).then(b.cmp(&a)));
     order.dedup_by_key(|&mut at| &rows[at].name);
 
     let mut records = Vec::with_capacity(order.len());
@@ -177,7 +169,7 @@ fn table_of(label: &Path, rows: &[Row]) -> Result<OwnedTable> {
         let prefix = format!("{name}/");
         let next = order.get(order.partition_point(|&other| rows[other].name < prefix));
         match next.map(|&next| &rows[next].name).filter(|next| next.starts_with(&prefix)) {
-            // Only an empty folder has a row.
+            // A table lists a folder only if it is empty.
             Some(_) if is_dir => {}
             Some(inside) => {
                 let why = format!("is a file, and yet {} lies inside it", quoted(inside));
@@ -198,14 +190,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_name_with_its_folder_is_not_compared_with_every_namesake() {
+    fn a_suffix_with_a_folder_gives_only_the_files_in_such_a_folder() {
         for count in [250, 2500] {
             let rows: Vec<_> =
                 (0..count).map(|n| Row::new(format!("art/{n}/Icon.png"), false)).collect();
-            let layer = TableLayer::listed("x".as_ref(), &rows, Nature::Indexed, |_, _| Ok(None));
-            let layer = layer.unwrap();
-            assert_eq!(layer.files_ending(&["7/icon.png".into()]).unwrap(), ["art/7/Icon.png"]);
-            assert_eq!(layer.files_ending(&["icon.png".into()]).unwrap().len(), count);
+            let layer = TableLayer::listed("x".as_ref(), &rows, |_, _| Ok(None)).unwrap();
+            assert_eq!(layer.files_ending(&["7/icon.png".into()]), ["art/7/Icon.png"]);
+            assert_eq!(layer.files_ending(&["icon.png".into()]).len(), count);
         }
     }
 }

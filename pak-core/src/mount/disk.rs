@@ -1,83 +1,68 @@
-//! Mounts of what is on disk.
+//! Mounts of a folder or of archives on disk.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use pak_base::error::{Context, Error, ErrorKind, Result};
 use pak_base::walk::{self, Filter, Tree};
-use pak_base::{name, sys};
+use pak_base::{sort, sys};
 
-use super::{Assembly, Mount, OpenArchive, Watched};
-use crate::layer::{FolderLayer, Origin, OriginKind, Row, RowKind};
-
-/// A file that ends in one of these was meant to be a mod, so passing over it calls for a word.
-const MOD_EXTENSIONS: [&str; 4] = ["pak", "zip", "rar", "7z"];
-/// Documents that are zip files inside, and downloads that are not finished.
-const NEVER_MODS: [&str; 9] =
-    ["docx", "xlsx", "pptx", "odt", "ods", "odp", "epub", "part", "crdownload"];
+use super::archive::OpenArchive;
+use super::{Input, Loader, Mount, MountOptions};
+use crate::layer::{FolderLayer, Origin, OriginKind};
 
 impl Mount {
-    /// The folder, pack or zip file at `path`, known by its contents. It must exist. Zip files take
-    /// the `zip` feature.
+    /// The folder, pack or zip file at `path`. Its contents say which it is, not its extension.
+    ///
+    /// It must exist, unless the mount is [`optional`](Self::optional). Zip files need the `zip`
+    /// feature. A relative path is taken from the working directory at the time of this call.
     pub fn path(path: impl AsRef<Path>) -> Self {
-        let path = sys::absolute(path.as_ref());
-        Self::new(Some(Watched::FileOrFolder(path.clone())), move |assembly| {
-            if fs::metadata(&path).context("mount", &path)?.is_dir() {
-                add_readable_folder(assembly, &path)?;
-            } else {
-                assembly.add_archive(assembly.open_archive(&path, OpenArchive::of_either_kind)?)?;
-            }
-            assembly.require_subtree()
-        })
+        Self::folder_or_archive(path.as_ref())
     }
 
-    /// Every folder, pack and zip file directly inside `folder`, each as one mod. They go in
-    /// bytewise order of name and the last wins, so `mod2` beats `mod10`, but `mod02` does not.
-    ///
-    /// The folder need not exist, and is listed again on each refresh. Archives are known by their
-    /// contents. Clutter and other files, such as a read-me, are passed over; one that is named like
-    /// an archive is among the [problems](crate::Resolver::problems). A zip file whose only top item
-    /// is a folder with its own name, as file managers make them, is entered.
-    pub fn each_in(folder: impl AsRef<Path>) -> Self {
-        let folder = sys::absolute(folder.as_ref());
-        Self::new(Some(Watched::Folder(override_tree(&folder, false))), move |assembly| {
-            if folder.is_file() {
-                let why = "is a file, not a folder of mods; mount it with `Mount::path`";
-                return Err(Error::about(ErrorKind::NotADirectory, &folder, why));
+    fn folder_or_archive(path: &Path) -> Self {
+        let path = sys::absolute(path);
+        Self::new(Some(Input::FileOrFolder(path.clone())), move |loader, options| {
+            if fs::metadata(&path).context("mount", &path)?.is_dir() {
+                return add_readable_folder(loader, &path, options);
             }
-            for path in sorted_items(&folder)? {
-                assembly.attempt(&|assembly| add_mod(assembly, &path))?;
-            }
-            Ok(())
+            let archive = loader.open_archive(&path, OpenArchive::pack_or_zip)?;
+            loader.add_archive(archive, options)
         })
     }
 
     /// See [`ResolverBuilder::dir`](crate::ResolverBuilder::dir).
     pub(crate) fn dir(path: &Path) -> Self {
         let path = sys::absolute(path);
-        Self::new(Some(Watched::Folder(override_tree(&path, false))), move |assembly| {
-            // Not an error, since programs that do this have always been built.
+        Self::new(Some(Input::folder(&path)), move |loader, options| {
+            // This is only a problem, because `with_overrides` has no way to return an error.
             if path.is_file() {
                 let why = "is a file, and `dir` takes a folder; mount it with `Mount::path`";
-                assembly.problems.push(Error::about(ErrorKind::NotADirectory, &path, why));
+                loader.problems.push(Error::about(ErrorKind::NotADirectory, &path, why));
             }
-            add_folder(assembly, &path)
+            add_folder(loader, &path, options)
         })
     }
 
     /// See [`ResolverBuilder::pak_file`](crate::ResolverBuilder::pak_file).
     pub(crate) fn pak_file(path: &Path) -> Self {
         let path = sys::absolute(path);
-        Self::new(Some(Watched::File(path.clone())), move |assembly| add_pack(assembly, &path))
+        Self::new(Some(Input::File(path.clone())), move |loader, options| {
+            add_pack(loader, &path, options)
+        })
     }
 
     /// See [`ResolverBuilder::paks_in`](crate::ResolverBuilder::paks_in).
     pub(crate) fn paks_in(folder: &Path) -> Self {
         let folder = sys::absolute(folder);
-        Self::new(Some(Watched::PaksIn(folder.clone())), move |assembly| {
+        Self::collection(Input::PaksIn(folder.clone()), move |loader, options| {
             for path in sorted_items(&folder)?.iter().filter(|it| is_pak_name(it) && !it.is_dir()) {
-                assembly.attempt(&|assembly| match add_pack(assembly, path) {
-                    Err(error) if error.kind() == ErrorKind::Foreign => Ok(()),
+                loader.attempt(&mut |loader| match add_pack(loader, path, options) {
+                    // Other programs have `.pak` files too. But so does a failed download.
+                    Err(error) if error.kind() == ErrorKind::Foreign => {
+                        loader.problems.push(error);
+                        Ok(())
+                    }
                     other => other,
                 })?;
             }
@@ -86,36 +71,38 @@ impl Mount {
     }
 }
 
-impl Watched {
-    /// The same, with [`FileOrFolder`](Self::FileOrFolder) decided by what is there now.
+impl Input {
+    pub(super) fn folder(root: &Path) -> Self {
+        Self::Folder(override_tree(root, false))
+    }
+
+    /// Turns [`FileOrFolder`](Self::FileOrFolder) into whichever of the two is there now.
     #[cfg(feature = "watch")]
-    pub fn decided(self) -> Self {
+    pub fn as_it_is_now(&self) -> Self {
         match self {
-            Self::FileOrFolder(path) if path.is_dir() => Self::Folder(override_tree(&path, false)),
-            Self::FileOrFolder(path) => Self::File(path),
-            other => other,
+            Self::FileOrFolder(path) if path.is_dir() => Self::folder(path),
+            Self::FileOrFolder(path) => Self::File(path.clone()),
+            other => other.clone(),
         }
     }
 }
 
+/// Whether [`Mount::paks_in`] would open a file at this path.
 pub(crate) fn is_pak_name(path: &Path) -> bool {
-    has_extension(path, "pak") && !is_clutter(path)
+    has_extension(path, &["pak"]) && !is_clutter(path)
 }
 
-fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|end| end.eq_ignore_ascii_case(extension))
+pub(super) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|it| own.eq_ignore_ascii_case(it)))
 }
 
-fn is_clutter(path: &Path) -> bool {
+/// Whether it is something like `.git`, `.DS_Store` or an editor's swap file.
+pub(super) fn is_clutter(path: &Path) -> bool {
     walk::is_clutter(path.file_name().unwrap_or_default().as_encoded_bytes())
 }
 
-fn override_tree(root: &Path, confined: bool) -> Tree {
-    Tree { root: root.to_owned(), filter: Filter::default(), confined }
-}
-
-/// What is directly inside `folder`, which may be missing.
-fn sorted_items(folder: &Path) -> Result<Vec<PathBuf>> {
+/// What is directly inside `folder`, in bytewise order of name. A missing folder has nothing.
+pub(super) fn sorted_items(folder: &Path) -> Result<Vec<PathBuf>> {
     let entries = match fs::read_dir(folder) {
         Err(cause) if sys::is_absent(&cause) => return Ok(Vec::new()),
         other => other.context("read", folder)?,
@@ -124,63 +111,30 @@ fn sorted_items(folder: &Path) -> Result<Vec<PathBuf>> {
     for entry in entries {
         paths.push(entry.context("read", folder)?.path());
     }
-    paths.sort_unstable();
+    sort::by(&mut paths, |a, b| a.as_os_str().cmp(b.as_os_str()));
     Ok(paths)
 }
 
-fn add_pack(assembly: &mut Assembly<'_>, path: &Path) -> Result<()> {
-    assembly.add_archive(assembly.open_archive(path, OpenArchive::of_pack)?)
-}
-
-fn add_folder(assembly: &mut Assembly<'_>, path: &Path) -> Result<()> {
-    let tree = override_tree(path, !assembly.options.allow_outside_links);
-    assembly.add_folder(FolderLayer::overrides(tree), Origin::on_disk(OriginKind::Dir, path))
-}
-
-/// A live folder that cannot be read would otherwise be mounted, and then fail every lookup.
-fn add_readable_folder(assembly: &mut Assembly<'_>, path: &Path) -> Result<()> {
+/// Fails at once for a folder that cannot be read, which would otherwise fail every lookup.
+pub(super) fn add_readable_folder(
+    loader: &mut Loader<'_>,
+    path: &Path,
+    options: &MountOptions,
+) -> Result<()> {
     fs::read_dir(path).context("read", path)?;
-    add_folder(assembly, path)
+    add_folder(loader, path, options)
 }
 
-fn add_mod(assembly: &mut Assembly<'_>, path: &Path) -> Result<()> {
-    let base = path.file_name().unwrap_or_default();
-    let is_never_a_mod = NEVER_MODS.iter().any(|it| has_extension(path, it)) && !path.is_dir();
-    if is_clutter(path) || base == "__MACOSX" || is_never_a_mod {
-        return Ok(());
-    }
-    let is_named_as_mod = MOD_EXTENSIONS.iter().any(|extension| has_extension(path, extension));
-    let added = if path.is_dir() {
-        add_readable_folder(assembly, path)
-    } else {
-        add_archive(assembly, path)
-    };
-    let Err(error) = added else { return Ok(()) };
-
-    let is_no_archive = matches!(error.kind(), ErrorKind::Foreign | ErrorKind::InvalidInput);
-    let is_closed = error.io_kind() == std::io::ErrorKind::PermissionDenied;
-    // What cannot be opened is a broken mod only if it looks like a mod.
-    let is_stray = !path.exists()
-        || (is_closed && (base == "lost+found" || !(path.is_dir() || is_named_as_mod)));
-    if !is_no_archive && !is_stray {
-        return Err(error);
-    }
-    if is_named_as_mod || is_stray {
-        assembly.problems.push(error);
-    }
-    Ok(())
+fn add_folder(loader: &mut Loader<'_>, path: &Path, options: &MountOptions) -> Result<()> {
+    let folder = FolderLayer::overrides(override_tree(path, !loader.options.allow_outside_links));
+    loader.add_folder(folder, Origin::on_disk(OriginKind::Dir, path), options)
 }
 
-fn add_archive(assembly: &mut Assembly<'_>, path: &Path) -> Result<()> {
-    let archive = assembly.open_archive(path, OpenArchive::of_either_kind)?;
-    if archive.origin.kind() == OriginKind::ZipFile {
-        let stem = name::fold_case(&path.file_stem().unwrap_or_default().to_string_lossy());
-        match &archive.layer.children("")?[..] {
-            [Row { name, kind: RowKind::Folder }] if name::fold_case(name) == stem => {
-                assembly.placement.subtree = name::join(name, &assembly.placement.subtree);
-            }
-            _ => {}
-        }
-    }
-    assembly.add_archive(archive)
+fn add_pack(loader: &mut Loader<'_>, path: &Path, options: &MountOptions) -> Result<()> {
+    let archive = loader.open_archive(path, OpenArchive::pack)?;
+    loader.add_archive(archive, options)
+}
+
+fn override_tree(root: &Path, confined: bool) -> Tree {
+    Tree { root: root.to_owned(), filter: Filter::default(), confined }
 }

@@ -1,7 +1,13 @@
 //! Mounts: recipes for layers, which a resolver follows when it is built and on each refresh.
+//!
+//! This file has the options that all mounts share. Each kind of mount is in a file of its own.
 
-mod assembly;
+mod archive;
 mod disk;
+mod loader;
+mod marker;
+mod memory;
+mod mods;
 mod source;
 
 use std::fmt;
@@ -9,154 +15,169 @@ use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use pak_base::error::{Error, ErrorKind, Result, quoted};
+use pak_base::error::{Error, ErrorKind, Result};
 use pak_base::name;
-use pak_base::sys;
 use pak_base::walk::Tree;
 
-pub(crate) use self::assembly::{Assembly, MountRules, OpenArchive};
+pub(crate) use self::archive::OpenArchives;
 #[cfg(feature = "watch")]
 pub(crate) use self::disk::is_pak_name;
+pub(crate) use self::loader::{LoadOptions, Loader};
+use self::marker::FindTop;
+use self::mods::Arrange;
 pub use self::source::Source;
-use crate::layer::{FileRef, Nature, Node, Origin, OriginKind, Placement, Row, TableLayer};
-use crate::read::{FileRange, Storage};
+use crate::layer::Placement;
 
-/// Something for a [`Resolver`](crate::Resolver) to look in. Among mounts the later wins, whatever
-/// their kind, so a load order is just the order of the calls.
+/// Something for a [`Resolver`](crate::Resolver) to look in, such as a folder or a pack.
+///
+/// A resolver turns each mount into *layers*: most give one, and [`each_in`](Self::each_in) gives
+/// one for each mod. Where two layers have a file of the same name, the one that was mounted later
+/// wins. So a load order is just the order of the calls.
 ///
 /// Nothing is opened, and no mistake is reported, until the resolver is built.
 ///
 /// ```no_run
-/// use pak_core::{Mount, Resolver};
+/// # use pak_core as bstpak;
+/// use bstpak::{Mount, Resolver};
 ///
 /// let assets = Resolver::builder()
 ///     .mount(Mount::path("base.pak"))
-///     .mount(Mount::path("patch-1.1.pak").removals(true))
+///     .mount(Mount::path("dlc.pak").optional(true))
 ///     .mount(Mount::path("fonts").at("ui/fonts"))
 ///     .mount(Mount::each_in("mods"))
 ///     .build()?;
-/// # Ok::<(), pak_core::Error>(())
+/// # Ok::<(), bstpak::Error>(())
 /// ```
 #[derive(Clone)]
 #[must_use = "a mount does nothing until it is given to `ResolverBuilder::mount`"]
 pub struct Mount {
     recipe: Arc<AssertUnwindSafe<Box<Recipe>>>,
-    /// With its folders as they were typed.
-    placement: Placement,
-    pub(crate) input: Option<Watched>,
+    /// Its folder names are as the user typed them.
+    options: MountOptions,
+    /// Whether it stands for the items of a folder, of which there may be any number.
+    is_collection: bool,
+    mistake: Option<Error>,
+    pub(crate) input: Option<Input>,
 }
 
-/// Adds a mount's layers, the lowest first. As a closure, it makes a program compile and link only
-/// the kinds of layer that it names.
-type Recipe = dyn Fn(&mut Assembly<'_>) -> Result<()> + Send + Sync;
+/// Adds a mount's layers, the lowest first. It is a closure so that a program links only the kinds
+/// of mount that it uses.
+type Recipe = dyn Fn(&mut Loader<'_>, &MountOptions) -> Result<()> + Send + Sync;
 
-/// What a mount reads from the disk, for a watcher. Paths are absolute.
+/// What the methods of [`Mount`] have set.
+#[derive(Clone, Default)]
+pub(crate) struct MountOptions {
+    pub placement: Placement,
+    pub removals: bool,
+    is_optional: bool,
+    pub marker: Option<Arc<AssertUnwindSafe<Box<FindTop>>>>,
+    can_be_arranged: bool,
+    arrange: Option<Arc<Arrange>>,
+}
+
+/// What a mount reads from the disk, which is what a watcher must watch. Paths are absolute.
 #[derive(Clone, Debug)]
 #[cfg_attr(not(feature = "watch"), allow(dead_code))]
-pub(crate) enum Watched {
+pub(crate) enum Input {
+    /// A folder with everything inside it.
     Folder(Tree),
     File(PathBuf),
     FileOrFolder(PathBuf),
+    /// The `*.pak` files directly inside a folder.
     PaksIn(PathBuf),
 }
 
 impl Mount {
-    /// An archive in memory, such as one that was downloaded: a pack, or with the `zip` feature a
-    /// zip file. It is checked as a pack file is, and reading copies out of it.
-    pub fn archive(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
-        let storage = Storage::memory(bytes, sys::random());
-        let origin = Origin::unique(OriginKind::Memory, "an archive in memory".to_owned());
-        Self::new(None, move |assembly| {
-            let archive = OpenArchive::of_either_kind(storage.clone())?;
-            assembly.add_archive(OpenArchive { origin: origin.clone(), ..archive })?;
-            assembly.require_subtree()
-        })
-    }
-
-    /// Files given as names and bytes. Names are taken as people type them, and of two that are
-    /// the same the later counts.
-    pub fn files(files: impl IntoIterator<Item = (impl AsRef<str>, impl Into<Vec<u8>>)>) -> Self {
-        let hold = |bytes: Vec<u8>| Storage::memory(bytes, sys::random());
-        let (names, media): (Vec<_>, Vec<_>) = files
-            .into_iter()
-            .map(|(name, bytes)| (name.as_ref().to_owned(), hold(bytes.into())))
-            .unzip();
-        let media = Arc::new(media);
-        let origin = Origin::unique(OriginKind::Memory, "the files in memory".to_owned());
-        Self::new(None, move |assembly| {
-            let rows = names.iter().map(|typed| file_row(typed)).collect::<Result<Vec<_>>>()?;
-            let media = Arc::clone(&media);
-            let fetch = move |name: &str, at: usize| {
-                Ok(Some(Node::File(FileRef::new(name, FileRange::whole(name, media[at].clone())))))
-            };
-            let layer = TableLayer::listed("Mount::files".as_ref(), &rows, Nature::Indexed, fetch)?;
-            assembly.add(Arc::new(layer), origin.clone())?;
-            assembly.require_subtree()
-        })
-    }
-
-    /// Shows it inside `folder`, so that its `a.ttf` is `fonts/a.ttf`.
+    /// Shows its files inside `folder`. With `at("fonts")`, its `a.ttf` is `fonts/a.ttf`.
     pub fn at(mut self, folder: &str) -> Self {
-        folder.clone_into(&mut self.placement.at);
+        folder.clone_into(&mut self.options.placement.at);
         self
     }
 
-    /// Shows only what it has inside `folder`, under names relative to that. This comes before
-    /// [`at`](Self::at), whatever the order of the calls.
+    /// Shows only what it has inside `folder`, under names relative to that folder. This applies
+    /// before [`at`](Self::at), whatever the order of the calls.
     ///
-    /// It is an error if there is no such folder, except among the mods of
-    /// [`each_in`](Self::each_in), which then add nothing.
+    /// It is an error if there is no such folder. A mod of [`each_in`](Self::each_in) that has no
+    /// such folder just adds nothing.
     pub fn subtree(mut self, folder: &str) -> Self {
-        folder.clone_into(&mut self.placement.subtree);
+        folder.clone_into(&mut self.options.placement.subtree);
         self
     }
 
     /// Whether it may remove what lower layers have. Off by default.
     ///
-    /// With it, an empty file `maps/.wh.old` hides the file or folder `maps/old` in every lower
-    /// layer, and is not itself seen. What this mount has under that name stays. `pak patch`
-    /// writes such files.
+    /// With this on, an empty file `maps/.wh.old` is a *removal marker*: it hides the file or folder
+    /// `maps/old` in every lower layer, and is not itself shown. If this mount has a `maps/old` of
+    /// its own, that stays.
     pub fn removals(mut self, removals: bool) -> Self {
-        self.placement.removals = removals;
+        self.options.removals = removals;
         self
     }
 
+    /// Whether it may be absent, like a DLC that the player has not bought. Off by default.
+    ///
+    /// An absent mount adds no layer and no problem, and each refresh looks for it again. One that
+    /// is there but damaged is still an error.
+    pub fn optional(mut self, optional: bool) -> Self {
+        self.options.is_optional = optional;
+        self
+    }
+
+    /// A mount that gives the layers of one thing.
     pub(crate) fn new(
-        input: Option<Watched>,
-        recipe: impl Fn(&mut Assembly<'_>) -> Result<()> + Send + Sync + 'static,
+        input: Option<Input>,
+        recipe: impl Fn(&mut Loader<'_>, &MountOptions) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
+        let recipe = Arc::new(AssertUnwindSafe(Box::new(recipe) as Box<Recipe>));
         Self {
-            recipe: Arc::new(AssertUnwindSafe(Box::new(recipe))),
-            placement: Placement::default(),
+            recipe,
+            options: MountOptions::default(),
+            is_collection: false,
+            mistake: None,
             input,
         }
     }
 
-    pub(crate) fn add_to(&self, assembly: &mut Assembly<'_>) -> Result<()> {
-        assembly.placement = Placement {
-            subtree: name::normalize(&self.placement.subtree)?.into_owned(),
-            at: name::normalize(&self.placement.at)?.into_owned(),
-            removals: self.placement.removals,
-            ignore_case: assembly.options.ignore_case,
-        };
-        assembly.attempt(&*self.recipe.0)
+    /// A mount that gives a layer for each item of a folder.
+    fn collection(
+        input: Input,
+        recipe: impl Fn(&mut Loader<'_>, &MountOptions) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        Self { is_collection: true, ..Self::new(Some(input), recipe) }
     }
-}
 
-fn file_row(typed: &str) -> Result<Row> {
-    let name = name::normalize(typed)?;
-    if name.is_empty() {
-        let message = format!("the name {} is the top folder, not a file", quoted(typed));
-        return Err(Error::new(ErrorKind::InvalidName, message));
+    /// Keeps a mistake in the program's own calls until the resolver is built.
+    fn rejected(self, mistake: Error) -> Self {
+        Self { mistake: self.mistake.or(Some(mistake)), ..self }
     }
-    Ok(Row::new(name.into_owned(), false))
+
+    /// Adds its layers to `loader`.
+    pub(crate) fn load(&self, loader: &mut Loader<'_>) -> Result<()> {
+        // These errors are the program's own, so `skip_broken` does not apply to them.
+        self.mistake.clone().map_or(Ok(()), Err)?;
+        let placement = Placement {
+            subtree: name::normalize(&self.options.placement.subtree)?.into_owned(),
+            at: name::normalize(&self.options.placement.at)?.into_owned(),
+            ignore_case: loader.options.ignore_case,
+        };
+        let options = MountOptions { placement, ..self.options.clone() };
+        loader.attempt(&mut |loader| {
+            let first = loader.layers.len();
+            match self.recipe.0(loader, &options) {
+                Err(error) if options.is_optional && error.kind() == ErrorKind::NotFound => Ok(()),
+                Ok(()) if !self.is_collection => loader.require_subtree(first, &options),
+                other => other,
+            }
+        })
+    }
 }
 
 impl fmt::Debug for Mount {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("Mount")
             .field("input", &self.input)
-            .field("placement", &self.placement)
+            .field("placement", &self.options.placement)
+            .field("removals", &self.options.removals)
             .finish_non_exhaustive()
     }
 }

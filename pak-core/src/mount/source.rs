@@ -6,17 +6,20 @@ use std::sync::Arc;
 
 use pak_base::error::{Error, Result, quoted};
 
-use super::{Assembly, Mount, file_row};
-use crate::layer::{FileRef, Nature, Node, Origin, OriginKind, TableLayer};
-use crate::read::{FileRange, Storage, digest};
+use super::Mount;
+use super::memory::{file_name, whole_file};
+use crate::layer::{Layer, Origin, OriginKind, Row, TableLayer};
+use crate::read::{Storage, digest};
 
 /// A layer of your own, such as a database, for [`Mount::source`].
 ///
-/// Folders, case, bare names, real paths and the rest follow from these two methods.
+/// It only lists its files and reads them. The resolver adds the rest: folders, ignoring case, bare
+/// names, real paths and so on.
 ///
 /// ```
+/// # use pak_core as bstpak;
 /// use std::io;
-/// use pak_core::{Mount, Resolver, Source};
+/// use bstpak::{Mount, Resolver, Source};
 ///
 /// struct Squares;
 ///
@@ -33,18 +36,18 @@ use crate::read::{FileRange, Storage, digest};
 ///
 /// let assets = Resolver::builder().mount(Mount::source(Squares).at("squares")).build()?;
 /// assert_eq!(*assets.read("squares/7")?, [49]);
-/// # Ok::<(), pak_core::Error>(())
+/// # Ok::<(), bstpak::Error>(())
 /// ```
 pub trait Source: Send + Sync + 'static {
     /// The name of every file, in any order. It is called when the resolver is built and on each
     /// refresh. A name that breaks the rules is one of the resolver's problems.
     fn names(&self) -> io::Result<Vec<String>>;
 
-    /// The bytes of a file, by the very name that [`names`](Self::names) gave. `NotFound` lets
-    /// the lower layers answer.
+    /// The bytes of a file, by its name exactly as [`names`](Self::names) gave it. An error of the
+    /// kind `NotFound` lets the lower layers answer.
     ///
-    /// Nothing is cached. It is called for any question about that file, its size included, and by
-    /// a watcher for every file each time that it looks.
+    /// Nothing is cached. This is called for any question about that file, even for its size. A
+    /// watcher calls it for every file, each time that it checks for changes.
     fn read(&self, name: &str) -> io::Result<Vec<u8>>;
 
     /// What messages call it. The default is the name of its type.
@@ -54,45 +57,42 @@ pub trait Source: Send + Sync + 'static {
 }
 
 impl Mount {
-    /// A layer of your own.
+    /// A layer of your own. See [`Source`] for an example.
     pub fn source(source: impl Source) -> Self {
-        let (label, source): (_, Arc<dyn Source>) = (source.label(), Arc::new(source));
+        Self::shared_source(Arc::new(source))
+    }
+
+    fn shared_source(source: Arc<dyn Source>) -> Self {
+        let label = source.label();
         let origin = Origin::unique(OriginKind::Custom, format!("the source {}", quoted(&label)));
-        Self::new(None, move |assembly| add_source(assembly, &source, &label, &origin))
+        Self::new(None, move |loader, options| {
+            let layer = list(Arc::clone(&source), &label, origin.clone())?;
+            loader.add(Arc::new(Layer::Table(layer)), origin.clone(), options)
+        })
     }
 }
 
-fn add_source(
-    assembly: &mut Assembly<'_>,
-    source: &Arc<dyn Source>,
-    label: &str,
-    origin: &Origin,
-) -> Result<()> {
-    let (mut rows, mut names, mut problems) = (Vec::new(), Vec::new(), Vec::new());
-    for typed in source.names().map_err(|cause| failure("list", origin, cause))? {
-        match file_row(&typed) {
-            Ok(row) => {
-                rows.push(row);
-                names.push(typed);
+/// A layer of the names that `source` has now.
+fn list(source: Arc<dyn Source>, label: &str, origin: Origin) -> Result<TableLayer> {
+    let (mut rows, mut own_names, mut problems) = (Vec::new(), Vec::new(), Vec::new());
+    for own_name in source.names().map_err(|cause| failure("list", &origin, cause))? {
+        match file_name(&own_name) {
+            Ok(name) => {
+                rows.push(Row::new(name, false));
+                own_names.push(own_name);
             }
             Err(error) => problems.push(Error::new(error.kind(), format!("in {origin}, {error}"))),
         }
     }
-    let (source, own_origin) = (Arc::clone(source), origin.clone());
-    let fetch = move |name: &str, at: usize| match source.read(&names[at]) {
+    let fetch = move |name: &str, at: usize| match source.read(&own_names[at]) {
         Ok(bytes) => {
-            let holder = digest(&bytes);
-            Ok(Some(Node::File(FileRef::new(
-                name,
-                FileRange::whole(name, Storage::memory(bytes, holder)),
-            ))))
+            let id = digest(&bytes);
+            Ok(Some(whole_file(name, Storage::memory(bytes, id))))
         }
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
-        Err(cause) => Err(failure(&format!("read {} from", quoted(name)), &own_origin, cause)),
+        Err(cause) => Err(failure(&format!("read {} from", quoted(name)), &origin, cause)),
     };
-    let layer = TableLayer::listed(Path::new(label), &rows, Nature::Listed, fetch)?;
-    assembly.add(Arc::new(layer.with_problems(problems)), origin.clone())?;
-    assembly.require_subtree()
+    Ok(TableLayer::listed(Path::new(label), &rows, fetch)?.with_problems(problems))
 }
 
 fn failure(action: &str, origin: &Origin, cause: io::Error) -> Error {

@@ -1,20 +1,25 @@
+//! A whole file in memory.
+
 use std::borrow::Cow;
 use std::fmt;
 use std::mem::ManuallyDrop;
 use std::ops::Deref;
 
-use crate::layer::{FileRef, Origin};
-use crate::read::{AlignedBuffer, Entry};
 use pak_base::error::{Error, ErrorKind, Result, quoted};
 
-/// A whole file. It dereferences to its bytes, which are aligned as the archives promise,
-/// whichever layer they came from.
+use crate::layer::{FileRef, Origin};
+use crate::read::{AlignedBuffer, Entry};
+
+/// A whole file, which dereferences to its bytes.
+///
+/// If an archive was packed with an alignment, the bytes have it, even when they come from a loose
+/// file that overrides the archive's.
 #[derive(Clone)]
 pub struct Asset(Data);
 
 #[derive(Clone)]
 enum Data {
-    /// An embedded origin owns nothing. Saying so lets an `Asset` stay in registers.
+    /// An embedded origin owns nothing, so it needs no drop. That makes reading one much cheaper.
     Embedded(Entry<'static>, ManuallyDrop<Origin>),
     /// Boxed, because moving a large `Asset` would take as long as looking it up.
     Loaded(Box<Loaded>),
@@ -29,8 +34,8 @@ struct Loaded {
 
 #[derive(Clone)]
 enum Bytes {
-    /// Embedded, but mounted under another name.
-    Lent(&'static [u8]),
+    /// An embedded file that is mounted under another name than its entry's.
+    Embedded(&'static [u8]),
     Owned(AlignedBuffer),
 }
 
@@ -40,6 +45,7 @@ impl Asset {
         Self(Data::Embedded(entry, ManuallyDrop::new(origin)))
     }
 
+    /// Reads `file` whole. `limit` is the most bytes that a compressed one may decode to.
     #[inline(always)]
     pub(crate) fn load(file: FileRef, origin: Origin, align: usize, limit: u64) -> Result<Self> {
         let (name, mut contents) = match file {
@@ -47,7 +53,7 @@ impl Asset {
             FileRef::Boxed(name, contents) => (name, contents),
         };
         let bytes = match contents.resident() {
-            Some(bytes) => Bytes::Lent(bytes),
+            Some(bytes) => Bytes::Embedded(bytes),
             None => Bytes::Owned(contents.load_within(align, limit)?),
         };
         Ok(Self(Data::Loaded(Box::new(Loaded { name, bytes, origin }))))
@@ -98,7 +104,7 @@ impl Asset {
         match self.0 {
             Data::Embedded(entry, _) => Cow::Borrowed(entry.stored()),
             Data::Loaded(loaded) => match loaded.bytes {
-                Bytes::Lent(bytes) => Cow::Borrowed(bytes),
+                Bytes::Embedded(bytes) => Cow::Borrowed(bytes),
                 Bytes::Owned(buffer) => Cow::Owned(buffer.into_vec()),
             },
         }
@@ -112,7 +118,7 @@ impl Deref for Asset {
         match &self.0 {
             Data::Embedded(entry, _) => entry.stored(),
             Data::Loaded(loaded) => match &loaded.bytes {
-                Bytes::Lent(bytes) => bytes,
+                Bytes::Embedded(bytes) => bytes,
                 Bytes::Owned(buffer) => buffer.bytes(),
             },
         }

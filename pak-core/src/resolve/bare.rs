@@ -1,13 +1,14 @@
 //! Finding a file by its name alone, in whatever folder it is.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use pak_base::error::{Error, ErrorKind, Result, quoted};
-use pak_base::name;
+use pak_base::{name, sort};
 
+use super::merge::Item;
 use super::{Asset, Found, Purpose, Resolver, Stack};
-use crate::layer::{FileRef, Key, Mounted, Node, Origin, OriginKind, Placement, TableLayer};
+use crate::layer::{FileRef, Key, Layer, Mounted, Node, Origin, OriginKind, Placement, TableLayer};
 use crate::read::PakFile;
 
 /// The most files that a message lists.
@@ -44,8 +45,9 @@ pub(crate) struct Search<'a> {
     /// What was asked for, in its stored form.
     pub name: &'a str,
     /// The segments that the file's name may end in, with their case folded.
-    pub tails: &'a [String],
-    /// How well a file fits, the lowest best, when it is compared with the given [`Equality`].
+    pub suffixes: &'a [String],
+    /// How well a file fits when names are compared with the given [`Equality`]. A lower rank is a
+    /// better fit, and `None` is no fit.
     pub rank: &'a dyn Fn(&str, Equality) -> Option<u8>,
 }
 
@@ -63,31 +65,29 @@ impl Resolver {
     /// Archives and [snapshots](super::ResolverBuilder::snapshot) answer from an index, built on
     /// first use. A live folder is searched on each call.
     pub fn find_bare(&self, name: &str) -> Result<String> {
-        Ok(self.detached_stack().find_bare(name, Purpose::Look)?.file.name().to_owned())
+        let stack = self.stack();
+        stack.respell(stack.find_bare(name, Purpose::Look)?.file.name())
     }
 
     /// Reads the file that [`find_bare`](Self::find_bare) finds.
     pub fn read_bare(&self, name: &str) -> Result<Asset> {
-        let stack = self.detached_stack();
+        let stack = self.stack();
         stack.load(stack.find_bare(name, Purpose::Read)?)
     }
 
     /// Every bare name that [`find_bare`](Self::find_bare) would refuse as ambiguous, in bytewise order.
     pub fn clashes(&self) -> Result<Vec<Clash>> {
-        self.detached_stack().clashes()
+        self.stack().clashes()
     }
 }
 
 impl PakFile {
     /// What [`Resolver::clashes`] gives for this pack on its own.
     pub fn clashes(&self) -> Result<Vec<Clash>> {
-        let only = Mounted {
-            layer: Arc::new(TableLayer::pack(self.clone())),
-            origin: Origin::on_disk(OriginKind::PakFile, self.path()),
-            placement: Placement::default(),
-            is_understudy: false,
-        };
-        Stack::new(vec![only], false, self.align(), Vec::new()).clashes()
+        let layer = Arc::new(Layer::Table(TableLayer::pack(self.clone())));
+        let origin = Origin::on_disk(OriginKind::PakFile, self.path());
+        let only = Mounted::new(layer, origin, Placement::default());
+        Stack::new(vec![only], false, self.align(), self.max_decoded_size, Vec::new()).clashes()
     }
 }
 
@@ -99,7 +99,7 @@ impl Stack {
             let rank = |file: &str, same: Equality| {
                 same(name::base(file), name).then(|| u8::from(file.contains('/')))
             };
-            let search = Search { name, tails: &[name::fold_case(name)], rank: &rank };
+            let search = Search { name, suffixes: &[name::fold_case(name)], rank: &rank };
             if let Some(found) = self.search(&search, purpose)? {
                 return Ok(found);
             }
@@ -110,28 +110,29 @@ impl Stack {
     /// The best fit in the first layer that has any.
     pub fn search(&self, search: &Search<'_>, purpose: Purpose) -> Result<Option<Found<'_>>> {
         for (position, layer) in self.layers.iter().enumerate() {
-            let files = layer.files_ending(search.tails)?.into_iter();
+            let files = layer.files_ending(search.suffixes)?.into_iter();
             let mut fits: Vec<_> =
                 files.filter_map(|file| Some((self.fit(search, &file)?, file))).collect();
-            fits.sort_unstable();
-            // Tails may repeat, and a file must not clash with itself.
+            sort::by(&mut fits, Ord::cmp);
+            // Suffixes may repeat, and a file must not clash with itself.
             fits.dedup();
-            for equals in fits.chunk_by(|a, b| a.0 == b.0) {
-                let mut seen = Vec::new();
-                for (_, name) in equals {
+            for equally_good in fits.chunk_by(|a, b| a.0 == b.0) {
+                let mut visible = Vec::new();
+                for (_, name) in equally_good {
                     // The file may be shadowed or removed, or deleted since a snapshot was taken.
-                    match self.find_from(0, Key::new(name), Purpose::Look)? {
-                        Some((at, Node::File(file))) if at <= position => seen.push((at, file)),
+                    match self.find(Key::new(name), Purpose::Look)? {
+                        Some((at, Node::File(file))) if at <= position => visible.push((at, file)),
                         _ => {}
                     }
                 }
-                if seen.len() > 1 {
-                    return Err(ambiguous(search.name, &seen, &layer.origin));
+                if visible.len() > 1 {
+                    return Err(ambiguous(search.name, &visible, &layer.origin));
                 }
-                let Some((at, mut file)) = seen.pop() else { continue };
+                let Some((at, mut file)) = visible.pop() else { continue };
                 if purpose == Purpose::Look || file.open()? {
                     return Ok(Some(self.found(at, file)));
                 }
+                // It has just been deleted, which may have uncovered a lower copy.
                 if let Some(lower) = self.file(file.name(), purpose)? {
                     return Ok(Some(lower));
                 }
@@ -140,7 +141,8 @@ impl Stack {
         Ok(None)
     }
 
-    /// The rank of `file`, and then whether it takes ignoring case to reach that rank.
+    /// A key that sorts better fits first: the rank of `file`, and then whether it reaches that
+    /// rank only by ignoring case.
     fn fit(&self, search: &Search<'_>, file: &str) -> Option<(u8, bool)> {
         let exact = (search.rank)(file, |a, b| a == b);
         if !self.ignore_case {
@@ -151,27 +153,30 @@ impl Stack {
     }
 
     fn clashes(&self) -> Result<Vec<Clash>> {
-        let mut clashes = Vec::new();
-        let mut decided = HashSet::new();
-        for (layer, files) in self.layers.iter().zip(self.files_by_layer()?) {
-            let mut namesakes = HashMap::<_, Vec<_>>::new();
-            for name in files {
-                let base = self.comparable(name::base(&name)).into_owned();
-                if !decided.contains(&base) {
-                    namesakes.entry(base).or_default().push(name);
-                }
+        // For each bare name: the highest layer that has it, and that layer's files of that name.
+        let mut by_bare_name = HashMap::<String, (usize, Vec<String>)>::new();
+        for Item { name, position, .. } in self.files()? {
+            let bare_name = self.layers[position].placement.comparable(name::base(&name));
+            let (highest, files) =
+                by_bare_name.entry(bare_name.into_owned()).or_insert((position, Vec::new()));
+            if position < *highest {
+                (*highest, *files) = (position, Vec::new());
             }
-            for (base, mut files) in namesakes {
-                decided.insert(base);
-                if files.iter().any(|file| !file.contains('/')) {
-                    files.retain(|file| !file.contains('/'));
-                }
-                if files.len() > 1 {
-                    clashes.push(Clash { files, origin: layer.origin.clone() });
-                }
+            if position == *highest {
+                files.push(name);
             }
         }
-        clashes.sort_unstable_by(|a, b| a.bare_name().cmp(b.bare_name()));
+        let mut clashes = Vec::new();
+        for (position, mut files) in by_bare_name.into_values() {
+            // A file at the top beats those in folders.
+            if files.iter().any(|file| !file.contains('/')) {
+                files.retain(|file| !file.contains('/'));
+            }
+            if files.len() > 1 {
+                clashes.push(Clash { files, origin: self.layers[position].origin.clone() });
+            }
+        }
+        sort::by(&mut clashes, |a, b| a.bare_name().cmp(b.bare_name()));
         Ok(clashes)
     }
 }

@@ -1,15 +1,12 @@
-//! Listings merged over the layers, so that they agree with lookups.
-//!
-//! Each layer is listed once, and nothing is looked up afterwards. So the time follows the number
-//! of names, and a file that comes or goes meanwhile cannot hide a lower copy.
-
-use std::collections::HashSet;
+//! Listings of a folder and of all files, which agree with lookups.
 
 use pak_base::error::{Error, ErrorKind, Result, quoted};
-use pak_base::name;
+use pak_base::{name, sort};
 
+use super::merge::{Item, merge};
+use super::spellings::Spellings;
 use super::stack::Stack;
-use crate::layer::{Key, Node, Origin, Row, RowKind};
+use crate::layer::{Key, Mounted, Node, Origin};
 
 /// A file or folder directly inside a folder of a [`Resolver`](super::Resolver).
 #[derive(Clone, Debug)]
@@ -42,6 +39,7 @@ impl DirEntry {
 }
 
 impl Stack {
+    /// Fails unless `folder` is a folder.
     pub fn require_folder(&self, folder: &str) -> Result<()> {
         if !folder.is_empty() {
             if let (layer, Node::File(_)) = self.require(Key::new(folder))? {
@@ -53,62 +51,46 @@ impl Stack {
         Ok(())
     }
 
+    /// See [`Resolver::read_dir`](super::Resolver::read_dir).
     pub fn read_dir(&self, folder: &str) -> Result<Vec<DirEntry>> {
         self.require_folder(folder)?;
-        let (mut entries, mut higher) = (Vec::new(), HashSet::new());
-        for layer in &self.layers {
-            let rows = layer.children(folder)?;
-            for Row { name, kind } in &rows {
-                if *kind != RowKind::Removal
-                    && !higher.contains(&*self.comparable(name::base(name)))
-                {
-                    let (name, is_dir) = (name.clone(), *kind == RowKind::Folder);
-                    entries.push(DirEntry { name, is_dir, origin: layer.origin.clone() });
-                }
-            }
-            if layer.hides(folder)? {
-                break;
-            }
-            higher
-                .extend(rows.iter().map(|row| self.comparable(name::base(&row.name)).into_owned()));
+        let (mut entries, mut spellings) = (Vec::new(), self.spellings_along(folder)?);
+        for Item { name, is_dir, position, .. } in self.children(folder, &mut spellings)? {
+            let origin = self.layers[position].origin.clone();
+            entries.push(DirEntry { name: spellings.apply(name), is_dir, origin });
         }
-        entries.sort_unstable_by(|a, b| a.bare_name().cmp(b.bare_name()));
+        sort::by(&mut entries, |a, b| a.bare_name().cmp(b.bare_name()));
         Ok(entries)
     }
 
-    pub fn files(&self) -> Result<Vec<String>> {
-        let mut files: Vec<_> = self.files_by_layer()?.into_iter().flatten().collect();
-        files.sort_unstable();
+    /// Every file that a lookup would find, in bytewise order.
+    pub fn files(&self) -> Result<Vec<Item>> {
+        let mut spellings = Spellings::default();
+        let mut files = merge(&self.layers, &Mounted::rows, &mut spellings)?;
+        files.retain(|item| !item.is_dir);
+        for file in &mut files {
+            file.name = spellings.apply(std::mem::take(&mut file.name));
+        }
+        sort::by(&mut files, |a, b| a.name.cmp(&b.name));
         Ok(files)
     }
 
-    /// For each layer, the files that it answers for.
-    pub fn files_by_layer(&self) -> Result<Vec<Vec<String>>> {
-        let (mut taken, mut removed) = (HashSet::new(), HashSet::new());
-        let mut answered = Vec::new();
-        for (position, layer) in self.layers.iter().enumerate() {
-            let rows = layer.rows()?;
-            let is_seen = |row: &&Row| {
-                let name = &*self.comparable(&row.name);
-                let mut covering = [""].into_iter().chain(name::folders_above(name)).chain([name]);
-                row.kind == RowKind::File
-                    && !taken.contains(name)
-                    && (removed.is_empty() || !covering.any(|it| removed.contains(it)))
-            };
-            answered.push(rows.iter().filter(is_seen).map(|row| row.name.clone()).collect());
-            if position + 1 == self.layers.len() {
-                break;
-            }
+    /// Whether the layer at `position`, which answers for `folder`, removes that folder once it is
+    /// empty, and it is.
+    pub(super) fn is_removed_folder(&self, position: usize, folder: &str) -> Result<bool> {
+        Ok(self.layers[position].removes_if_empty(folder)?
+            && self.children(folder, &mut Spellings::default())?.is_empty())
+    }
 
-            let mut previous = "";
-            for Row { name, kind } in &rows {
-                let ends = name::new_folder_ends(previous.as_bytes(), name.as_bytes());
-                taken.extend(ends.map(|end| self.comparable(&name[..end]).into_owned()));
-                let own = if *kind == RowKind::Removal { &mut removed } else { &mut taken };
-                own.insert(self.comparable(name).into_owned());
-                previous = name;
+    /// What is shown directly inside `folder`, in no useful order.
+    fn children(&self, folder: &str, spellings: &mut Spellings) -> Result<Vec<Item>> {
+        let (depth, mut children) = (name::segments(folder).count(), Vec::new());
+        for item in merge(&self.layers, &|layer| layer.children(folder), spellings)? {
+            let is_child = name::folders_above(&item.name).count() == depth;
+            if is_child && !(item.is_dir && self.is_removed_folder(item.position, &item.name)?) {
+                children.push(item);
             }
         }
-        Ok(answered)
+        Ok(children)
     }
 }

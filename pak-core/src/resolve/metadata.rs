@@ -1,3 +1,5 @@
+//! Describing a file or folder without reading it.
+
 use std::time::SystemTime;
 
 use crate::layer::Origin;
@@ -12,7 +14,7 @@ pub struct Metadata {
 }
 
 impl Metadata {
-    /// A folder has no info.
+    /// `info` is `None` for a folder.
     pub(super) fn new(info: Option<FileInfo>, origin: Origin) -> Self {
         Self { origin, is_dir: info.is_none(), info: info.unwrap_or_default() }
     }
@@ -37,11 +39,11 @@ impl Metadata {
         self.info.is_executable
     }
 
-    /// When a loose file was modified, or a packed one if its archive records times. A debug
-    /// build's source folder goes by its archive.
+    /// When the file was modified. A packed file has a time only if its archive records times. So
+    /// does a file in a debug build's source folder, so that debug and release agree.
     pub fn modified(&self) -> Option<SystemTime> {
-        // The format writes the first second of 1970 as it writes no time at all.
-        let must_have_one = self.origin.is_dated() && !self.is_dir;
+        // The format stores "no time" as 0, which is also the first second of 1970.
+        let must_have_one = self.origin.has_mtimes() && !self.is_dir;
         self.info.modified.or(must_have_one.then_some(SystemTime::UNIX_EPOCH))
     }
 

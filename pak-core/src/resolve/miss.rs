@@ -1,70 +1,76 @@
 //! Explaining that a name was not found.
 
 use std::fmt;
-use std::sync::Arc;
 
 use pak_base::error::{Error, Searched};
 use pak_base::name;
 
-use crate::layer::{Mounted, RowKind};
+use super::merge::merge;
+use super::spellings::Spellings;
+use crate::layer::Mounted;
 
-/// What a "not found" keeps of a resolver: its layers' names, and none of their open files.
-pub(crate) struct Catalogue {
+/// The most layers that a message names.
+const MAX_NAMED: usize = 5;
+
+/// What a "not found" error keeps of its resolver, to write its message if that is ever shown.
+pub(crate) struct MissContext {
+    /// They can be listed, but hold no file open.
     layers: Vec<Mounted>,
-    /// Why the layers that are missing here were left out.
+    /// Why other layers were left out.
     pub left_out: Vec<Error>,
 }
 
-impl Catalogue {
+impl MissContext {
     pub(super) fn new(layers: &[Mounted], left_out: Vec<Error>) -> Self {
-        let names_only = |mounted: &Mounted| Mounted {
-            layer: Arc::clone(&mounted.layer).names_only(),
-            ..mounted.clone()
-        };
-        Self { layers: layers.iter().map(names_only).collect(), left_out }
+        Self { layers: layers.iter().map(Mounted::names_only).collect(), left_out }
     }
 
-    /// Lists the layers, and suggests the nearest name that `is_eligible`.
+    /// Says where `name` was looked for, and adds the most useful hint: the layer that removes it,
+    /// or else the nearest name that `is_eligible`, or else a layer that was left out.
     pub fn explain_among(
         &self,
         name: &str,
         is_eligible: &dyn Fn(&str) -> bool,
         out: &mut fmt::Formatter<'_>,
     ) -> fmt::Result {
-        if self.layers.is_empty() {
-            out.write_str(": the resolver has no layers")?;
+        self.write_layers(out)?;
+        // Errors are ignored from here on, as they only make for a poorer hint.
+        let removes = |layer: &&Mounted| {
+            layer.removes(name).unwrap_or(false) || layer.removes_if_empty(name).unwrap_or(false)
+        };
+        if let Some(layer) = self.layers.iter().find(removes) {
+            return write!(out, "; {} removes it", layer.origin);
         }
-        for (position, layer) in self.layers.iter().enumerate() {
-            let joint = match position {
-                0 => " in ",
-                _ if position + 1 == self.layers.len() => " or ",
-                _ => ", ",
-            };
-            write!(out, "{joint}{}", layer.origin)?;
-        }
-
-        let (mut files, mut removers) = (Vec::new(), Vec::<&Mounted>::new());
-        for layer in &self.layers {
-            // A layer that cannot be read only makes for a poorer guess.
-            if layer.hides(name).unwrap_or(false) {
-                return write!(out, "; {} removes it", layer.origin);
-            }
-            let mut rows = layer.rows().unwrap_or_default();
-            rows.retain(|row| row.kind == RowKind::File && row.name != name);
-            rows.retain(|row| !removers.iter().any(|it| it.hides(&row.name).unwrap_or(false)));
-            files.extend(rows.into_iter().map(|row| row.name));
-            removers.extend(layer.placement.removals.then_some(layer));
-        }
-        let others: Vec<_> =
-            files.iter().map(String::as_str).filter(|it| is_eligible(it)).collect();
+        let list = |layer: &Mounted| Ok(layer.rows().unwrap_or_default());
+        let items = merge(&self.layers, &list, &mut Spellings::default()).unwrap_or_default();
+        let files = items.iter().filter(|item| !item.is_dir).map(|item| item.name.as_str());
+        let others: Vec<_> = files.filter(|&file| file != name && is_eligible(file)).collect();
         match (name::suggestion(name, &others).as_str(), self.left_out.first()) {
             ("", Some(problem)) => write!(out, "; note that {problem}"),
             (suggestion, _) => out.write_str(suggestion),
         }
     }
+
+    fn write_layers(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let count = self.layers.len();
+        let named = if count > MAX_NAMED { MAX_NAMED - 1 } else { count };
+        for (position, layer) in self.layers[..named].iter().enumerate() {
+            let separator = match position {
+                0 => " in ",
+                _ if position + 1 == count => " or ",
+                _ => ", ",
+            };
+            write!(out, "{separator}{}", layer.origin)?;
+        }
+        match count {
+            0 => out.write_str(": the resolver has no layers"),
+            _ if named < count => write!(out, " or {} other layers", count - named),
+            _ => Ok(()),
+        }
+    }
 }
 
-impl Searched for Catalogue {
+impl Searched for MissContext {
     fn explain(&self, name: &str, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.explain_among(name, &|_| true, out)
     }

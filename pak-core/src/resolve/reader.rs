@@ -1,3 +1,5 @@
+//! Streaming a file from any layer.
+
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::time::SystemTime;
 use std::{fmt, fs};
@@ -24,33 +26,35 @@ pub struct AssetReader {
     input: BufReader<Cursor>,
     metadata: Metadata,
     /// The file on disk that holds the bytes, as it was when this was opened.
-    holder: Option<Stat>,
+    stat: Option<Stat>,
     /// The layer that answered, if a resolver was asked.
-    mount: Option<Mounted>,
+    layer: Option<Mounted>,
     max_decoded_size: u64,
 }
 
+/// An unbuffered position in a file.
 struct Cursor {
     contents: Box<dyn Contents>,
     size: u64,
     position: u64,
-    /// The CRC of the first so many bytes, if there is one to check. A decoder checks its own.
+    /// The CRC of the bytes read so far from the start, and their count. `None` if there is no CRC
+    /// to check, or if a decoder checks it.
     checked: Option<(crc32fast::Hasher, u64)>,
 }
 
 impl AssetReader {
     pub(crate) fn new(mut contents: Box<dyn Contents>, origin: Origin, limit: u64) -> Result<Self> {
-        // First, as an editor may have replaced a loose file since it was found.
-        let holder = contents.restat()?;
-        Ok(Self { max_decoded_size: limit, ..Self::held_by(holder, contents, origin) })
+        // This comes first, because an editor may have replaced a loose file since it was found.
+        let stat = contents.restat()?;
+        Ok(Self { max_decoded_size: limit, ..Self::with_stat(stat, contents, origin) })
     }
 
-    pub(crate) fn in_mount(file: FileRef, mount: &Mounted, limit: u64) -> Result<Self> {
-        let reader = Self::new(file.into_contents(), mount.origin.clone(), limit)?;
-        Ok(Self { mount: Some(mount.clone()), ..reader })
+    pub(crate) fn in_layer(file: FileRef, layer: &Mounted, limit: u64) -> Result<Self> {
+        let reader = Self::new(file.into_contents(), layer.origin.clone(), limit)?;
+        Ok(Self { layer: Some(layer.clone()), ..reader })
     }
 
-    fn held_by(holder: Option<Stat>, contents: Box<dyn Contents>, origin: Origin) -> Self {
+    fn with_stat(stat: Option<Stat>, contents: Box<dyn Contents>, origin: Origin) -> Self {
         let (info, is_resident) = (contents.info(), contents.resident().is_some());
         let checked =
             (info.crc32.is_some() && !is_resident && !info.is_compressed).then(Default::default);
@@ -58,7 +62,7 @@ impl AssetReader {
         let cursor = Cursor { contents, size: info.size, position: 0, checked };
         let (input, metadata) =
             (BufReader::with_capacity(capacity, cursor), Metadata::new(Some(info), origin));
-        Self { input, metadata, holder, mount: None, max_decoded_size: u64::MAX }
+        Self { input, metadata, stat, layer: None, max_decoded_size: u64::MAX }
     }
 
     /// The file as it was when opened, and the layer that answered.
@@ -67,6 +71,7 @@ impl AssetReader {
     }
 
     /// The whole contents if they are embedded uncompressed, in which case there is no need to read them.
+    #[doc(hidden)] // Described in the adapter module.
     pub fn resident(&self) -> Option<&'static [u8]> {
         self.contents().resident()
     }
@@ -76,50 +81,54 @@ impl AssetReader {
     ///
     /// A deflate stream becomes a gzip file with a header before it, and the original's CRC-32 and
     /// size after it.
+    #[doc(hidden)] // Described in the adapter module.
     pub fn stored(&self) -> Option<(Codec, Self)> {
         let (codec, contents) = self.contents().stored()?;
-        Some((codec, Self::held_by(self.holder, contents, self.metadata.origin().clone())))
+        Some((codec, Self::with_stat(self.stat, contents, self.metadata.origin().clone())))
     }
 
-    /// Opens another file of the mount that this one came from, whatever the layers above it hold.
-    /// `None` if that mount has no such file, or if no resolver opened this one.
+    /// Opens another file of the layer that this one came from, whatever the layers above it hold.
+    /// `None` if that layer has no such file, or if no resolver opened this one.
+    #[doc(hidden)] // Described in the adapter module.
     pub fn open_beside(&self, name: &str) -> Result<Option<Self>> {
-        let Some(mount) = &self.mount else { return Ok(None) };
-        let Some(Node::File(mut file)) = mount.find(Key::new(&name::normalize(name)?))? else {
+        let Some(layer) = &self.layer else { return Ok(None) };
+        let Some(Node::File(mut file)) = layer.find(Key::new(&name::normalize(name)?))? else {
             return Ok(None);
         };
-        file.open()?.then(|| Self::in_mount(file, mount, self.max_decoded_size)).transpose()
+        file.open()?.then(|| Self::in_layer(file, layer, self.max_decoded_size)).transpose()
     }
 
     /// A key for remembering something about the contents. `None` while the file on disk that
     /// holds them has changed so lately that another edit could get the same times.
+    #[doc(hidden)] // Described in the adapter module.
     pub fn version(&self) -> Option<Version> {
         let version = Version::of(self.contents());
-        let Some(holder) = &self.holder else { return Some(version) };
-        holder.is_settled(SystemTime::now()).then(|| version.with_stat(holder))
+        let Some(stat) = &self.stat else { return Some(version) };
+        stat.is_settled(SystemTime::now()).then(|| version.with_stat(stat))
     }
 
     /// Fails if the bytes have been overwritten on disk since this was opened, so that what has
     /// been read may be a mixture. Replacing a file by renaming does no harm, and nor does editing
     /// a pack; after either change to an archive, this reads the file through to make sure.
+    #[doc(hidden)] // Described in the adapter module.
     pub fn check_unchanged(&mut self) -> Result<()> {
         let contents = &mut self.input.get_mut().contents;
-        let (Some(then), Some(now)) = (self.holder, contents.restat()?) else { return Ok(()) };
+        let (Some(then), Some(now)) = (self.stat, contents.restat()?) else { return Ok(()) };
         if now == then {
             return Ok(());
         }
         if contents.info().crc32.is_some() {
             contents.stream(&mut Vec::new(), &mut |_| Ok(()))?;
         } else {
-            // Losing its name also counts as a change to a file, but not to its bytes.
+            // Renaming another file over this one changes its `Stat` too, but not its bytes.
             let named = contents.path().and_then(|path| fs::metadata(path).ok());
-            let has_its_name =
+            let is_still_at_its_path =
                 named.is_some_and(|named| Stat::new(&named).identity == now.identity);
-            if has_its_name || (now.size, now.modified) != (then.size, then.modified) {
+            if is_still_at_its_path || (now.size, now.modified) != (then.size, then.modified) {
                 return Err(contents.error(ErrorKind::Io, "changed while it was being read"));
             }
         }
-        self.holder = Some(now);
+        self.stat = Some(now);
         Ok(())
     }
 
@@ -127,8 +136,8 @@ impl AssetReader {
     fn room_for_the_rest(&mut self) -> io::Result<usize> {
         self.contents().check_decoded_size(self.max_decoded_size)?;
         let rest = self.metadata.size().saturating_sub(self.input.stream_position()?);
-        let is_a_claim = self.contents().info().is_size_untrusted();
-        Ok(if is_a_claim { 0 } else { rest.try_into().unwrap_or(usize::MAX) })
+        let is_untrusted = self.contents().info().is_size_untrusted();
+        Ok(if is_untrusted { 0 } else { rest.try_into().unwrap_or(usize::MAX) })
     }
 
     fn contents(&self) -> &(dyn Contents + 'static) {

@@ -1,91 +1,125 @@
-//! Making a resolver's layers again, and handing them to everything that shares them.
+//! Loading a resolver's mounts again, and handing the new layers to all its clones and subtrees.
 
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, RwLock, Weak};
 
 use pak_base::error::Result;
 use pak_base::{name, sys};
 
-use super::{Resolver, ResolverBuilder, Stack, View};
-use crate::mount::OpenArchive;
+use super::{Resolver, ResolverBuilder, Stack};
+use crate::mount::OpenArchives;
 
-/// What a resolver shares with its subtrees. Its lock admits one refresh at a time, or a slow one
-/// could replace a newer one's layers with older ones.
-pub(super) struct Family {
-    recipe: ResolverBuilder,
-    archives: Vec<OpenArchive>,
+/// What a resolver and its clones point to. Each subtree has a view of its own.
+pub(super) struct View {
+    /// The folder that it shows, which is empty unless it is a subtree.
+    folder: String,
+    stack: RwLock<Arc<Stack>>,
+    refresh_count: AtomicUsize,
+    /// The lock admits one refresh at a time, so that a slow one cannot undo a later one.
+    shared: Arc<Mutex<Shared>>,
+}
+
+/// What a resolver shares with its subtrees.
+struct Shared {
+    builder: ResolverBuilder,
+    archives: OpenArchives,
+    /// The stack of the top folder.
     whole: Arc<Stack>,
     views: Vec<Weak<View>>,
-    /// Each is told of every refresh, until it returns `false`.
+    /// Each is called after every refresh, until it returns `false`.
     listeners: Vec<Box<dyn Fn() -> bool + Send>>,
 }
 
 impl Resolver {
-    pub(super) fn new(recipe: ResolverBuilder) -> Result<Self> {
-        let (whole, archives) = recipe.assemble(&[])?;
+    pub(super) fn new(builder: ResolverBuilder) -> Result<Self> {
+        let (whole, archives) = builder.load(&OpenArchives::default())?;
         let (whole, views, listeners) = (Arc::new(whole), Vec::new(), Vec::new());
-        let family = Family { recipe, archives, whole, views, listeners };
-        Ok(Self::view_of(Arc::new(Mutex::new(family)), String::new()))
+        let shared = Shared { builder, archives, whole: Arc::clone(&whole), views, listeners };
+        let shared = Arc::new(Mutex::new(shared));
+        Ok(sys::lock(&shared).add_view(&shared, String::new(), whole))
     }
 
     /// A resolver for one folder of this one, in which names are relative to that folder. It is an
     /// error if there is no such folder.
     ///
-    /// The two share their layers and any [`refresh`](Self::refresh). Making one takes time in
-    /// proportion to the names in them, so keep it.
+    /// The two share their layers and any [`refresh`](Self::refresh). Making a subtree indexes the
+    /// names in it, so keep it rather than making it for each lookup.
     pub fn subtree(&self, folder: &str) -> Result<Self> {
         let folder = name::normalize(folder)?;
-        self.detached_stack().require_folder(&folder)?;
-        Ok(Self::view_of(Arc::clone(&self.0.family), name::join(&self.0.folder, &folder)))
+        self.stack().require_folder(&folder)?;
+        let folder = name::join(&self.0.folder, &folder);
+        let mut shared = sys::lock(&self.0.shared);
+        let stack = shared.stack_of(&folder);
+        Ok(shared.add_view(&self.0.shared, folder, stack))
     }
 
-    /// Looks for packs and mods again, reopens those that have changed, and retakes snapshots.
+    /// Loads every mount again: looks for packs and mods, reopens those that have changed, and
+    /// takes new snapshots.
     ///
-    /// After an error the layers are as they were. Open readers keep what they were reading. Only
-    /// an archive that has been replaced by another file is open twice meanwhile.
+    /// After an error the layers are as they were. Open readers keep the file that they were
+    /// reading.
     pub fn refresh(&self) -> Result<()> {
-        self.refresh_quietly()?;
-        sys::lock(&self.0.family).listeners.retain(|listener| listener());
+        self.reload()?;
+        sys::lock(&self.0.shared).listeners.retain(|listener| listener());
         Ok(())
     }
 
-    /// The same without telling the listeners, for those that would hear themselves.
-    pub(crate) fn refresh_quietly(&self) -> Result<()> {
-        let mut family = sys::lock(&self.0.family);
-        let (whole, archives) = family.recipe.assemble(&family.archives)?;
-        (family.whole, family.archives) = (Arc::new(whole), archives);
-        for view in family.views.iter().filter_map(Weak::upgrade) {
-            let stack = family.stack_of(&view.folder);
+    /// Refreshes without calling the listeners. A watcher uses this, or it would wake itself.
+    pub(crate) fn reload(&self) -> Result<()> {
+        let mut shared = sys::lock(&self.0.shared);
+        let (whole, archives) = shared.builder.load(&shared.archives)?;
+        (shared.whole, shared.archives) = (Arc::new(whole), archives);
+        for view in shared.views.iter().filter_map(Weak::upgrade) {
+            let stack = shared.stack_of(&view.folder);
             *view.stack.write().unwrap_or_else(PoisonError::into_inner) = stack;
-            view.generation.fetch_add(1, Ordering::Release);
+            view.refresh_count.fetch_add(1, Ordering::Release);
         }
         Ok(())
     }
 
+    /// The layers as they are now. The lock is let go at once, because a slow read that held it
+    /// would hold up a refresh, and through that every other reader.
+    #[inline]
+    pub(crate) fn stack(&self) -> Arc<Stack> {
+        Arc::clone(&self.0.stack.read().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    pub(super) fn refresh_count(&self) -> usize {
+        self.0.refresh_count.load(Ordering::Acquire)
+    }
+
     #[cfg(feature = "watch")]
     pub(crate) fn on_refresh(&self, listener: impl Fn() -> bool + Send + 'static) {
-        sys::lock(&self.0.family).listeners.push(Box::new(listener));
+        sys::lock(&self.0.shared).listeners.push(Box::new(listener));
     }
 
     /// The paths from which the layers are made.
     #[cfg(feature = "watch")]
-    pub(crate) fn inputs(&self) -> Vec<crate::mount::Watched> {
-        let family = sys::lock(&self.0.family);
-        family.recipe.mounts().filter_map(|mount| Some(mount.input.clone()?.decided())).collect()
-    }
-
-    fn view_of(shared: Arc<Mutex<Family>>, folder: String) -> Self {
-        let mut family = sys::lock(&shared);
-        let stack = RwLock::new(family.stack_of(&folder));
-        let view =
-            Arc::new(View { stack, generation: 0.into(), folder, family: Arc::clone(&shared) });
-        family.views.retain(|view| view.strong_count() > 0);
-        family.views.push(Arc::downgrade(&view));
-        Self(view)
+    pub(crate) fn inputs(&self) -> Vec<crate::mount::Input> {
+        let shared = sys::lock(&self.0.shared);
+        shared
+            .builder
+            .mounts()
+            .filter_map(|mount| Some(mount.input.as_ref()?.as_it_is_now()))
+            .collect()
     }
 }
 
-impl Family {
+impl Shared {
+    /// Makes a resolver that shows `folder`. `handle` is the mutex that `self` is in.
+    fn add_view(
+        &mut self,
+        handle: &Arc<Mutex<Self>>,
+        folder: String,
+        stack: Arc<Stack>,
+    ) -> Resolver {
+        let (stack, shared) = (RwLock::new(stack), Arc::clone(handle));
+        let view = Arc::new(View { folder, stack, refresh_count: 0.into(), shared });
+        self.views.retain(|view| view.strong_count() > 0);
+        self.views.push(Arc::downgrade(&view));
+        Resolver(view)
+    }
+
     fn stack_of(&self, folder: &str) -> Arc<Stack> {
         if folder.is_empty() {
             Arc::clone(&self.whole)

@@ -1,34 +1,35 @@
-//! Precedence: which layer answers.
+//! Precedence for one name: which layer answers.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use pak_base::error::{Error, ErrorKind, Result, quoted};
-use pak_base::name;
 
 use super::Asset;
-use super::miss::Catalogue;
-use super::routes::Routes;
-use crate::layer::{FileRef, Key, Mounted, Node, Origin};
-use crate::read::MAX_DECODED_SIZE;
+use super::index::LayerIndex;
+use super::miss::MissContext;
+use crate::layer::{FileRef, Key, Mounted, Node, Origin, Role};
 
-/// A resolver's layers at one moment. Every name passed in is in its stored form.
+/// A resolver's layers as of one build or refresh. Every name passed in is in its stored form.
 pub(crate) struct Stack {
-    /// The highest first.
+    /// The highest first. A layer's *position* is its index in this list.
     pub layers: Vec<Mounted>,
     pub ignore_case: bool,
     /// The strictest alignment that any layer promises, which an override must keep too.
     pub align: usize,
     pub max_decoded_size: u64,
-    pub catalogue: Arc<Catalogue>,
-    pub(super) routes: Routes,
+    pub miss_context: Arc<MissContext>,
+    /// The stack that this one is a subtree of, if it is one.
+    pub(super) whole: Option<Arc<Self>>,
+    pub(super) index: LayerIndex,
 }
 
 /// Why a name is looked up.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Purpose {
+    /// To learn whether it is there, or to describe it.
     Look,
-    /// The file is opened as it is found, so that the next layer answers if it has just gone.
+    /// To read it. The file is opened as soon as it is found, so that the next layer can answer if
+    /// it has just been deleted.
     Read,
 }
 
@@ -39,69 +40,83 @@ pub(crate) struct Found<'a> {
 }
 
 impl Stack {
-    /// `problems` say which layers were left out.
+    /// `left_out` says why other layers are missing.
     pub fn new(
         layers: Vec<Mounted>,
         ignore_case: bool,
         align: usize,
-        problems: Vec<Error>,
+        max_decoded_size: u64,
+        left_out: Vec<Error>,
     ) -> Self {
-        let catalogue = Arc::new(Catalogue::new(&layers, problems));
-        let routes = Routes::new(&layers, ignore_case);
-        Self { layers, ignore_case, align, max_decoded_size: MAX_DECODED_SIZE, catalogue, routes }
+        let miss_context = Arc::new(MissContext::new(&layers, left_out));
+        let index = LayerIndex::new(&layers, ignore_case);
+        Self { layers, ignore_case, align, max_decoded_size, miss_context, whole: None, index }
     }
 
-    /// The same layers, cut down to `folder`.
-    pub fn within(&self, folder: &str) -> Self {
+    /// The same layers, showing only `folder`.
+    pub fn within(self: &Arc<Self>, folder: &str) -> Self {
         let layers = self.layers.iter().filter_map(|layer| layer.within(folder)).collect();
-        let stack =
-            Self::new(layers, self.ignore_case, self.align, self.catalogue.left_out.clone());
-        Self { max_decoded_size: self.max_decoded_size, ..stack }
+        let left_out = self.miss_context.left_out.clone();
+        let part = Self::new(layers, self.ignore_case, self.align, self.max_decoded_size, left_out);
+        Self { whole: Some(Arc::clone(self)), ..part }
     }
 
-    /// The rule of precedence: the first layer from position `start` on that has `name` answers,
-    /// unless one before it removes the name.
+    /// What a name is, and the position of the layer that answers.
     #[inline(always)]
-    pub fn find_from(
+    pub fn find(&self, key: Key<'_>, purpose: Purpose) -> Result<Option<(usize, Node)>> {
+        match self.find_from(0, key, purpose)? {
+            Some((position, Node::Folder)) if self.is_removed_folder(position, key.name)? => {
+                Ok(None)
+            }
+            found => Ok(found),
+        }
+    }
+
+    /// The rule of precedence: from position `start` on, the first layer that has the name answers,
+    /// unless a layer before it removes the name.
+    #[inline(always)]
+    fn find_from(
         &self,
         start: usize,
         key: Key<'_>,
         purpose: Purpose,
     ) -> Result<Option<(usize, Node)>> {
-        for position in self.routes.worth_asking(key).filter(|&position| position >= start) {
+        for position in self.index.worth_asking(key).filter(|&position| position >= start) {
             let layer = &self.layers[position];
             if let Some(mut node) = layer.find(key)? {
-                let has_gone = match &mut node {
+                let was_deleted = match &mut node {
                     Node::File(file) => purpose == Purpose::Read && !file.open()?,
                     Node::Folder => false,
                 };
-                if !has_gone {
+                if !was_deleted {
                     return Ok(Some((position, node)));
                 }
             }
-            if layer.hides(key.name)? {
+            if layer.removes(key.name)? {
                 break;
             }
         }
         Ok(None)
     }
 
-    /// The file called `name`. A folder is not a file.
+    /// The file called `name`. It is `None` for a folder.
     pub fn file(&self, name: &str, purpose: Purpose) -> Result<Option<Found<'_>>> {
-        Ok(match self.find_from(0, Key::new(name), purpose)? {
+        Ok(match self.find(Key::new(name), purpose)? {
             Some((position, Node::File(file))) => Some(self.found(position, file)),
             _ => None,
         })
     }
 
+    /// The file or folder of this name, or else an error.
     pub fn require(&self, key: Key<'_>) -> Result<(&Mounted, Node)> {
-        let (position, node) =
-            self.find_from(0, key, Purpose::Look)?.ok_or_else(|| self.miss(key.name))?;
+        let (position, node) = self.find(key, Purpose::Look)?.ok_or_else(|| self.miss(key.name))?;
         Ok((&self.layers[position], node))
     }
 
+    /// The file of this name, or else an error.
+    #[inline(always)]
     pub fn require_file(&self, key: Key<'_>, purpose: Purpose) -> Result<Found<'_>> {
-        match self.find_from(0, key, purpose)? {
+        match self.find(key, purpose)? {
             Some((position, Node::File(file))) => Ok(self.found(position, file)),
             Some((position, Node::Folder)) => {
                 Err(not_a_file(key.name, &self.layers[position].origin))
@@ -110,46 +125,52 @@ impl Stack {
         }
     }
 
-    /// Hands each layer's copy of the file `name` to `take`, opened, the winner first.
-    pub fn each_copy(
-        &self,
-        name: &str,
-        take: &mut dyn FnMut(Found<'_>) -> Result<()>,
-    ) -> Result<()> {
-        let mut start = 0;
-        while let Some((position, node)) = self.find_from(start, Key::new(name), Purpose::Read)? {
+    /// See [`Resolver::read_all`](super::Resolver::read_all).
+    pub fn read_all(&self, name: &str) -> Result<Vec<Asset>> {
+        let (key, mut copies, mut previous) = (Key::new(name), Vec::new(), None);
+        let mut next = self.find(key, Purpose::Read)?;
+        while let Some((position, node)) = next {
             let layer = &self.layers[position];
             match node {
-                Node::Folder if start == 0 => return Err(not_a_file(name, &layer.origin)),
-                // Or a debug build would give a copy more than a release build does.
-                Node::File(_) if layer.is_understudy && start == position => {}
-                Node::File(file) => take(self.found(position, file))?,
-                Node::Folder => {}
+                Node::File(file) if !is_debug_duplicate(&self.layers, position, previous) => {
+                    copies.push(self.load(Found { file, layer })?);
+                }
+                Node::Folder if previous.is_none() => return Err(not_a_file(name, &layer.origin)),
+                _ => {}
             }
-            if layer.hides(name)? {
+            if layer.removes(name)? {
                 break;
             }
-            start = position + 1;
+            previous = Some(position);
+            next = self.find_from(position + 1, key, Purpose::Read)?;
         }
-        Ok(())
+        Ok(copies)
     }
 
     pub fn found(&self, position: usize, file: FileRef) -> Found<'_> {
         Found { file, layer: &self.layers[position] }
     }
 
+    #[inline(always)]
     pub fn load(&self, Found { file, layer }: Found<'_>) -> Result<Asset> {
         Asset::load(file, layer.origin.clone(), self.align, self.max_decoded_size)
     }
 
-    /// `name` in the form in which it equals every name that this resolver takes for the same.
-    pub fn comparable<'a>(&self, name: &'a str) -> Cow<'a, str> {
-        if self.ignore_case { name::fold_case(name).into() } else { name.into() }
-    }
-
+    /// The error for a name that no layer has.
     pub fn miss(&self, name: &str) -> Error {
-        Error::missing(name, Arc::<Catalogue>::clone(&self.catalogue))
+        Error::missing(name, Arc::<MissContext>::clone(&self.miss_context))
     }
+}
+
+/// Whether the layer at `position` is an embedded archive whose source folder, at `previous`, has
+/// just given the same file. Skipping it gives a debug build as many copies as a release build.
+pub(super) fn is_debug_duplicate(
+    layers: &[Mounted],
+    position: usize,
+    previous: Option<usize>,
+) -> bool {
+    matches!(layers[position].role, Role::DebugFallback)
+        && previous.is_some_and(|previous| previous + 1 == position)
 }
 
 pub(crate) fn not_a_file(name: &str, origin: &Origin) -> Error {

@@ -10,7 +10,7 @@ use walkdir::WalkDir;
 use super::copy::{Inventory, Wanted};
 use crate::layer::{FileRef, Key, Origin, OriginKind};
 use crate::read;
-use crate::resolve::{Purpose, Respeller, Stack};
+use crate::resolve::{Purpose, Stack};
 
 pub(super) struct Gathered {
     /// The highest layer that has the first folder.
@@ -24,8 +24,7 @@ pub(super) struct Gathered {
 
 /// Gathers `folders`, of which there is at least one, in their places relative to each other.
 pub(super) fn gather(stack: &Stack, folders: &[String]) -> Result<Gathered> {
-    let mut respeller = Respeller::new(stack);
-    let spelled = folders.iter().map(|it| respeller.respell(it)).collect::<Result<Vec<_>>>()?;
+    let spelled = folders.iter().map(|it| stack.respell(it)).collect::<Result<Vec<_>>>()?;
     let top = common_folder(&spelled);
     let depth = name::segments(top).count();
     let below_top = |name: &str| name::segments(name).skip(depth).collect::<Vec<_>>().join("/");
@@ -35,7 +34,7 @@ pub(super) fn gather(stack: &Stack, folders: &[String]) -> Result<Gathered> {
     let mut suppliers: Vec<Origin> = Vec::new();
     let (mut unlisted, mut listed) = (folders.to_vec(), HashSet::new());
     while let Some(folder) = unlisted.pop() {
-        let spelled = copy_name(&below_top(&respeller.respell(&folder)?));
+        let spelled = copy_name(&below_top(&stack.respell(&folder)?));
         if !listed.insert(spelled.clone()) {
             continue;
         }
@@ -47,7 +46,7 @@ pub(super) fn gather(stack: &Stack, folders: &[String]) -> Result<Gathered> {
             if entry.is_dir() {
                 unlisted.push(entry.name().to_owned());
             } else if let Some(found) = stack.file(entry.name(), Purpose::Look)? {
-                let name = below_top(&respeller.respell(entry.name())?);
+                let name = below_top(entry.name());
                 inventory.files.push(Wanted::new(copy_name(&name), &found.file));
                 files.push((name, found.file));
             }

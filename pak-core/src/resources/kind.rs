@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::resolve::{Catalogue, Equality, Found, Purpose, Search, Stack};
+use crate::resolve::{Equality, Found, MissContext, Purpose, Search, Stack};
 use pak_base::error::{Error, ErrorKind, Result, Searched, quoted};
 use pak_base::name;
 
@@ -172,14 +172,16 @@ impl Conventions {
     ) -> Result<Found<'a>> {
         let (kind, name) = (self.of(kind)?, &*name::normalize(name)?);
         let folded = name::fold_case(name);
-        let mut tails: Vec<_> =
+        let mut suffixes: Vec<_> =
             kind.extensions.iter().map(|end| format!("{folded}.{end}")).collect();
-        tails.push(folded);
+        suffixes.push(folded);
         let rank = |file: &str, same| self.rank(kind, name, file, same).map(|rank| rank as u8);
-        stack.search(&Search { name, tails: &tails, rank: &rank }, purpose)?.ok_or_else(|| {
-            let catalogue = Arc::clone(&stack.catalogue);
-            Error::missing(name, Arc::new(Miss { kind: kind.clone(), catalogue }))
-        })
+        stack.search(&Search { name, suffixes: &suffixes, rank: &rank }, purpose)?.ok_or_else(
+            || {
+                let miss_context = Arc::clone(&stack.miss_context);
+                Error::missing(name, Arc::new(Miss { kind: kind.clone(), miss_context }))
+            },
+        )
     }
 
     fn rank(&self, kind: &Convention, name: &str, file: &str, same: Equality) -> Option<Rank> {
@@ -216,12 +218,12 @@ impl Conventions {
 /// A search by kind that found nothing.
 struct Miss {
     kind: Convention,
-    catalogue: Arc<Catalogue>,
+    miss_context: Arc<MissContext>,
 }
 
 impl Searched for Miss {
     fn explain(&self, name: &str, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, " as a {} file ({})", self.kind.name, self.kind.extensions.join(", "))?;
-        self.catalogue.explain_among(name, &|file| self.kind.stem(file).is_some(), out)
+        self.miss_context.explain_among(name, &|file| self.kind.stem(file).is_some(), out)
     }
 }

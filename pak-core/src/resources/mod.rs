@@ -128,7 +128,7 @@ impl ResourceManager {
     /// leaves no partial file. A compressed file must be within
     /// [`max_decoded_size`](crate::ResolverBuilder::max_decoded_size).
     pub fn request_file(&self, name: &str) -> Result<ResourceFile> {
-        let stack = self.resolver.detached_stack();
+        let stack = self.resolver.stack();
         self.on_disk(&stack, stack.find_bare(name, Purpose::Look)?)
     }
 
@@ -157,7 +157,7 @@ impl ResourceManager {
         for other in others {
             folders.push(name::normalize(other.as_ref())?.into_owned());
         }
-        let stack = self.resolver.detached_stack();
+        let stack = self.resolver.stack();
         let Gathered { origin, loose_path, copy_name, inventory } =
             folder::gather(&stack, &folders)?;
         let name = folders[0].clone();
@@ -170,13 +170,13 @@ impl ResourceManager {
 
     /// A real path for the resource that [`find`](Self::find) finds.
     pub fn request(&self, kind: impl AsRef<str>, name: &str) -> Result<ResourceFile> {
-        let stack = self.resolver.detached_stack();
+        let stack = self.resolver.stack();
         self.on_disk(&stack, self.conventions.find(&stack, kind.as_ref(), name, Purpose::Look)?)
     }
 
     /// Reads the resource that [`find`](Self::find) finds. No file is written.
     pub fn read(&self, kind: impl AsRef<str>, name: &str) -> Result<Asset> {
-        let stack = self.resolver.detached_stack();
+        let stack = self.resolver.stack();
         stack.load(self.conventions.find(&stack, kind.as_ref(), name, Purpose::Read)?)
     }
 
@@ -187,7 +187,7 @@ impl ResourceManager {
     /// a file in a folder of the kind. A file of another kind, in that kind's folder, is found only
     /// by its full name, so `theme` as music is never `sounds/theme.ogg`.
     pub fn find(&self, kind: impl AsRef<str>, name: &str) -> Result<String> {
-        let stack = self.resolver.detached_stack();
+        let stack = self.resolver.stack();
         Ok(self
             .conventions
             .find(&stack, kind.as_ref(), name, Purpose::Look)?

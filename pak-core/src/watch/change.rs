@@ -1,5 +1,8 @@
-use crate::layer::Origin;
+//! What a watcher reports.
+
 use pak_base::name;
+
+use crate::layer::Origin;
 
 /// A file whose name now resolves differently.
 #[derive(Clone, Debug)]
@@ -22,7 +25,7 @@ pub enum ChangeKind {
 }
 
 impl Change {
-    /// The full name.
+    /// The full name, spelled as the resolver's listings spell it.
     pub fn name(&self) -> &str {
         &self.name
     }

@@ -1,13 +1,14 @@
 //! Hot reload.
 //!
-//! What the system reports is only a hint that something happened. Once that has settled, every
-//! name is resolved again and compared with what it was. So there are no cases for renames, swap
-//! files or shadowed files, and a lost event costs nothing as long as another follows.
+//! An event from the system is only a hint that something happened. Once events stop, the watcher
+//! *scans*: it resolves every name again, and compares the result with the last scan's. So renames,
+//! swap files and overridden files need no special cases, and a lost event does no harm as long as
+//! another follows.
 
-mod census;
 mod change;
-mod places;
-mod settle;
+mod debounce;
+mod subscription;
+mod versions;
 mod worker;
 
 use std::fmt;
@@ -16,10 +17,11 @@ use std::sync::{Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
+use pak_base::error::{Error, ErrorKind, Result};
+
 pub use self::change::{Change, ChangeKind};
 use self::worker::{Signal, Worker};
 use crate::resolve::Resolver;
-use pak_base::error::{Error, ErrorKind, Result};
 
 /// Reports the names of a [`Resolver`] that are added, changed or removed, until it is dropped.
 ///
@@ -32,11 +34,12 @@ use pak_base::error::{Error, ErrorKind, Result};
 ///   executable bit differs.
 /// - Without [`skip_broken`](crate::ResolverBuilder::skip_broken), a damaged archive stops every
 ///   refresh, and so changes in snapshots are reported only once it is mended or removed.
-/// - What the system does not announce is seen with the next thing that it does, or on a call of
-///   [`Resolver::refresh`]. That covers a [`Source`](crate::Source), many network drives, and a
-///   linked file whose target is outside the watched folders.
+/// - The system sends no events for a [`Source`](crate::Source), for many network drives, or for a
+///   linked file whose target is outside the watched folders. Such a change is reported with the
+///   next event of any kind, or after a call of [`Resolver::refresh`].
+/// - A release build has no source folder to watch, since its embedded files cannot change.
 pub struct Watcher {
-    /// Never locked: the mutex only makes this `Sync`, as engines want of their resources.
+    /// The mutex is never locked. It only makes a `Watcher` `Sync`, which game engines require.
     reports: Mutex<Receiver<Result<Vec<Change>>>>,
     /// An error that came after the changes last handed out.
     postponed: Option<Error>,

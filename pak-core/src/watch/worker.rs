@@ -6,32 +6,32 @@ use std::time::Instant;
 
 use notify::event::{AccessKind, AccessMode, ModifyKind};
 use notify::{Event, EventKind};
+use pak_base::error::{Error, Result};
 
 use super::Change;
-use super::census::Census;
-use super::places::{self, Bearing, Places};
-use super::settle::Activity;
+use super::debounce::Debouncer;
+use super::subscription::{self, Relation, Subscription};
+use super::versions::FileVersions;
 use crate::resolve::Resolver;
-use pak_base::error::{Error, Result};
 
 pub(super) enum Signal {
     Event(notify::Result<Event>),
-    /// The program has refreshed the resolver, and so perhaps a layer that no event tells of.
+    /// The program has refreshed the resolver, which may have changed a layer that sends no events.
     Refreshed,
     Stop,
 }
 
 pub(super) struct Worker {
     resolver: Resolver,
-    places: Places,
+    subscription: Subscription,
     must_resubscribe: bool,
     /// On Windows, a burst that overflows `notify`'s buffer is lost without a sign, and may end
-    /// the subscription. So each look subscribes anew, and looks go on until one finds all quiet.
-    is_lossy: bool,
-    activity: Activity,
-    census: Census,
-    /// The errors of the last look, which are not reported again while they last.
-    complaints: Vec<String>,
+    /// the subscription. So each scan subscribes anew, and scans go on until one finds no change.
+    may_lose_events: bool,
+    debouncer: Debouncer,
+    versions: FileVersions,
+    /// The errors of the last scan, which are not reported again while they last.
+    reported_errors: Vec<String>,
     signals: Sender<Signal>,
     inbox: Receiver<Signal>,
     outbox: Sender<Result<Vec<Change>>>,
@@ -47,21 +47,21 @@ impl Worker {
         inbox: Receiver<Signal>,
         outbox: Sender<Result<Vec<Change>>>,
     ) -> Result<Self> {
-        // Subscribed first, so that nothing falls between the first census and the first event.
-        let places = subscribe(&resolver, &signals)?;
-        let census = Census::of(&resolver.detached_stack())?;
-        let mut activity = Activity::default();
-        // Pack files and snapshots may be out of date already, so one look is due regardless.
-        activity.look_soon(Instant::now());
-        let complaints = resolver.problems().iter().map(Error::to_string).collect();
+        // Subscribing comes first, so that no change is missed between this scan and the next.
+        let subscription = subscribe(&resolver, &signals)?;
+        let versions = FileVersions::of(&resolver.stack())?;
+        let mut debouncer = Debouncer::default();
+        // Pack files and snapshots may be out of date already, so one scan is due regardless.
+        debouncer.scan_soon(Instant::now());
+        let reported_errors = resolver.problems().iter().map(Error::to_string).collect();
         Ok(Self {
             resolver,
-            places,
+            subscription,
             must_resubscribe: false,
-            is_lossy: cfg!(windows),
-            activity,
-            census,
-            complaints,
+            may_lose_events: cfg!(windows),
+            debouncer,
+            versions,
+            reported_errors,
             signals,
             inbox,
             outbox,
@@ -69,14 +69,14 @@ impl Worker {
     }
 
     pub fn run(mut self) {
-        while self.await_calm().and_then(|()| self.look()).is_ok() {}
+        while self.wait_until_due().and_then(|()| self.scan()).is_ok() {}
     }
 
-    fn await_calm(&mut self) -> Result<(), Stopped> {
+    fn wait_until_due(&mut self) -> Result<(), Stopped> {
         loop {
             self.drain()?;
             let now = Instant::now();
-            let signal = match self.activity.due() {
+            let signal = match self.debouncer.due() {
                 Some(due) if due <= now => return Ok(()),
                 Some(due) => self.inbox.recv_timeout(due - now).ok(),
                 None => self.inbox.recv().ok(),
@@ -85,54 +85,54 @@ impl Worker {
         }
     }
 
-    fn look(&mut self) -> Result<(), Stopped> {
-        let mut is_eventful = self.activity.settle(Instant::now());
+    fn scan(&mut self) -> Result<(), Stopped> {
+        let mut saw_activity = self.debouncer.settle(Instant::now());
         let mut errors = Vec::new();
-        if mem::take(&mut self.must_resubscribe) || self.is_lossy {
+        if mem::take(&mut self.must_resubscribe) || self.may_lose_events {
             match subscribe(&self.resolver, &self.signals) {
-                Ok(places) => self.places = places,
+                Ok(subscription) => self.subscription = subscription,
                 Err(error) => {
                     self.must_resubscribe = true;
-                    self.activity.look_later(Instant::now());
+                    self.debouncer.scan_later(Instant::now());
                     errors.push(error);
                 }
             }
         }
-        // A bad pack file leaves the layers as they were, and loose files still worth a look.
-        errors.extend(self.resolver.refresh_quietly().err());
+        // A bad pack file leaves the layers as they were, and loose files may still have changed.
+        errors.extend(self.resolver.reload().err());
         errors.extend(self.resolver.problems());
-        let census = Census::of(&self.resolver.detached_stack());
-        // What was touched during the look may have been seen half done.
+        let versions = FileVersions::of(&self.resolver.stack());
+        // What was touched during the scan may have been seen half written.
         self.drain()?;
-        match census {
-            Ok(census) => {
-                let changes = self.census.advance(census, &self.activity);
-                self.activity.looked();
+        match versions {
+            Ok(versions) => {
+                let changes = self.versions.advance(versions, &self.debouncer);
+                self.debouncer.forget_scanned_writes();
                 if !changes.is_empty() {
-                    is_eventful = true;
+                    saw_activity = true;
                     self.report(Ok(changes));
                 }
             }
             Err(error) => errors.push(error),
         }
-        if self.is_lossy && is_eventful {
-            self.activity.look_soon(Instant::now());
+        if self.may_lose_events && saw_activity {
+            self.debouncer.scan_soon(Instant::now());
         }
-        self.complain(errors);
+        self.report_new_errors(errors);
         Ok(())
     }
 
-    fn complain(&mut self, errors: Vec<Error>) {
-        let earlier = mem::take(&mut self.complaints);
+    fn report_new_errors(&mut self, errors: Vec<Error>) {
+        let earlier = mem::take(&mut self.reported_errors);
         for error in errors {
-            if error.path().is_some_and(|path| self.activity.is_busy(path)) {
+            if error.path().is_some_and(|path| self.debouncer.is_busy(path)) {
                 continue;
             }
             let message = error.to_string();
-            if !earlier.contains(&message) && !self.complaints.contains(&message) {
+            if !earlier.contains(&message) && !self.reported_errors.contains(&message) {
                 self.report(Err(error));
             }
-            self.complaints.push(message);
+            self.reported_errors.push(message);
         }
     }
 
@@ -151,9 +151,9 @@ impl Worker {
     fn receive(&mut self, signal: Signal) -> Result<(), Stopped> {
         match signal {
             Signal::Stop => return Err(Stopped),
-            Signal::Refreshed => self.activity.look_soon(Instant::now()),
+            Signal::Refreshed => self.debouncer.scan_soon(Instant::now()),
             Signal::Event(Ok(event)) => self.note(&event),
-            Signal::Event(Err(cause)) => self.report(Err(places::describe(cause))),
+            Signal::Event(Err(cause)) => self.report(Err(subscription::watch_error(cause))),
         }
         Ok(())
     }
@@ -162,34 +162,35 @@ impl Worker {
         let now = Instant::now();
         if event.need_rescan() {
             self.must_resubscribe = true;
-            self.activity.look_soon(now);
+            self.debouncer.scan_soon(now);
         }
-        let is_arrival =
+        let is_added =
             matches!(event.kind, EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_)));
-        let is_move = is_arrival || event.kind.is_remove();
-        for bearing in event.paths.iter().flat_map(|path| self.places.bearings(path)) {
-            match bearing {
-                Bearing::Inside(path) => {
+        let is_added_or_removed = is_added || event.kind.is_remove();
+        for relation in event.paths.iter().flat_map(|path| self.subscription.relations(path)) {
+            match relation {
+                Relation::Inside(path) => {
                     // `notify` watches a new folder in its own time, and a new link never.
-                    self.must_resubscribe |= is_arrival && (path.is_dir() || path.is_symlink());
-                    self.must_resubscribe |= is_move && self.places.had_links_at(&path);
-                    self.activity.note(path, event.kind, now);
+                    self.must_resubscribe |= is_added && (path.is_dir() || path.is_symlink());
+                    self.must_resubscribe |=
+                        is_added_or_removed && self.subscription.had_links_at(&path);
+                    self.debouncer.note(path, event.kind, now);
                 }
-                Bearing::Around(path) if is_move || path.is_file() => {
-                    self.must_resubscribe |= is_move;
-                    self.activity.note(path, event.kind, now);
+                Relation::AtOrAbove(path) if is_added_or_removed || path.is_file() => {
+                    self.must_resubscribe |= is_added_or_removed;
+                    self.debouncer.note(path, event.kind, now);
                 }
                 // Windows reports a folder as modified whenever something in it is.
-                Bearing::Around(_) => self.activity.look_soon(now),
+                Relation::AtOrAbove(_) => self.debouncer.scan_soon(now),
             }
         }
     }
 }
 
-fn subscribe(resolver: &Resolver, signals: &Sender<Signal>) -> Result<Places> {
+fn subscribe(resolver: &Resolver, signals: &Sender<Signal>) -> Result<Subscription> {
     let signals = signals.clone();
-    Places::subscribe(resolver.inputs(), move |event: notify::Result<Event>| {
-        // Reading is reported too, and each look would otherwise cause another.
+    Subscription::new(resolver.inputs(), move |event: notify::Result<Event>| {
+        // Reading is reported too, and each scan would otherwise cause another.
         let is_read = |event: &Event| {
             event.kind.is_access()
                 && event.kind != EventKind::Access(AccessKind::Close(AccessMode::Write))
@@ -210,19 +211,19 @@ mod tests {
     use super::*;
 
     #[test]
-    fn clutter_that_is_saved_again_and_again_calls_for_no_look() {
+    fn clutter_that_is_saved_again_and_again_causes_no_scan() {
         let tree = Tree::new(&[("mods/", "")]);
         let resolver = Resolver::builder().dir(tree.join("mods")).build().unwrap();
         let ((signals, inbox), (outbox, _reports)) = (mpsc::channel(), mpsc::channel());
         let mut worker = Worker::new(resolver, signals, inbox, outbox).unwrap();
-        worker.activity = Activity::default();
+        worker.debouncer = Debouncer::default();
         let root = tree.join("mods").canonicalize().unwrap();
-        let mut looks_after = |name: &str| {
+        let mut scans_after = |name: &str| {
             worker.note(&Event::new(EventKind::Any).add_path(root.join(name)));
-            worker.activity.due().is_some()
+            worker.debouncer.due().is_some()
         };
-        assert!(!looks_after(".wall.tga.swp") && !looks_after("wall.tga~"));
-        assert!(!looks_after(".git/index") && looks_after("wall.tga"));
+        assert!(!scans_after(".wall.tga.swp") && !scans_after("wall.tga~"));
+        assert!(!scans_after(".git/index") && scans_after("wall.tga"));
     }
 
     #[test]
@@ -231,24 +232,24 @@ mod tests {
         let resolver = Resolver::builder().dir(tree.join("mods")).build().unwrap();
         let ((signals, inbox), (outbox, reports)) = (mpsc::channel(), mpsc::channel());
         let mut worker = Worker::new(resolver, signals, inbox, outbox).unwrap();
-        worker.is_lossy = true;
-        let look_if_due = |worker: &mut Worker| {
-            worker.activity.due().is_some()
-                && worker.await_calm().and_then(|()| worker.look()).is_ok()
+        worker.may_lose_events = true;
+        let scan_if_due = |worker: &mut Worker| {
+            worker.debouncer.due().is_some()
+                && worker.wait_until_due().and_then(|()| worker.scan()).is_ok()
         };
 
         for name in ["first", "second"] {
-            worker.places = Places::subscribe(Vec::new(), |_| {}).unwrap();
+            worker.subscription = Subscription::new(Vec::new(), |_| {}).unwrap();
             // The old subscription ends on a thread of its own, and drops its sender then.
             let (signals, inbox) = mpsc::channel();
             worker.signals = signals;
             mem::replace(&mut worker.inbox, inbox).iter().for_each(drop);
 
             tree.write(&format!("mods/{name}"), "");
-            assert!(look_if_due(&mut worker), "nothing looked for {name}");
+            assert!(scan_if_due(&mut worker), "no scan was due for {name}");
             assert_eq!(reports.try_recv().unwrap().unwrap()[0].name(), name);
         }
-        assert!((0..10).any(|_| !look_if_due(&mut worker)), "the looks never end");
+        assert!((0..10).any(|_| !scan_if_due(&mut worker)), "the scans never end");
 
         tree.write("mods/third", "");
         assert!(worker.inbox.recv_timeout(Duration::from_secs(20)).is_ok());

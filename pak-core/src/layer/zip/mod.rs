@@ -13,7 +13,7 @@ use pak_base::error::{Error, ErrorKind, Result};
 use rawzip::ZipArchive;
 
 use self::directory::{Directory, ZipFile};
-use super::{FileRef, Nature, Node, TableLayer};
+use super::{FileRef, Node, TableLayer};
 use crate::read::{Decoded, FileRange, Storage};
 
 /// Lists and checks the entries of the zip file in `storage`, without reading any file's bytes.
@@ -21,7 +21,7 @@ pub(crate) fn open_zip(storage: Storage) -> Result<TableLayer> {
     let Directory { archive, rows, files, problems } = Directory::read(&storage)?;
     let archive = Arc::new(archive);
     let fetch = move |name: &str, at: usize| Ok(Some(Node::File(file(&archive, name, files[at]))));
-    Ok(TableLayer::listed(storage.path(), &rows, Nature::Indexed, fetch)?.with_problems(problems))
+    Ok(TableLayer::listed(storage.path(), &rows, fetch)?.with_problems(problems))
 }
 
 fn file(archive: &Arc<ZipArchive<Storage>>, name: &str, file: ZipFile) -> FileRef {

@@ -3,18 +3,19 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::settle::Activity;
-use super::{Change, ChangeKind};
-use crate::layer::{Mounted, Origin, is_about_a_stray};
-use crate::read::Version;
-use crate::resolve::{Found, Purpose, Respeller, Stack};
 use pak_base::error::Result;
 
-/// Files by comparable name, and by their number among those that differ only in case.
-pub(super) struct Census(BTreeMap<(String, usize), Seen>);
+use super::debounce::Debouncer;
+use super::{Change, ChangeKind};
+use crate::layer::{Mounted, Origin, is_about_one_item};
+use crate::read::Version;
+use crate::resolve::{Found, Purpose, Stack};
 
-struct Seen {
-    /// In the spelling of the lowest layer that has it, which is the one that the program knows.
+/// The state of every file. The key is its name, case-folded if case is ignored, and a number that
+/// tells apart files whose names fold alike.
+pub(super) struct FileVersions(BTreeMap<(String, usize), FileState>);
+
+struct FileState {
     name: String,
     origin: Origin,
     version: Version,
@@ -23,44 +24,48 @@ struct Seen {
     path: Option<PathBuf>,
 }
 
-impl Census {
+impl FileVersions {
     pub fn of(stack: &Stack) -> Result<Self> {
-        let (mut files, mut respeller) = (BTreeMap::new(), Respeller::new(stack));
-        for name in stack.files()? {
+        let mut files = BTreeMap::new();
+        for name in stack.files()?.into_iter().map(|file| file.name) {
             let found = match stack.file(&name, Purpose::Look) {
-                // It stands in front of the file, and is reported among the resolver's problems.
-                Err(error) if is_about_a_stray(&error) => None,
+                // Something like a dangling link is in the way. The resolver's problems report it.
+                Err(error) if is_about_one_item(&error) => None,
                 other => other?,
             };
-            let Some(Found { file, layer: Mounted { origin, .. } }) = found else { continue };
-            let mut key = (stack.comparable(&name).into_owned(), 0);
+            let Some(Found { file, layer: Mounted { origin, placement, .. } }) = found else {
+                continue;
+            };
+            let mut key = (placement.comparable(&name).into_owned(), 0);
             while files.contains_key(&key) {
                 key.1 += 1;
             }
-            let seen = Seen {
-                name: respeller.respell(&name)?,
+            let state = FileState {
+                name,
                 origin: origin.clone(),
                 version: file.version(),
                 is_loose: file.path().is_some(),
                 path: file.path().or(origin.path()).map(PathBuf::from),
             };
-            files.insert(key, seen);
+            files.insert(key, state);
         }
         Ok(Self(files))
     }
 
-    /// Catches up with `newer`, except for files that are still being saved.
-    pub fn advance(&mut self, newer: Self, activity: &Activity) -> Vec<Change> {
-        let is_busy = |file: &Seen| file.path.as_ref().is_some_and(|path| activity.is_busy(path));
+    /// Takes on the states of `newer` and returns what has changed. A file that is still being
+    /// saved keeps its old state, and so is reported by a later scan.
+    pub fn advance(&mut self, newer: Self, debouncer: &Debouncer) -> Vec<Change> {
+        let is_busy =
+            |file: &FileState| file.path.as_ref().is_some_and(|path| debouncer.is_busy(path));
         // Two quick saves of one size can have the same times, as file clocks are coarse.
-        let was_written = |file: &Seen| {
-            file.is_loose && file.path.as_ref().is_some_and(|path| activity.was_written(path))
+        let was_written = |file: &FileState| {
+            file.is_loose && file.path.as_ref().is_some_and(|path| debouncer.was_written(path))
         };
         let mut older = std::mem::take(&mut self.0);
         let mut changes = Vec::new();
         for (key, new) in newer.0 {
             let kept = match older.remove(&key) {
-                Some(old) if old.looks_like(&new) && !was_written(&new) => old,
+                Some(old) if old.is_same_as(&new) && !was_written(&new) => old,
                 Some(old) if is_busy(&old) || is_busy(&new) => old,
                 None if is_busy(&new) => continue,
                 old => {
@@ -78,13 +83,13 @@ impl Census {
                 changes.push(old.change(ChangeKind::Removed));
             }
         }
-        changes.sort_by(|a, b| a.name.cmp(&b.name));
+        pak_base::sort::by(&mut changes, |a, b| a.name.cmp(&b.name));
         changes
     }
 }
 
-impl Seen {
-    fn looks_like(&self, other: &Self) -> bool {
+impl FileState {
+    fn is_same_as(&self, other: &Self) -> bool {
         (&self.name, &self.origin, &self.path) == (&other.name, &other.origin, &other.path)
             && self.version.has_same_contents(&other.version)
     }

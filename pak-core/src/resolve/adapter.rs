@@ -1,12 +1,11 @@
-//! Telling beforehand that a lookup will not wait, and for how long its answer holds.
+//! What a server needs in order to cache answers, or to avoid blocking. `crate::adapter` is its manual.
 
 use std::path::PathBuf;
-use std::sync::atomic::Ordering;
 
 use pak_base::name;
 
 use super::Resolver;
-use crate::layer::{Key, Nature, Node, OriginKind};
+use crate::layer::{Key, Layer, Mounted, Node, OriginKind};
 
 impl Resolver {
     /// The paths at which a loose file would change what [`open`](Self::open) gives for `name`, for
@@ -16,21 +15,22 @@ impl Resolver {
     /// only looks at those paths, and gives the same file in memory or the same error. It is `None`
     /// if that cannot be promised: the file is on disk or comes from a [`Source`](crate::Source),
     /// or a live folder above it has removals, ignores case or is asked for a name beyond ASCII.
+    #[doc(hidden)] // Described in the adapter module.
     pub fn override_paths(&self, name: &str) -> Option<Vec<PathBuf>> {
         let (stack, mut paths) = (self.stack(), Vec::new());
         let Ok(name) = name::normalize(name) else { return Some(paths) };
         let key = Key::new(&name);
-        for position in stack.routes.worth_asking(key) {
+        for position in stack.index.worth_asking(key) {
             let layer = &stack.layers[position];
-            if layer.layer.nature() != Nature::Indexed && layer.spans(&name) {
-                paths.push(layer.sole_path(&name)?);
+            if let Some(inner) = layer.placement.inner(&name).filter(|_| may_block(layer)) {
+                paths.push(only_path(layer, &inner)?);
                 continue;
             }
             let is_in_memory =
                 matches!(layer.origin.kind(), OriginKind::Embedded | OriginKind::Memory);
             match layer.find(key).ok()? {
                 Some(Node::File(_)) if !is_in_memory => return None,
-                None if !layer.hides(&name).ok()? => {}
+                None if !layer.removes(&name).ok()? => {}
                 _ => break,
             }
         }
@@ -39,9 +39,22 @@ impl Resolver {
 
     /// A number that changes with each [`refresh`](Self::refresh). Read it before a lookup whose
     /// answer is to be kept.
+    #[doc(hidden)] // Described in the adapter module.
     pub fn generation(&self) -> u64 {
-        self.0.generation.load(Ordering::Acquire) as u64
+        self.refresh_count() as u64
     }
+}
+
+/// Whether a lookup in `layer` may wait for the disk or for the user's code. In an archive it does
+/// not, because the table is in memory.
+fn may_block(layer: &Mounted) -> bool {
+    matches!(layer.origin.kind(), OriginKind::Dir | OriginKind::SourceDir | OriginKind::Custom)
+}
+
+/// A path whose absence is enough to show that `layer` neither has nor removes the name `inner`.
+fn only_path(layer: &Mounted, inner: &str) -> Option<PathBuf> {
+    let Layer::Folder(folder) = &*layer.layer else { return None };
+    folder.only_path(inner).filter(|_| !layer.has_removals() && !layer.placement.ignore_case)
 }
 
 #[cfg(test)]
@@ -51,7 +64,7 @@ mod tests {
     use crate::{Mount, Packer, Resolver};
 
     #[test]
-    fn a_promise_names_each_live_folder_above_a_file_in_memory() {
+    fn override_paths_names_each_live_folder_above_a_file_in_memory() {
         let tree = Tree::new(&[("source/packed", ""), ("low/", ""), ("high/inner/", "")]);
         Packer::new(tree.join("source")).write_to(tree.join("a.pak")).unwrap();
         let layers = Resolver::builder()

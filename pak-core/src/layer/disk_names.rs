@@ -1,4 +1,4 @@
-//! Finding a segment on disk by our rules of spelling, whatever the file system's are.
+//! Finding an item in a folder on disk by our rules for names, whatever the file system's are.
 //!
 //! Some file systems ignore case and others do not; some tell Unicode forms apart and others do
 //! not. Left to them, a program would find an asset on one machine and miss it on the next.
@@ -22,23 +22,25 @@ pub(super) struct DiskEntry {
     pub metadata: Metadata,
 }
 
-/// Remembers the folders that it had to list, for as long as they do not change. Otherwise each
-/// miss in a large folder would list all of it.
+/// Finds items by name. It keeps the listing of each folder that it had to list until that folder
+/// changes, or each miss in a large folder would list all of it again.
 #[derive(Default)]
-pub(super) struct Speller(Mutex<HashMap<PathBuf, Arc<FolderIndex>>>);
+pub(super) struct DiskNames(Mutex<HashMap<PathBuf, Arc<Listing>>>);
 
-struct FolderIndex {
+struct Listing {
+    /// The folder's own metadata, from just before it was listed.
     folder: Stat,
+    /// The names of its items. Those that differ only in case share an entry, in bytewise order.
     by_folded_name: HashMap<String, Vec<String>>,
 }
 
-impl Speller {
+impl DiskNames {
     /// The item in `folder` that is spelled `segment`, in this case and in any Unicode form.
     pub fn exactly(&self, folder: &Path, segment: &str) -> Result<Option<DiskEntry>> {
-        // What cannot be a path on this system is not on its disks.
+        // A name that cannot be a path on this system, such as `a:b` on Windows, is not on disk.
         let Ok(path) = name::to_path(folder, segment) else { return Ok(None) };
         match fs::symlink_metadata(&path) {
-            Ok(metadata) if is_surely_spelled(&path, segment, &metadata) => {
+            Ok(metadata) if has_exact_spelling(&path, segment, &metadata) => {
                 return Ok(Some(DiskEntry { base: segment.into(), path, metadata }));
             }
             Err(cause) if sys::is_absent(&cause) && segment.is_ascii() => return Ok(None),
@@ -47,18 +49,18 @@ impl Speller {
             }
             _ => {}
         }
-        let mut alike = self.in_any_case(folder, segment)?.into_iter();
-        Ok(alike.find(|entry| name::nfc(&entry.base.to_string_lossy()) == segment))
+        let mut similar = self.in_any_case(folder, segment)?.into_iter();
+        Ok(similar.find(|entry| name::nfc(&entry.base.to_string_lossy()) == segment))
     }
 
     /// The items in `folder` that are spelled `segment` in any case.
     pub fn in_any_case(&self, folder: &Path, segment: &str) -> Result<Vec<DiskEntry>> {
-        let scan = match self.scan(folder, segment) {
+        let listing = match self.listing(folder, segment) {
             Err(cause) if sys::is_absent(&cause) => return Ok(Vec::new()),
             other => other.context("read", folder)?,
         };
         let mut found = Vec::new();
-        for base in scan.by_folded_name.get(&name::fold_case(segment)).into_iter().flatten() {
+        for base in listing.by_folded_name.get(&name::fold_case(segment)).into_iter().flatten() {
             let path = folder.join(base);
             match fs::symlink_metadata(&path) {
                 Ok(metadata) => found.push(DiskEntry { base: base.into(), path, metadata }),
@@ -69,41 +71,43 @@ impl Speller {
         Ok(found)
     }
 
-    /// A listing of `folder` that is right about `segment`.
-    fn scan(&self, folder: &Path, segment: &str) -> io::Result<Arc<FolderIndex>> {
+    /// A listing of `folder` that is up to date at least for `segment`.
+    fn listing(&self, folder: &Path, segment: &str) -> io::Result<Arc<Listing>> {
         let (now, stat) = (SystemTime::now(), Stat::new(&fs::metadata(folder)?));
-        let known = sys::lock(&self.0).get(folder).filter(|scan| scan.folder == stat).cloned();
-        // FAT does not date a folder when it changes, but it does find a name in any case.
-        let is_right = |scan: &Arc<FolderIndex>| {
-            scan.by_folded_name.contains_key(&name::fold_case(segment))
+        let cached = sys::lock(&self.0).get(folder).filter(|it| it.folder == stat).cloned();
+        // On FAT a folder's date does not change with its items, so the cache may lack a new one.
+        // FAT ignores case, though, so asking it for the path shows whether that has happened.
+        let is_current = |listing: &Arc<Listing>| {
+            listing.by_folded_name.contains_key(&name::fold_case(segment))
                 || !name::to_path(folder, segment).is_ok_and(|path| path.exists())
         };
-        if let Some(scan) = known.filter(is_right) {
-            return Ok(scan);
+        if let Some(listing) = cached.filter(is_current) {
+            return Ok(listing);
         }
 
-        let mut by_folded_name = HashMap::<_, Vec<_>>::new();
+        let mut by_folded_name = HashMap::<_, Vec<String>>::new();
         for entry in fs::read_dir(folder)? {
             if let Ok(base) = entry?.file_name().into_string() {
-                by_folded_name.entry(name::fold_case(&base)).or_default().push(base);
+                let similar = by_folded_name.entry(name::fold_case(&base)).or_default();
+                similar.insert(similar.partition_point(|other| *other < base), base);
             }
         }
-        let scan = Arc::new(FolderIndex { folder: stat, by_folded_name });
+        let listing = Arc::new(Listing { folder: stat, by_folded_name });
         if stat.is_settled(now) {
-            sys::lock(&self.0).insert(folder.to_owned(), Arc::clone(&scan));
+            sys::lock(&self.0).insert(folder.to_owned(), Arc::clone(&listing));
         }
-        Ok(scan)
+        Ok(listing)
     }
 }
 
-/// Whether the item found at `path` is spelled `segment`, as far as can be told without listing
-/// its folder, which is slow when that is large.
-fn is_surely_spelled(path: &Path, segment: &str, metadata: &Metadata) -> bool {
+/// Whether the item that the system found at `path` is certainly spelled `segment` on disk. This
+/// avoids listing the folder, which is slow for a large one. After `false`, the caller lists it.
+fn has_exact_spelling(path: &Path, segment: &str, metadata: &Metadata) -> bool {
     if cfg!(any(windows, target_vendor = "apple")) {
-        // These report a path as the disk spells it.
+        // On these systems, `canonicalize` gives the spelling that is on disk.
         !metadata.is_symlink() && path.canonicalize().is_ok_and(|real| real.ends_with(segment))
     } else {
-        // If another case finds nothing, this folder minds case.
+        // If the name in another case finds nothing, the folder is case-sensitive.
         let upper = segment.to_ascii_uppercase();
         let other = if upper == segment { segment.to_ascii_lowercase() } else { upper };
         if other == segment {
@@ -123,22 +127,20 @@ mod tests {
 
     #[test]
     fn any_number_of_misses_list_a_folder_once_and_a_new_file_is_seen() {
-        let (tree, speller) = (Tree::new(&[("é", "")]), Speller::default());
-        let scan = || speller.scan(tree.path(), "壁").unwrap();
-        while !scan().folder.is_settled(SystemTime::now()) {
+        let (tree, names) = (Tree::new(&[("é", "")]), DiskNames::default());
+        let listing = || names.listing(tree.path(), "壁").unwrap();
+        while !listing().folder.is_settled(SystemTime::now()) {
             std::thread::sleep(Duration::from_millis(20));
         }
-        let first = scan();
+        let first = listing();
         for misses in [40, 400] {
             for number in 0..misses {
-                assert!(speller.exactly(tree.path(), &format!("é{number}")).unwrap().is_none());
-                assert!(
-                    speller.in_any_case(tree.path(), &format!("e{number}")).unwrap().is_empty()
-                );
+                assert!(names.exactly(tree.path(), &format!("é{number}")).unwrap().is_none());
+                assert!(names.in_any_case(tree.path(), &format!("e{number}")).unwrap().is_empty());
             }
-            assert!(Arc::ptr_eq(&first, &scan()));
+            assert!(Arc::ptr_eq(&first, &listing()));
         }
         tree.write("NEW", "");
-        assert_eq!(speller.in_any_case(tree.path(), "new").unwrap()[0].base, "NEW");
+        assert_eq!(names.in_any_case(tree.path(), "new").unwrap()[0].base, "NEW");
     }
 }

@@ -6,32 +6,32 @@ use std::{io, iter};
 
 use notify::RecursiveMode::{NonRecursive, Recursive};
 use notify::{Config, EventHandler, RecommendedWatcher, Watcher};
-use walkdir::WalkDir;
-
-use crate::mount::{Watched, is_pak_name};
 use pak_base::error::{Error, ErrorKind, Result, quoted_path};
 use pak_base::walk::Tree;
 use pak_base::{name, sys};
+use walkdir::WalkDir;
 
-/// A subscription to the inputs as they are now. Once one is made, moved or deleted, it takes a
-/// new subscription.
-pub(super) struct Places {
+use crate::mount::{Input, is_pak_name};
+
+/// A subscription to the inputs as they are now. After an input is created, moved or deleted, a
+/// new subscription is needed.
+pub(super) struct Subscription {
     /// Each input and its path with links followed, which is what some systems report.
-    inputs: Vec<(Watched, PathBuf)>,
-    /// The links to folders inside the inputs, spelled as their layers would.
+    inputs: Vec<(Input, PathBuf)>,
+    /// The links to folders inside the inputs, under the inputs' own paths.
     links: Vec<PathBuf>,
-    _subscription: RecommendedWatcher,
+    _watcher: RecommendedWatcher,
 }
 
 /// What an event at some path has to do with an input.
-pub(super) enum Bearing {
-    /// It is at this path inside it, spelled as its layer would.
+pub(super) enum Relation {
+    /// The event is inside the input. This is its path, under the input's own path.
     Inside(PathBuf),
-    /// It is at the input itself, whose path this is, or at a folder above.
-    Around(PathBuf),
+    /// The event is at the input itself, or at a folder above it. This is the input's path.
+    AtOrAbove(PathBuf),
 }
 
-impl Watched {
+impl Input {
     fn path(&self) -> &Path {
         match self {
             Self::Folder(tree) => &tree.root,
@@ -40,7 +40,7 @@ impl Watched {
     }
 
     /// Whether something at the relative path `inside` could make a difference. An editor's swap
-    /// file cannot, and a look after each write to it would walk every folder.
+    /// file cannot, and a scan after each write to it would walk every folder.
     fn depends_on(&self, inside: &Path) -> bool {
         let Self::Folder(Tree { root, filter, .. }) = self else {
             return inside.components().count() == 1 && is_pak_name(inside);
@@ -51,8 +51,8 @@ impl Watched {
             let base = name::nfc(&text);
             (name, path) = (name::join(&name, &base), path.join(segment));
             // What has been deleted may have been a folder or a file.
-            let judge = |folder| filter.apply(verdict, &name, &base, folder);
-            let Some(next) = judge(Some(&path)).or_else(|| judge(None)) else { return false };
+            let apply = |folder| filter.apply(verdict, &name, &base, folder);
+            let Some(next) = apply(Some(&path)).or_else(|| apply(None)) else { return false };
             verdict = next;
         }
         true
@@ -69,11 +69,11 @@ impl Watched {
     }
 }
 
-impl Places {
-    pub fn subscribe(inputs: Vec<Watched>, handler: impl EventHandler) -> Result<Self> {
-        let links = inputs.iter().flat_map(Watched::links_to_folders).collect();
-        let mut subscription =
-            RecommendedWatcher::new(handler, Config::default()).map_err(describe)?;
+impl Subscription {
+    pub fn new(inputs: Vec<Input>, handler: impl EventHandler) -> Result<Self> {
+        let links = inputs.iter().flat_map(Input::links_to_folders).collect();
+        let mut watcher =
+            RecommendedWatcher::new(handler, Config::default()).map_err(watch_error)?;
         let inputs: Vec<_> = inputs
             .into_iter()
             .map(|input| {
@@ -82,23 +82,23 @@ impl Places {
             })
             .collect();
 
-        for (folder, need) in needs(&inputs) {
-            let outcome = match need {
-                Need::Tree => watch_tree(&mut subscription, &folder),
-                Need::Above | Need::Folder => subscription.watch(&folder, NonRecursive),
+        for (folder, depth) in folders_to_watch(&inputs) {
+            let outcome = match depth {
+                Depth::Tree => watch_tree(&mut watcher, &folder),
+                Depth::Parent | Depth::Folder => watcher.watch(&folder, NonRecursive),
             };
             match outcome {
-                Err(cause) if need != Need::Above && folder.is_dir() => {
-                    return Err(describe(cause));
+                Err(cause) if depth != Depth::Parent && folder.is_dir() => {
+                    return Err(watch_error(cause));
                 }
                 Err(cause) if matches!(cause.kind, notify::ErrorKind::MaxFilesWatch) => {
-                    return Err(describe(cause));
+                    return Err(watch_error(cause));
                 }
                 // It is not there yet, or is a folder above that this user may not list.
                 _ => {}
             }
         }
-        Ok(Self { inputs, links, _subscription: subscription })
+        Ok(Self { inputs, links, _watcher: watcher })
     }
 
     /// Whether a link to a folder was at or below `path`. It shares one watch with its target, so
@@ -107,74 +107,82 @@ impl Places {
         self.links.iter().any(|link| link.starts_with(path))
     }
 
-    pub fn bearings(&self, event_path: &Path) -> impl Iterator<Item = Bearing> {
+    pub fn relations(&self, event_path: &Path) -> impl Iterator<Item = Relation> {
         self.inputs.iter().filter_map(move |(input, real)| {
             let path = input.path();
             let unfollowed = || Some(follow_links(path.parent()?).join(path.file_name()?));
             if let Some(inside) =
                 event_path.strip_prefix(real).ok().filter(|rest| *rest != Path::new(""))
             {
-                return input.depends_on(inside).then(|| Bearing::Inside(path.join(inside)));
+                return input.depends_on(inside).then(|| Relation::Inside(path.join(inside)));
             }
-            let is_around = real.starts_with(event_path)
+            let is_at_or_above = real.starts_with(event_path)
                 || (event_path.file_name() == path.file_name()
                     && unfollowed().as_deref() == Some(event_path));
-            is_around.then(|| Bearing::Around(path.to_owned()))
+            is_at_or_above.then(|| Relation::AtOrAbove(path.to_owned()))
         })
     }
 }
 
 /// On Linux `notify` gives up at the first folder that may not be read, such as `lost+found`, so
 /// the others are then watched one by one.
-fn watch_tree(subscription: &mut RecommendedWatcher, root: &Path) -> notify::Result<()> {
-    let is_closed = |cause: &notify::Error| matches!(&cause.kind, notify::ErrorKind::Io(it) if it.kind() == io::ErrorKind::PermissionDenied);
-    match subscription.watch(root, Recursive) {
-        Err(cause) if is_closed(&cause) => {}
+fn watch_tree(watcher: &mut RecommendedWatcher, root: &Path) -> notify::Result<()> {
+    let is_forbidden = |cause: &notify::Error| match &cause.kind {
+        notify::ErrorKind::Io(cause) => cause.kind() == io::ErrorKind::PermissionDenied,
+        _ => false,
+    };
+    match watcher.watch(root, Recursive) {
+        Err(cause) if is_forbidden(&cause) => {}
         other => return other,
     }
     let items = WalkDir::new(root).follow_links(true).into_iter().flatten();
     for folder in items.filter(|item| item.file_type().is_dir()) {
-        match subscription.watch(folder.path(), NonRecursive) {
-            Err(cause) if folder.depth() > 0 && (is_closed(&cause) || !folder.path().exists()) => {}
+        match watcher.watch(folder.path(), NonRecursive) {
+            Err(cause)
+                if folder.depth() > 0 && (is_forbidden(&cause) || !folder.path().exists()) => {}
             other => other?,
         }
     }
     Ok(())
 }
 
-/// Why a folder is watched. Each reason covers the ones before it.
+/// How much of a folder is watched. Each depth covers the ones before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Need {
-    Above,
+enum Depth {
+    /// Its own items, if that is allowed, to see an input come and go.
+    Parent,
+    /// Its own items.
     Folder,
+    /// Everything inside it.
     Tree,
 }
 
 /// The folders to watch, none of which lies in a watched tree. A second watch of a folder would
 /// spoil the first on Linux, and leak its handle on Windows.
-fn needs(inputs: &[(Watched, PathBuf)]) -> BTreeMap<PathBuf, Need> {
-    let mut needs = BTreeMap::new();
-    let mut add = |folder, need: Need| {
-        let strongest = needs.entry(folder).or_insert(need);
-        *strongest = need.max(*strongest);
+fn folders_to_watch(inputs: &[(Input, PathBuf)]) -> BTreeMap<PathBuf, Depth> {
+    let mut folders = BTreeMap::new();
+    let mut add = |folder, depth: Depth| {
+        let deepest = folders.entry(folder).or_insert(depth);
+        *deepest = depth.max(*deepest);
     };
     for (input, real) in inputs {
         // The nearest folder above sees an input come and go, which the input itself cannot.
         for path in [input.path(), real] {
             if let Some(above) = path.ancestors().skip(1).find(|folder| folder.is_dir()) {
-                add(follow_links(above), Need::Above);
+                add(follow_links(above), Depth::Parent);
             }
         }
         match input {
-            Watched::Folder(_) => add(real.clone(), Need::Tree),
-            Watched::PaksIn(_) => add(real.clone(), Need::Folder),
-            Watched::File(_) | Watched::FileOrFolder(_) => {}
+            Input::Folder(_) => add(real.clone(), Depth::Tree),
+            Input::PaksIn(_) => add(real.clone(), Depth::Folder),
+            Input::File(_) | Input::FileOrFolder(_) => {}
         }
     }
-    let all = needs.clone();
-    needs
-        .retain(|folder, _| !folder.ancestors().skip(1).any(|up| all.get(up) == Some(&Need::Tree)));
-    needs
+    let all = folders.clone();
+    folders.retain(|folder, _| {
+        !folder.ancestors().skip(1).any(|up| all.get(up) == Some(&Depth::Tree))
+    });
+    folders
 }
 
 /// `path` with links followed as far as it exists, even those that lead to nothing yet.
@@ -189,7 +197,7 @@ fn follow_links(path: &Path) -> PathBuf {
     iter::successors(Some(path.to_owned()), step).take(sys::MAX_LINKS).last().unwrap_or_default()
 }
 
-pub(super) fn describe(mut cause: notify::Error) -> Error {
+pub(super) fn watch_error(mut cause: notify::Error) -> Error {
     let path = std::mem::take(&mut cause.paths).pop();
     let what = path.as_deref().map_or("files".to_owned(), quoted_path);
     let fix = match cause.kind {

@@ -10,23 +10,25 @@ use notify::event::{CreateKind, ModifyKind};
 
 /// How long a path must be left alone.
 const QUIET: Duration = Duration::from_millis(100);
-/// The same for a file that is still open, which only Linux tells.
+/// The same for a file that is still open, which only Linux reports.
 const QUIET_WHILE_OPEN: Duration =
     if cfg!(target_os = "linux") { Duration::from_secs(2) } else { QUIET };
-/// How long a settled path waits for others, so that a burst of saves is looked at once.
-const PATIENCE: Duration = Duration::from_millis(200);
+/// How long a settled path waits for others, so that one scan covers a burst of saves.
+const BATCH_WINDOW: Duration = Duration::from_millis(200);
 /// How long until a failure is tried again. It is long, as each try walks every folder.
 const RETRY: Duration = Duration::from_secs(5);
 
+/// The paths that have had events lately. A path is *busy* until it has been quiet for long enough,
+/// and has then *settled*.
 #[derive(Default)]
-pub(super) struct Activity {
+pub(super) struct Debouncer {
     /// When each busy path will have settled.
     busy: HashMap<PathBuf, Instant>,
-    /// The paths whose bytes were written since they were last looked at.
+    /// The paths whose bytes were written since the last scan.
     written: HashSet<PathBuf>,
 }
 
-impl Activity {
+impl Debouncer {
     pub fn note(&mut self, path: PathBuf, event: EventKind, now: Instant) {
         // Windows does not say what was modified. It reports folders too, which is harmless, as
         // only a file's own path is looked up.
@@ -43,22 +45,22 @@ impl Activity {
         };
     }
 
-    /// Asks for a look, without holding back any file.
-    pub fn look_soon(&mut self, now: Instant) {
-        // No absolute path lies in the empty one.
+    /// Asks for a scan, without holding back any file.
+    pub fn scan_soon(&mut self, now: Instant) {
+        // The empty path stands for no file, because no absolute path is inside it.
         self.busy.insert(PathBuf::new(), now + QUIET);
     }
 
-    /// Asks for a look in a while, to try again what has failed.
-    pub fn look_later(&mut self, now: Instant) {
+    /// Asks for a scan in a while, to try again what has failed.
+    pub fn scan_later(&mut self, now: Instant) {
         self.busy.entry(PathBuf::new()).or_insert(now + RETRY);
     }
 
-    /// When to look at the disk next, if nothing more happens.
+    /// When to scan next, if nothing more happens.
     pub fn due(&self) -> Option<Instant> {
         let first = *self.busy.values().min()?;
         let last = *self.busy.values().max()?;
-        Some(last.min(first + PATIENCE))
+        Some(last.min(first + BATCH_WINDOW))
     }
 
     /// Lets go of the paths that have settled by `now`, and says whether there were any.
@@ -68,8 +70,8 @@ impl Activity {
         any
     }
 
-    /// Forgets the writes that have been looked at.
-    pub fn looked(&mut self) {
+    /// Forgets the writes that a scan has dealt with.
+    pub fn forget_scanned_writes(&mut self) {
         self.written.retain(|path| path.ancestors().any(|path| self.busy.contains_key(path)));
     }
 
@@ -89,35 +91,35 @@ mod tests {
 
     #[test]
     fn a_retry_comes_by_itself_and_holds_up_no_save() {
-        let (start, mut activity) = (Instant::now(), Activity::default());
-        activity.look_later(start);
-        activity.note("/wall".into(), EventKind::Any, start);
-        assert_eq!(activity.due(), Some(start + QUIET + PATIENCE));
-        activity.settle(start + QUIET + PATIENCE);
-        assert!(!activity.is_busy(Path::new("/wall")));
-        assert_eq!(activity.due(), Some(start + RETRY));
+        let (start, mut debouncer) = (Instant::now(), Debouncer::default());
+        debouncer.scan_later(start);
+        debouncer.note("/wall".into(), EventKind::Any, start);
+        assert_eq!(debouncer.due(), Some(start + QUIET + BATCH_WINDOW));
+        debouncer.settle(start + QUIET + BATCH_WINDOW);
+        assert!(!debouncer.is_busy(Path::new("/wall")));
+        assert_eq!(debouncer.due(), Some(start + RETRY));
     }
 
     #[test]
     fn a_vague_modification_is_a_write_of_that_path_alone() {
-        let mut activity = Activity::default();
+        let mut debouncer = Debouncer::default();
         for path in ["maps", "maps/saved"] {
-            activity.note(path.into(), EventKind::Modify(ModifyKind::Any), Instant::now());
+            debouncer.note(path.into(), EventKind::Modify(ModifyKind::Any), Instant::now());
         }
-        assert!(activity.was_written(Path::new("maps/saved")));
-        assert!(!activity.was_written(Path::new("maps/untouched")));
+        assert!(debouncer.was_written(Path::new("maps/saved")));
+        assert!(!debouncer.was_written(Path::new("maps/untouched")));
     }
 
     #[test]
     fn a_path_that_never_rests_holds_up_no_other() {
-        let (start, mut activity) = (Instant::now(), Activity::default());
-        activity.note("wall".into(), EventKind::Any, start);
-        assert_eq!(activity.due(), Some(start + QUIET));
+        let (start, mut debouncer) = (Instant::now(), Debouncer::default());
+        debouncer.note("wall".into(), EventKind::Any, start);
+        assert_eq!(debouncer.due(), Some(start + QUIET));
 
-        activity.note("log".into(), EventKind::Any, start + 10 * QUIET);
-        assert_eq!(activity.due(), Some(start + QUIET + PATIENCE));
-        activity.settle(start + QUIET + PATIENCE);
-        assert!(!activity.is_busy(Path::new("wall")));
-        assert!(activity.is_busy(Path::new("log/today")));
+        debouncer.note("log".into(), EventKind::Any, start + 10 * QUIET);
+        assert_eq!(debouncer.due(), Some(start + QUIET + BATCH_WINDOW));
+        debouncer.settle(start + QUIET + BATCH_WINDOW);
+        assert!(!debouncer.is_busy(Path::new("wall")));
+        assert!(debouncer.is_busy(Path::new("log/today")));
     }
 }

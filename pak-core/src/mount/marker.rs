@@ -1,0 +1,82 @@
+//! Finding where a mod's files start, by a file that every mod must have at its top.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
+use pak_base::error::{Error, ErrorKind, Result, quoted};
+use pak_base::name;
+
+use super::Mount;
+use super::memory::file_name;
+use crate::layer::{Key, Mounted, Node, Placement, RowKind};
+
+/// How many folders may wrap a mod.
+const MAX_DEPTH: usize = 4;
+
+/// Gives the inner folder in which a layer's files start, or else adds a problem that says why
+/// there is none. It is a closure so that only a program that calls `marker` links the search.
+pub(super) type FindTop = dyn Fn(&Mounted, &mut Vec<Error>) -> Result<Option<String>> + Send + Sync;
+
+impl Mount {
+    /// Takes the top of each mod to be the folder that holds a file called `name`, such as
+    /// `mod.toml`. A mod then works however many folders it was wrapped in, up to four, and
+    /// whatever it has been renamed to.
+    ///
+    /// The shallowest such file counts. A mod that has none, or two at the same depth, is left out
+    /// and is among the [problems](crate::Resolver::problems). The search is made when the resolver
+    /// is built, and on each refresh.
+    ///
+    /// It works on every kind of mount but [`embedded`](Self::embedded), where it is an error.
+    pub fn marker(mut self, name: &str) -> Self {
+        let marker = match file_name(name) {
+            Ok(marker) => marker,
+            Err(error) => return self.rejected(error),
+        };
+        let find_top: Box<FindTop> =
+            Box::new(move |layer, problems| find_top(layer, &marker, problems));
+        self.options.marker = Some(Arc::new(AssertUnwindSafe(find_top)));
+        self
+    }
+}
+
+fn find_top(layer: &Mounted, marker: &str, problems: &mut Vec<Error>) -> Result<Option<String>> {
+    let placement = Placement { ignore_case: layer.placement.ignore_case, ..Placement::default() };
+    let whole = Mounted::new(Arc::clone(&layer.layer), layer.origin.clone(), placement);
+    let (kind, why) = match &shallowest_holders(&whole, marker)?[..] {
+        [only] => return Ok(Some(only.clone())),
+        [] => {
+            let why = format!(
+                "it has no {} at its top or up to {MAX_DEPTH} folders down",
+                quoted(marker)
+            );
+            (ErrorKind::NotFound, why)
+        }
+        [first, second, ..] => {
+            let [first, second] = [first, second].map(|top| quoted(&name::join(top, marker)));
+            let why = format!("it has both {first} and {second}; install each mod on its own");
+            (ErrorKind::Ambiguous, why)
+        }
+    };
+    problems.push(layer.origin.error(kind, &format!("was left out, because {why}")));
+    Ok(None)
+}
+
+/// The folders that hold `marker`, at the least depth at which any does.
+fn shallowest_holders(layer: &Mounted, marker: &str) -> Result<Vec<String>> {
+    let (mut level, mut holders) = (vec![String::new()], Vec::new());
+    for depth in 0..=MAX_DEPTH {
+        for folder in &level {
+            if let Some(Node::File(_)) = layer.find(Key::new(&name::join(folder, marker)))? {
+                holders.push(folder.clone());
+            }
+        }
+        if !holders.is_empty() || depth == MAX_DEPTH {
+            break;
+        }
+        for folder in std::mem::take(&mut level) {
+            let rows = layer.layer.children(&folder)?.into_iter();
+            level.extend(rows.filter(|row| row.kind == RowKind::Folder).map(|row| row.name));
+        }
+    }
+    Ok(holders)
+}

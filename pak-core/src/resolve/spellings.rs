@@ -1,0 +1,76 @@
+//! One spelling for each name, where case is ignored.
+//!
+//! If the game has `maps/town.txt` and a mod has `MAPS/Town.txt`, every listing says
+//! `maps/town.txt`. The lowest layer decides, because the program and the game's files use that
+//! layer's spelling, and because it does not change as mods come and go.
+
+use std::collections::HashMap;
+
+use pak_base::error::Result;
+use pak_base::name;
+
+use super::Stack;
+
+/// How the layers spell some files and folders, by case-folded name.
+#[derive(Default)]
+pub(super) struct Spellings(HashMap<String, Spelling>);
+
+struct Spelling {
+    /// The name in the lowest layer that has it, and the position of that layer.
+    name: String,
+    position: usize,
+    /// Whether one layer spells it in two ways. Those are then two items, and each keeps its name.
+    has_twin: bool,
+}
+
+impl Spellings {
+    /// Notes that the layer at `position` has `name`. Higher layers must be noted first.
+    pub fn note(&mut self, name: &str, position: usize) {
+        let first = || Spelling { name: name.to_owned(), position, has_twin: false };
+        let known = self.0.entry(name::fold_case(name)).or_insert_with(first);
+        known.has_twin |= position == known.position && name != known.name;
+        if position > known.position {
+            (known.name, known.position) = (name.to_owned(), position);
+        }
+    }
+
+    /// `name` with each segment spelled as in the lowest layer that has it.
+    pub fn apply(&self, name: String) -> String {
+        let spelling = |name: &str| self.0.get(&name::fold_case(name));
+        if self.0.is_empty() || spelling(&name).is_some_and(|it| it.has_twin) {
+            return name;
+        }
+        let mut respelled = String::new();
+        for prefix in name::folders_above(&name).chain([name.as_str()]) {
+            let lowest = spelling(prefix).filter(|it| !it.has_twin).map_or(prefix, |it| &it.name);
+            respelled = name::join(&respelled, name::base(lowest));
+        }
+        respelled
+    }
+}
+
+impl Stack {
+    /// `name` as listings spell it.
+    pub fn respell(&self, name: &str) -> Result<String> {
+        Ok(self.spellings_along(name)?.apply(name.to_owned()))
+    }
+
+    /// The spellings of `name` and of the folders that hold it.
+    pub(super) fn spellings_along(&self, name: &str) -> Result<Spellings> {
+        let mut spellings = Spellings::default();
+        if !self.ignore_case {
+            return Ok(spellings);
+        }
+        for prefix in name::folders_above(name).chain([name]) {
+            for (position, layer) in self.layers.iter().enumerate() {
+                for spelling in layer.spellings(prefix)? {
+                    spellings.note(&spelling, position);
+                }
+                if layer.removes(prefix)? {
+                    break;
+                }
+            }
+        }
+        Ok(spellings)
+    }
+}
