@@ -13,7 +13,7 @@ fn public_types_keep_their_auto_traits() {
     movable::<(Editor<'_>, Extractor<'_>, Packer<'_>)>();
     shareable::<(Watcher, ResourceManager, ResourceFile)>();
     plain::<(EmbeddedPak, Pak<'_>, PakFile, Descriptor<'_>, Entry<'_>, Files<'_>)>(None);
-    plain::<(Child<'_>, Children<'_>, Progress<'_>, Change, Clash, DirEntry)>(None);
+    plain::<(Child<'_>, Children<'_>, Progress<'_>, Change, Clash, Conflict, DirEntry)>(None);
     plain::<(Resolver, ResolverBuilder, Asset, AssetReader, Metadata, Origin)>(None);
     plain::<(Mount, Pattern, Version)>(None);
     plain::<(Error, FormatError, PatternError)>(None);

@@ -1,6 +1,6 @@
 use std::time::{Duration, Instant};
 
-use bstpak::{ErrorKind, OriginKind, Resolver, Watcher};
+use bstpak::{ErrorKind, Mount, OriginKind, Resolver, Watcher};
 
 use crate::Game;
 
@@ -131,6 +131,29 @@ fn an_override_in_another_case_is_a_change_when_case_is_ignored() {
     let mut watched = Watched::new(Game::new(&["x"]), |game| game.builder().ignore_case(true));
     watched.game.home.write("mods/X", "mod");
     watched.expect(&["Changed x"]);
+    assert_eq!(watched.assets.glob("x").unwrap(), ["x"]);
+}
+
+#[test]
+fn optional_mounts_markers_and_load_orders_are_watched() {
+    let mut watched = Watched::new(Game::new(&["x"]), |game| {
+        let mods = Mount::each_in(game.home.join("mods")).marker("mod.toml");
+        Resolver::builder()
+            .paks_in(game.home.path())
+            .mount(Mount::path(game.home.join("extra/dlc.pak")).optional(true))
+            .mount(mods.arrange(|names| names.retain(|name| name != "off")))
+    });
+    watched.game.pack("extra/dlc.pak", &[("y", "")]);
+    watched.expect(&["Added y"]);
+    for name in ["off", "on"] {
+        for file in ["mod.toml", "x", name] {
+            watched.game.temp.write(&format!("unpacked/v1/{file}"), "mod");
+        }
+        watched.game.home.write("mods/", "");
+        let (from, to) = (watched.game.temp.join("unpacked"), watched.game.home.join("mods"));
+        std::fs::rename(from, to.join(name)).unwrap();
+    }
+    watched.expect(&["Added mod.toml", "Added on", "Changed x"]);
 }
 
 #[test]
@@ -245,7 +268,7 @@ fn a_folder_stays_watched_when_a_link_to_it_goes() {
 
 #[test]
 fn mods_that_are_dropped_in_are_seen_under_their_mounted_names() {
-    let each = |game: &Game| bstpak::Mount::each_in(game.home.join("mods")).at("ui").removals(true);
+    let each = |game: &Game| Mount::each_in(game.home.join("mods")).at("ui").removals(true);
     let mut watched = Watched::new(Game::new(&["ui/x", "ui/y"]), |game| {
         Resolver::builder().paks_in(game.home.path()).mount(each(game))
     });
@@ -270,7 +293,7 @@ fn a_refresh_tells_of_a_source_and_a_watcher_that_has_died_says_so() {
         }
     }
     let text = Arc::new(Mutex::new(Some("old")));
-    let mount = bstpak::Mount::source(Shared(text.clone()));
+    let mount = Mount::source(Shared(text.clone()));
     let mut watched = Watched::new(Game::new(&[]), |_| Resolver::builder().mount(mount));
     watched.expect(&[]);
     *text.lock().unwrap() = Some("new");

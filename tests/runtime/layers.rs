@@ -2,10 +2,10 @@
 
 use std::io::Read;
 
-use bstpak::{ErrorKind, OriginKind, Packer, Resolver};
+use bstpak::{ErrorKind, Mount, OriginKind, Packer, Resolver};
 use test_support::{Tree, assert_mentions};
 
-use crate::{FIXTURE, archive, failure, forge, listing, pack_in, text};
+use crate::{FIXTURE, archive, failure, forge, listing, pack_in, problems, text};
 
 #[test]
 fn groups_keep_their_order_and_later_wins_within_one() {
@@ -102,6 +102,9 @@ fn paks_in_takes_ours_in_name_order() {
     let resolver =
         Resolver::builder().paks_in(home.path()).paks_in(home.join("absent")).build().unwrap();
     assert_eq!((text(&resolver, "x"), text(&resolver, "y")), ("b".into(), "a".into()));
+    home.write("zeros.pak", [0; 4096]);
+    resolver.refresh().unwrap();
+    assert_mentions(problems(&resolver), &["empty.pak", "quake.pak", "zeros.pak"]);
 
     pack_in(&home, "c.pak", &[("x", "c")]);
     resolver.refresh().unwrap();
@@ -159,8 +162,27 @@ fn ignoring_case_lets_a_higher_inexact_name_override() {
     let resolver =
         Resolver::builder().dir(mods.path()).embedded(&FIXTURE).ignore_case(true).build().unwrap();
     assert_eq!(text(&resolver, "textures/wall.tga"), "modded");
-    assert_eq!(listing(&resolver, "textures"), ["Floor.tga", "WALL.TGA", "stone/"]);
-    assert_eq!(resolver.glob("wall.tga").unwrap(), ["Textures/WALL.TGA"]);
+    assert_eq!(resolver.read("textures/wall.tga").unwrap().name(), "Textures/WALL.TGA");
+}
+
+#[test]
+fn ignoring_case_every_listing_has_the_lowest_layers_spelling() {
+    let game = Mount::files([("maps/town.txt", ""), ("Old.txt", "")]);
+    let patch = Mount::files([(".wh.Old.txt", ""), ("old.txt", "")]).removals(true);
+    let shouting =
+        Mount::files([("MAPS/TOWN.TXT", ""), ("MAPS/New/Cave.txt", ""), ("OLD.TXT", "")]);
+    let builder = Resolver::builder().mount(game).mount(patch).mount(shouting);
+    let resolver = builder.ignore_case(true).build().unwrap();
+
+    let files = ["maps/New/Cave.txt", "maps/town.txt", "old.txt"];
+    assert_eq!(resolver.files().unwrap(), files);
+    assert_eq!(resolver.glob("*.TXT").unwrap(), files);
+    assert_eq!(listing(&resolver, ""), ["maps/", "old.txt"]);
+    assert_eq!(resolver.read_dir("Maps/NEW").unwrap()[0].name(), files[0]);
+    assert_eq!(resolver.conflicts().unwrap()[0].name(), files[1]);
+    for (bare, full) in ["cave.txt", "Town.txt", "Old.txt"].into_iter().zip(files) {
+        assert_eq!(resolver.find_bare(bare).unwrap(), full);
+    }
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod layers;
 #[cfg(unix)]
 mod links;
 mod model;
+mod mods;
 mod mounts;
 mod prefix;
 mod properties;
@@ -23,7 +24,7 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::PathBuf;
 
-use bstpak::{EmbeddedPak, ErrorKind, Packer, Pak, Resolver, include_pak};
+use bstpak::{EmbeddedPak, ErrorKind, Mount, Packer, Pak, Resolver, include_pak};
 use test_support::Tree;
 
 static FIXTURE: EmbeddedPak = include_pak!("tests/fixtures/tree", debug = "embedded");
@@ -69,6 +70,18 @@ fn names(pak: Pak<'_>) -> Vec<&str> {
 
 fn text(resolver: &Resolver, name: &str) -> String {
     resolver.read(name).unwrap().as_str().unwrap().to_owned()
+}
+
+fn resolver(mounts: impl IntoIterator<Item = Mount>) -> bstpak::Result<Resolver> {
+    mounts.into_iter().fold(Resolver::builder(), |all, mount| all.mount(mount)).build()
+}
+
+fn texts(resolver: &Resolver, name: &str) -> Vec<String> {
+    resolver.read_all(name).unwrap().iter().map(|it| it.as_str().unwrap().to_owned()).collect()
+}
+
+fn problems(resolver: &Resolver) -> String {
+    resolver.problems().iter().map(|problem| format!("{problem}\n")).collect()
 }
 
 /// A folder's entries, with a `/` after each folder.

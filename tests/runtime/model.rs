@@ -14,6 +14,7 @@ use crate::{FIXTURE, Shelf, listing};
 struct Shown {
     items: BTreeMap<String, Option<Vec<u8>>>,
     removed: Vec<String>,
+    removed_if_empty: Vec<String>,
 }
 
 fn join(folder: &str, name: &str) -> String {
@@ -39,7 +40,9 @@ impl Shown {
         for (name, bytes) in contents {
             let folders = folders_above(name).filter_map(|folder| placed(&folder));
             shown.items.extend(folders.map(|folder| (folder, None)));
-            if removals && name.contains(".wh.") {
+            if let Some(folder) = name.strip_suffix(".wh..wh.folder").filter(|_| removals) {
+                shown.removed_if_empty.extend(placed(folder.trim_end_matches('/')));
+            } else if removals && name.contains(".wh.") {
                 let hidden = name.replace(".wh.", "");
                 let covers_all = is_within(subtree, &hidden);
                 shown.removed.extend(if covers_all {
@@ -58,6 +61,14 @@ impl Shown {
 /// Every layer's item of this name that is not removed, the highest first.
 fn copies<'a>(layers: &'a [Shown], name: &str) -> Vec<Option<&'a [u8]>> {
     let mut copies = Vec::new();
+    let highest = layers.iter().rfind(|layer| layer.items.contains_key(name));
+    if highest.is_some_and(|layer| layer.removed_if_empty.iter().any(|folder| folder == name)) {
+        let mut all = layers.iter().flat_map(|layer| layer.items.keys());
+        let is_child = |item: &str| folders_above(item).last().as_deref() == Some(name);
+        if !all.any(|item| is_child(item) && !self::copies(layers, item).is_empty()) {
+            return copies;
+        }
+    }
     for layer in layers.iter().rev() {
         copies.extend(layer.items.get(name).map(Option::as_deref));
         if layer.removed.iter().any(|removed| is_within(name, removed)) {
@@ -73,7 +84,8 @@ fn random_mount(rng: &mut Rng, disks: &mut Vec<Tree>) -> (Mount, Shown) {
         let hidden = random_name(rng);
         let (folder, base) = hidden.rsplit_once('/').unwrap_or(("", &hidden));
         if !tree.join(folder).ancestors().any(|above| above.is_file()) {
-            tree.write(&join(folder, &format!(".wh.{base}")), "");
+            let marker = if rng.u8(..3) == 0 { ".wh.folder" } else { base };
+            tree.write(&join(folder, &format!(".wh.{marker}")), "");
         }
     }
     let mut contents = tree.contents();
@@ -115,6 +127,14 @@ fn compare(resolver: &Resolver, layers: &[Shown], top: &str, retype: fn(&str) ->
 
     let files: Vec<_> = names.iter().filter(|name| matches!(winner(name), Some(Some(_)))).collect();
     assert_eq!(resolver.files().unwrap().iter().collect::<Vec<_>>(), files);
+    let counted = files
+        .iter()
+        .map(|name| (**name, copies(layers, &join(top, name)).iter().flatten().count()));
+    let conflicts = resolver.conflicts().unwrap();
+    assert_eq!(
+        Vec::from_iter(conflicts.iter().map(|it| (it.name(), it.origins().len()))),
+        Vec::from_iter(counted.filter(|&(_, count)| count > 1)),
+    );
     for &name in &names {
         let (typed, expected) = (retype(name), winner(name));
         assert_eq!(resolver.exists(&typed).unwrap(), expected.is_some(), "{name}");

@@ -1,4 +1,4 @@
-//! Load orders, mods folders, and what is left out of them.
+//! The kinds of mount, and the options that they share.
 
 use std::error::Error as _;
 use std::io;
@@ -6,19 +6,7 @@ use std::io;
 use bstpak::{EmbeddedPak, ErrorKind, Mount, OriginKind, Resolver, Source, include_pak, join_name};
 use test_support::{Tree, assert_mentions};
 
-use crate::{FIXTURE, archive, failure, pack_in, text};
-
-fn resolver(mounts: impl IntoIterator<Item = Mount>) -> bstpak::Result<Resolver> {
-    mounts.into_iter().fold(Resolver::builder(), |all, mount| all.mount(mount)).build()
-}
-
-fn texts(resolver: &Resolver, name: &str) -> Vec<String> {
-    resolver.read_all(name).unwrap().iter().map(|it| it.as_str().unwrap().to_owned()).collect()
-}
-
-fn problems(resolver: &Resolver) -> String {
-    resolver.problems().iter().map(|problem| format!("{problem}\n")).collect()
-}
+use crate::{FIXTURE, archive, failure, listing, pack_in, problems, resolver, text, texts};
 
 #[test]
 fn mounts_stand_between_folders_and_packs_and_the_later_wins() {
@@ -38,45 +26,6 @@ fn mounts_stand_between_folders_and_packs_and_the_later_wins() {
 }
 
 #[test]
-fn each_in_takes_mods_as_players_leave_them() {
-    let home = Tree::new(&[
-        ("10-folder/x", "folder"),
-        ("README.txt", "Drop mods here"),
-        ("README.docx", "PK\x03\x04"),
-        ("next.zip.part", "PK\x03\x04"),
-        ("cool.rar", "Rar!"),
-        (".git/x", "clutter"),
-        ("__MACOSX/x", "clutter"),
-    ]);
-    pack_in(&home, "05-early.pak", &[("x", "early")]);
-    let assets = resolver([Mount::each_in(home.path()), Mount::each_in(home.join("no"))]).unwrap();
-    assert_eq!(texts(&assets, "x"), ["folder", "early"]);
-    assert_eq!(assets.problems().len(), 1);
-    assert_mentions(problems(&assets), &["cool.rar"]);
-
-    pack_in(&home, "20-late.dat", &[("x", "late")]);
-    home.remove("10-folder");
-    assets.refresh().unwrap();
-    assert_eq!(texts(&assets, "x"), ["late", "early"]);
-}
-
-#[test]
-fn a_broken_mod_is_an_error_unless_it_is_skipped() {
-    let home = Tree::new(&[("mods/a/x", "sound")]);
-    home.write("mods/b.pak", &archive(&[("y", "mended")])[..40]);
-    let builder = Resolver::builder().mount(Mount::each_in(home.join("mods")));
-    assert_mentions(builder.clone().build().unwrap_err(), &["b.pak", "truncated"]);
-
-    let assets = builder.mount(Mount::path(home.join("typo"))).skip_broken(true).build().unwrap();
-    assert_eq!(text(&assets, "x"), "sound");
-    assert_mentions(problems(&assets), &["b.pak", "typo"]);
-    assert_mentions(assets.read("anything").unwrap_err(), &["b.pak", "truncated"]);
-    pack_in(&home, "mods/b.pak", &[("y", "mended")]);
-    assets.refresh().unwrap();
-    assert_eq!((text(&assets, "y"), assets.problems().len()), ("mended".into(), 1));
-}
-
-#[test]
 fn each_mistake_in_a_mount_is_named() {
     let home = Tree::new(&[("notes.txt", "text")]);
     for (mount, words) in [
@@ -89,6 +38,10 @@ fn each_mistake_in_a_mount_is_named() {
         (Mount::embedded(&FIXTURE).at("../up"), "holds `..`"),
         (Mount::files([("/", "")]), "is the top folder"),
         (Mount::files([("a", ""), ("a.b", ""), ("a/b", "")]), "`a/b` lies inside it"),
+        (Mount::path(home.path()).arrange(|_| ()), "needs `Mount::each_in`"),
+        (Mount::each_in(home.path()).marker("/"), "is the top folder"),
+        (Mount::embedded(&FIXTURE).marker("a.txt"), "use `subtree`"),
+        (Mount::path(home.path()).optional(true).subtree("typo"), "has no folder `typo`"),
     ] {
         assert_mentions(resolver([mount]).unwrap_err(), &[words]);
     }
@@ -108,6 +61,57 @@ fn a_removal_needs_asking_for_and_an_empty_marker_and_is_explained() {
     assert_mentions(patched.read("a.txt").unwrap_err(), &["an archive in memory removes it"]);
     assert_eq!(failure(patched.find_bare("a.txt")), ErrorKind::NotFound);
     assert!(patched.exists("a-b.txt").unwrap() && patched.exists(".wh.a-b.txt").unwrap());
+}
+
+#[test]
+fn a_file_that_is_only_named_like_a_marker_is_not_blamed_for_a_miss() {
+    let assets = resolver([Mount::files([(".wh.a", "x")]).removals(true)]).unwrap();
+    assert!(!assets.read("a").unwrap_err().to_string().contains("removes"));
+}
+
+#[test]
+fn a_folder_marker_removes_a_folder_only_when_nothing_is_left_in_it() {
+    let game = Mount::files([("maps/old/a", "")]);
+    let markers = ["maps/old/.wh.a", "maps/old/.wh..wh.folder", "maps/.wh..wh.folder"];
+    let patch = Mount::files(markers.map(|name| (name, ""))).removals(true);
+    let assets = resolver([game.clone(), patch.clone()]).unwrap();
+    assert!(listing(&assets, "").is_empty());
+    assert_mentions(assets.read_dir("maps").unwrap_err(), &["removes it"]);
+
+    let assets = resolver([game, Mount::files([("maps/extra", "")]), patch]).unwrap();
+    assert_eq!([listing(&assets, ""), listing(&assets, "maps")], [["maps/"], ["extra"]]);
+}
+
+#[test]
+fn an_optional_mount_may_come_and_go_but_not_be_damaged() {
+    let home = Tree::empty();
+    let assets = resolver([Mount::path(home.join("dlc.pak")).optional(true)]).unwrap();
+    assert_eq!((assets.layers().len(), problems(&assets)), (0, String::new()));
+    home.write("dlc.pak", [0; 4096]);
+    assert_mentions(assets.refresh().unwrap_err(), &["dlc.pak"]);
+    pack_in(&home, "dlc.pak", &[("x", "bought")]);
+    assets.refresh().unwrap();
+    assert_eq!(text(&assets, "x"), "bought");
+    home.remove("dlc.pak");
+    assets.refresh().unwrap();
+    assert!(!assets.exists("x").unwrap());
+}
+
+#[test]
+fn an_embedded_archive_and_its_source_folder_do_not_conflict() {
+    static LIVE: EmbeddedPak = include_pak!("tests/fixtures/tree");
+    let assets = resolver([Mount::embedded(&LIVE), Mount::files([("a.txt", "")])]).unwrap();
+    let conflicts = assets.conflicts().unwrap();
+    assert_eq!((conflicts.len(), conflicts[0].name()), (1, "a.txt"));
+    assert_eq!(conflicts[0].origins(), &assets.layers()[..2]);
+}
+
+#[test]
+fn a_miss_names_a_few_layers_and_counts_the_rest() {
+    let assets = resolver((0..2000).map(|_| Mount::files([("wall", "")]))).unwrap();
+    let message = assets.read("wal").unwrap_err().to_string();
+    assert_mentions(&message, &["memory or 1996 other layers; did you mean `wall`?"]);
+    assert!(message.len() < 200, "{message}");
 }
 
 #[test]
@@ -226,7 +230,7 @@ fn stray_items_are_problems_and_fail_nothing() {
     for snapshot in [false, true] {
         let assets = Resolver::builder().dir(mods.path()).snapshot(snapshot).build().unwrap();
         assert_eq!(assets.files().unwrap(), ["caf\u{e9}", "good"]);
-        assert_eq!(crate::listing(&assets, ""), ["caf\u{e9}", "good"]);
+        assert_eq!(listing(&assets, ""), ["caf\u{e9}", "good"]);
         assert_eq!(assets.find_bare("good").unwrap(), "good");
         assert_mentions(
             problems(&assets),
