@@ -39,6 +39,22 @@ fn a_debug_build_sees_edits_and_outlives_its_sources() {
 }
 
 #[test]
+fn a_debug_build_can_mount_a_subtree_after_its_sources_have_gone() {
+    let project = Project::new(r#""assets""#);
+    project.write("assets/ui/b", "2");
+    let main = r#"
+        static ASSETS: bstpak::EmbeddedPak = bstpak::include_pak!("assets");
+        fn main() {
+            let ui = bstpak::Mount::embedded(&ASSETS).subtree("ui");
+            print!("{:?}", bstpak::Resolver::builder().mount(ui).build().unwrap().files());
+        }"#;
+    project.write("src/main.rs", main);
+    project.run(DEBUG);
+    project.remove("assets");
+    assert_eq!(project.read_through(DEBUG, &[]), r#"Ok(["b"])"#);
+}
+
+#[test]
 fn loose_embeds_nothing_in_debug_and_everything_in_release() {
     let project = Project::new(r#""assets", debug = "loose""#);
     project.write("assets/a", "first draft");

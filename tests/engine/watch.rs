@@ -143,6 +143,7 @@ fn optional_mounts_markers_and_load_orders_are_watched() {
             .mount(Mount::path(game.home.join("extra/dlc.pak")).optional(true))
             .mount(mods.arrange(|names| names.retain(|name| name != "off")))
     });
+    watched.game.home.write("extra/", "");
     watched.game.pack("extra/dlc.pak", &[("y", "")]);
     watched.expect(&["Added y"]);
     for name in ["off", "on"] {

@@ -13,7 +13,7 @@ mod source;
 use std::fmt;
 use std::panic::AssertUnwindSafe;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use pak_base::error::{Error, ErrorKind, Result};
 use pak_base::name;
@@ -72,7 +72,7 @@ pub(crate) struct MountOptions {
     is_optional: bool,
     pub marker: Option<Arc<AssertUnwindSafe<Box<FindTop>>>>,
     can_be_arranged: bool,
-    arrange: Option<Arc<Arrange>>,
+    arrange: Option<Arc<Mutex<Box<Arrange>>>>,
 }
 
 /// What a mount reads from the disk, which is what a watcher must watch. Paths are absolute.

@@ -26,7 +26,7 @@ const DISABLED_EXTENSIONS: &[&str] = &["disabled", "bak"];
 const DISABLED_ARCHIVE_EXTENSIONS: &[&str] = &["off", "old", "orig", "backup"];
 
 /// The function that was given to [`Mount::arrange`].
-pub(super) type Arrange = Mutex<Box<dyn FnMut(&mut Vec<String>) + Send>>;
+pub(super) type Arrange = dyn FnMut(&mut Vec<String>) + Send;
 
 impl Mount {
     /// Every folder, pack and zip file directly inside `folder`, each as one mod.
@@ -80,7 +80,7 @@ impl Mount {
         self.arrange_with(Box::new(arrange))
     }
 
-    fn arrange_with(mut self, arrange: Box<dyn FnMut(&mut Vec<String>) + Send>) -> Self {
+    fn arrange_with(mut self, arrange: Box<Arrange>) -> Self {
         if !self.options.can_be_arranged {
             let message = "`arrange` orders a folder of mods, so it needs `Mount::each_in`";
             return self.rejected(Error::new(ErrorKind::InvalidInput, message.to_owned()));
@@ -98,7 +98,7 @@ fn add_mods(loader: &mut Loader<'_>, folder: &Path, options: &MountOptions) -> R
     let mut paths = sorted_items(folder)?;
     paths.retain(|path| !is_passed_over(path));
     if let Some(arrange) = &options.arrange {
-        paths = arranged(paths, arrange, folder, &mut loader.problems);
+        paths = arranged(paths, &mut *sys::lock(arrange), folder, &mut loader.problems);
     }
     let game_layers = loader.layers.len();
     for path in &paths {
@@ -123,7 +123,7 @@ fn is_passed_over(path: &Path) -> bool {
 /// Those of `paths` that the user's function keeps, in its order. A repeated name counts once.
 fn arranged(
     paths: Vec<PathBuf>,
-    arrange: &Arrange,
+    arrange: &mut Arrange,
     folder: &Path,
     problems: &mut Vec<Error>,
 ) -> Vec<PathBuf> {
@@ -134,7 +134,7 @@ fn arranged(
         names.push(name.clone());
         by_name.entry(name).or_default().push(path);
     }
-    sys::lock(arrange)(&mut names);
+    arrange(&mut names);
 
     let (mut kept, mut unknown) = (Vec::new(), HashSet::new());
     for name in names {
