@@ -49,8 +49,6 @@ pub use pak_core::*;
 
 // Named again for rustdoc, which marks an item with its feature only if the `cfg` is on the `use`
 // that names it. For the same reason pak-core repeats a module's `cfg` on some of its `impl`s.
-#[cfg(feature = "edit")]
-pub use pak_core::Editor;
 #[cfg(feature = "std")]
 pub use pak_core::{
     Asset, AssetReader, Clash, Conflict, DirEntry, Error, Metadata, Mount, Origin, OriginKind,
@@ -59,6 +57,8 @@ pub use pak_core::{
 };
 #[cfg(feature = "watch")]
 pub use pak_core::{Change, ChangeKind, Watcher};
+#[cfg(feature = "edit")]
+pub use pak_core::{Difference, DifferenceKind, Editor, Listing, TreeId};
 #[cfg(feature = "extract")]
 pub use pak_core::{Extractor, UnportableName};
 

@@ -14,5 +14,6 @@ pages! {
     games: "docs/games.md",
     migrating: "docs/migrating.md",
     packs: "docs/packs.md",
+    patches: "docs/patches.md",
     resolving: "docs/resolving.md",
 }

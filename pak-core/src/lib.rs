@@ -52,6 +52,8 @@ mod lock;
 mod mount;
 #[cfg(feature = "std")]
 mod packer;
+#[cfg(feature = "edit")]
+mod patch;
 #[cfg(feature = "std")]
 mod resolve;
 #[cfg(feature = "std")]
@@ -59,12 +61,12 @@ mod resources;
 #[cfg(feature = "watch")]
 mod watch;
 
-#[cfg(feature = "edit")]
-pub use edit::Editor;
 #[cfg(feature = "extract")]
 pub use read::{Extractor, UnportableName};
 #[cfg(feature = "watch")]
 pub use watch::{Change, ChangeKind, Watcher};
+#[cfg(feature = "edit")]
+pub use {edit::Editor, mount::TreeId, patch::Difference, patch::DifferenceKind, patch::Listing};
 
 with_std! {
     pub use pak_base::error::{Error, Result};

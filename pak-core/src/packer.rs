@@ -29,7 +29,7 @@ use pak_base::{name, sys};
 #[derive(Debug)]
 #[must_use = "nothing is packed until `write_to` or `into_vec` is called"]
 pub struct Packer<'a> {
-    folder: PathBuf,
+    pub(crate) folder: PathBuf,
     settings: Settings,
     /// Whether `include` has been called, if only with an empty list.
     has_include: bool,

@@ -8,7 +8,7 @@ use std::thread;
 
 use super::{Compression, Input, NewFile, Row, Source, Writer};
 use crate::codec::{Codec, Encoder};
-use crate::error::{Context, Result};
+use crate::error::Result;
 use crate::format::Extent;
 use crate::progress::Meter;
 use crate::sys;
@@ -58,7 +58,8 @@ impl<'a> Compressor<'a> {
         }
         let Ready { bytes, codec, crc } = self.ready.remove(&row).expect("a batch's first row");
         let mut rest = &*bytes;
-        let span = writer.append(&mut |buffer| rest.read(buffer).context("read", file.path()))?;
+        let span = writer
+            .append(&mut |buffer| rest.read(buffer).map_err(|cause| file.read_error(cause)))?;
         writer.keep(Extent { size: file.size, crc, codec, ..span })
     }
 
@@ -149,16 +150,18 @@ impl<'a> Compressor<'a> {
                     Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => {
                         return Err(file.changed());
                     }
-                    other => other.context("read", file.path())?,
+                    other => other.map_err(|cause| file.read_error(cause))?,
                 }
                 encoder.push(chunk, &mut pending);
                 meter.advance(file.name, chunk.len() as u64)?;
             }
-            let count = pending.as_slice().read(buffer).context("read", file.path())?;
+            let count = pending.as_slice().read(buffer).map_err(|cause| file.read_error(cause))?;
             pending.drain(..count);
             Ok(count)
         })?;
-        file.check_size(file.size + source.read(&mut [0]).context("read", file.path())? as u64)?;
+        file.check_size(
+            file.size + source.read(&mut [0]).map_err(|cause| file.read_error(cause))? as u64,
+        )?;
         if saves_enough(file.size, span.stored) {
             let (crc, codec) = (encoder.crc(), Some(codec));
             return writer.keep(Extent { size: file.size, crc, codec, ..span });
@@ -176,7 +179,7 @@ fn load(file: NewFile<'_>) -> Result<Cow<'_, [u8]>> {
         return Ok(bytes.into());
     }
     let mut bytes = Vec::with_capacity(file.size as usize + 1);
-    file.open()?.read_to_end(&mut bytes).context("read", file.path())?;
+    file.open()?.read_to_end(&mut bytes).map_err(|cause| file.read_error(cause))?;
     file.check_size(bytes.len() as u64).map(|()| bytes.into())
 }
 

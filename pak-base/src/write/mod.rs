@@ -14,6 +14,6 @@ mod writer;
 
 pub use compression::Compression;
 pub use plan::{Plan, PlanError, Settings, check_align};
-pub use source::{CopySource, Input, NewFile, Row, Source};
+pub use source::{CopySource, Input, NewFile, OpenStream, Row, Source};
 pub use store::Store;
 pub use writer::Writer;

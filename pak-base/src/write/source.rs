@@ -68,20 +68,26 @@ pub enum Input<'a> {
     Path(&'a Path),
     /// In memory.
     Bytes(&'a [u8]),
+    /// Behind a reader, as those of a file in a zip are.
+    Stream(&'a OpenStream),
 }
+
+/// Starts reading a file's bytes. It may be called more than once, and on any thread.
+pub type OpenStream = dyn Fn() -> Result<Box<dyn Read>> + Send + Sync;
 
 impl<'a> NewFile<'a> {
     /// What errors call it.
     pub(super) fn path(&self) -> &'a Path {
         match self.input {
             Input::Path(path) => path,
-            Input::Bytes(_) => Path::new(self.name),
+            Input::Bytes(_) | Input::Stream(_) => Path::new(self.name),
         }
     }
 
     pub(super) fn open(&self) -> Result<Box<dyn Read + 'a>> {
         Ok(match self.input {
             Input::Bytes(bytes) => Box::new(bytes),
+            Input::Stream(open) => open()?,
             // One byte more than expected shows that the file grew, without reading it forever.
             Input::Path(path) => {
                 Box::new(File::open(path).context("read", path)?.take(self.size.saturating_add(1)))
@@ -100,7 +106,7 @@ impl<'a> NewFile<'a> {
             let count = loop {
                 match reader.read(buffer) {
                     Err(cause) if cause.kind() == std::io::ErrorKind::Interrupted => {}
-                    other => break other.context("read", self.path())?,
+                    other => break other.map_err(|cause| self.read_error(cause))?,
                 }
             };
             report(count)?;
@@ -108,6 +114,11 @@ impl<'a> NewFile<'a> {
         })?;
         self.check_size(extent.size)?;
         Ok(extent)
+    }
+
+    /// A stream's own error already names the file and says what is wrong with it.
+    pub(super) fn read_error(&self, cause: std::io::Error) -> Error {
+        cause.downcast().unwrap_or_else(|cause| Error::io("read", self.path(), &cause))
     }
 
     pub(super) fn check_size(&self, found: u64) -> Result<()> {

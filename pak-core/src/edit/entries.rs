@@ -9,7 +9,7 @@ use pak_base::error::{Error, ErrorKind, Result, quoted};
 use pak_base::format::{Descriptor, Extent};
 use pak_base::name;
 use pak_base::sys::{self, Stat};
-use pak_base::write::Plan;
+use pak_base::write::{OpenStream, Plan};
 
 /// A file or an empty folder.
 pub(super) struct PendingEntry {
@@ -29,6 +29,10 @@ pub(super) enum EntryData {
     Bytes(Vec<u8>),
     OnDisk {
         path: PathBuf,
+        size: u64,
+    },
+    Stream {
+        open: Box<OpenStream>,
         size: u64,
     },
 }

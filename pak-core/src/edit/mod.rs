@@ -26,7 +26,7 @@ use pak_base::name;
 use pak_base::progress::{Meter, Progress};
 use pak_base::sys::{self, Stat};
 use pak_base::walk::Warning;
-use pak_base::write::{Plan, Settings};
+use pak_base::write::{OpenStream, Plan, Settings};
 
 /// Changes to a pack file, which take effect together at [`commit`](Self::commit).
 ///
@@ -63,6 +63,8 @@ pub struct Editor<'a> {
     pack: Option<PakFile>,
     /// Whether the commit discards a pack that another writer has created in the meantime.
     is_replacing: bool,
+    /// See [`recompress`](Self::recompress).
+    pub(crate) recompresses: bool,
     entries: PendingEntries,
     settings: Settings,
     meter: Meter<'a>,
@@ -92,6 +94,7 @@ impl<'a> Editor<'a> {
             lock: PackLock::acquire(path)?,
             pack: None,
             is_replacing: true,
+            recompresses: false,
             entries: PendingEntries::new(path, std::iter::empty()),
             settings: Settings::default(),
             meter: Meter::default(),
@@ -128,7 +131,16 @@ impl<'a> Editor<'a> {
         };
         let entries = PendingEntries::new(path, rows());
         let (meter, listener) = Default::default();
-        Ok(Self { lock, pack, is_replacing: false, entries, settings, meter, listener })
+        Ok(Self {
+            lock,
+            pack,
+            is_replacing: false,
+            recompresses: false,
+            entries,
+            settings,
+            meter,
+            listener,
+        })
     }
 
     /// Makes every [`add_path`](Self::add_path) from now on leave out what these gitignore-style
@@ -210,12 +222,41 @@ impl<'a> Editor<'a> {
     ///
     /// A pack that is being created becomes at least as strictly aligned as `from`.
     pub fn add_packed(&mut self, name: &str, from: &PakFile) -> Result<()> {
-        let file = from.archive().require_file(name)?;
-        self.entries.add(vec![(file.name().to_owned(), PendingEntry::copied(from, file))])?;
+        self.add_packed_as(name, from, name, None)
+    }
+
+    /// Adds the file `name_in_pack` of `from` as `name`. If `unpacked` is given, the bytes are read
+    /// through it and stored afresh.
+    pub(crate) fn add_packed_as(
+        &mut self,
+        name: &str,
+        from: &PakFile,
+        name_in_pack: &str,
+        unpacked: Option<Box<OpenStream>>,
+    ) -> Result<()> {
+        let file = from.archive().require_file(name_in_pack)?;
+        let mut entry = PendingEntry::copied(from, file);
+        if let Some(open) = unpacked {
+            entry.data = EntryData::Stream { open, size: file.size() };
+        }
+        self.entries.add(vec![(name::normalize(name)?.into_owned(), entry)])?;
         if self.pack.is_none() {
             self.settings.align = self.settings.align.max(Some(from.align().max(DEFAULT_ALIGN)));
         }
         Ok(())
+    }
+
+    /// Adds the file that `open` reads, as a loose file with this `stat` would be added.
+    pub(crate) fn add_stream(
+        &mut self,
+        name: &str,
+        stat: &Stat,
+        open: Box<OpenStream>,
+    ) -> Result<()> {
+        let data = EntryData::Stream { open, size: stat.size };
+        let mtime = Plan::empty(&self.settings)?.recorded_mtime(stat);
+        let entry = PendingEntry { data, mtime, is_executable: stat.is_executable };
+        self.entries.add(vec![(name.to_owned(), entry)])
     }
 
     /// Adds a folder with nothing in it, unless the pack has that folder already.

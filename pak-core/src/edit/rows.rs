@@ -33,6 +33,7 @@ pub(super) fn list<'a>(
             }
             (EntryData::Bytes(bytes), _) => new_file(Input::Bytes(bytes), bytes.len() as u64),
             (EntryData::OnDisk { path, size }, _) => new_file(Input::Path(path), *size),
+            (EntryData::Stream { open, size }, _) => new_file(Input::Stream(&**open), *size),
         };
         rows.push(Row { name, mtime: entry.mtime, is_executable: entry.is_executable, source });
     }

@@ -47,7 +47,12 @@ fn add_layers(loader: &mut Loader<'_>, parts: &Parts, options: &MountOptions) ->
     let placement = options.placement.after_prefix(source.prefix);
     let mut on_disk = options.clone();
     on_disk.placement = placement.ok_or_else(|| options.no_such_subtree(&origin))?;
-    loader.add_folder(FolderLayer::source(source.tree(), parts.mtime), origin, &on_disk)
+    loader.add_folder(FolderLayer::source(source.tree(), parts.mtime), origin, &on_disk)?;
+    if let Some(added) = loader.layers.last_mut() {
+        let archive_placement = Arc::new(options.placement.clone());
+        added.role = Role::SourceFolder { prefix: source.prefix, archive_placement };
+    }
+    Ok(())
 }
 
 impl SourceFolder {

@@ -9,7 +9,7 @@ use pak_base::sys::{self, Stat};
 
 use crate::read::{AlignedBuffer, Contents, FileInfo, Location, digest};
 
-pub(super) struct LooseFile {
+pub(crate) struct LooseFile {
     path: PathBuf,
     stat: Stat,
     /// Whether users are told its modification time.

@@ -20,9 +20,13 @@ pub(crate) use self::file::FileRef;
 pub(crate) use self::folder::FolderLayer;
 #[cfg(feature = "watch")]
 pub(crate) use self::folder::is_about_one_item;
+#[cfg(feature = "edit")]
+pub(crate) use self::loose::LooseFile;
 pub(crate) use self::mounted::{Mounted, Role};
 pub use self::origin::{Origin, OriginKind};
 pub(crate) use self::placement::Placement;
+#[cfg(feature = "edit")]
+pub(crate) use self::removals::{FOLDER_MARKER, MARKER_PREFIX, removed_name};
 pub(crate) use self::table::TableLayer;
 #[cfg(feature = "zip")]
 pub(crate) use self::zip::open_zip;

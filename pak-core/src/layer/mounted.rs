@@ -26,6 +26,12 @@ pub(crate) enum Role {
     /// An embedded archive in a debug build. The layer directly above is its source folder, and a
     /// file that both have counts as one copy.
     DebugFallback,
+    /// The source folder of an embedded archive. A patch is for the archive, whose names have
+    /// `prefix` in front and which is placed as `archive_placement` says.
+    SourceFolder {
+        prefix: &'static str,
+        archive_placement: Arc<Placement>,
+    },
     /// A mod without a marker file, whose files are taken to start in the inner folder `top`.
     /// That is a guess, which `Resolver::problems` checks.
     UnmarkedMod {

@@ -14,6 +14,9 @@ use crate::read::{Pak, PakFile};
 
 pub(crate) struct TableLayer {
     backing: Backing,
+    /// The pack, if it is one, from which an editor can copy files as they are stored.
+    #[cfg(feature = "edit")]
+    pub pack: Option<PakFile>,
     problems: Vec<Error>,
     /// The spellings of each file and folder, by case-folded name. Built when case is first ignored.
     by_folded_name: OnceLock<HashMap<String, Vec<String>>>,
@@ -37,10 +40,16 @@ impl TableLayer {
 
     pub fn pack(pack: PakFile) -> Self {
         let table = pack.shared_table();
+        #[cfg(feature = "edit")]
+        let own = Some(pack.clone());
         let fetch = move |file: Descriptor<'_>| {
             Ok(Some(Node::File(FileRef::Boxed(file.name().to_owned(), pack.contents(file)?))))
         };
-        Self::owned(table, Box::new(fetch))
+        Self {
+            #[cfg(feature = "edit")]
+            pack: own,
+            ..Self::owned(table, Box::new(fetch))
+        }
     }
 
     /// A layer of `rows`, which may be in any order. Of two with the same name, the later counts.
@@ -73,7 +82,14 @@ impl TableLayer {
 
     fn new(backing: Backing) -> Self {
         let (by_folded_name, by_suffix) = (OnceLock::new(), OnceLock::new());
-        Self { backing, problems: Vec::new(), by_folded_name, by_suffix }
+        Self {
+            backing,
+            #[cfg(feature = "edit")]
+            pack: None,
+            problems: Vec::new(),
+            by_folded_name,
+            by_suffix,
+        }
     }
 
     fn table(&self) -> Table<'_> {

@@ -8,6 +8,7 @@ mod loader;
 mod marker;
 mod memory;
 mod mods;
+mod patches;
 mod source;
 
 use std::fmt;
@@ -25,6 +26,10 @@ pub(crate) use self::disk::is_pak_name;
 pub(crate) use self::loader::{LoadOptions, Loader};
 use self::marker::FindTop;
 use self::mods::Arrange;
+#[cfg(feature = "edit")]
+pub use self::patches::TreeId;
+#[cfg(feature = "edit")]
+pub(crate) use self::patches::{PatchRecord, crc32_of};
 pub use self::source::Source;
 use crate::layer::Placement;
 

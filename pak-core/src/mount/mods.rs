@@ -111,7 +111,7 @@ fn add_mods(loader: &mut Loader<'_>, folder: &Path, options: &MountOptions) -> R
 }
 
 /// Whether an item's name alone shows that it is not to be loaded.
-fn is_passed_over(path: &Path) -> bool {
+pub(super) fn is_passed_over(path: &Path) -> bool {
     let was_archive = has_extension(&path.with_extension(""), MOD_EXTENSIONS);
     is_clutter(path)
         || path.ends_with("__MACOSX")
@@ -202,7 +202,7 @@ fn is_game_folder(loader: &Loader<'_>, game_layers: usize, name: Option<String>)
 
 /// Turns the failure to open `path` into a problem, or into nothing, if it is not a mod at all.
 /// A mod that is broken stays an error.
-fn forgive_non_mod(error: Error, path: &Path, problems: &mut Vec<Error>) -> Result<()> {
+pub(super) fn forgive_non_mod(error: Error, path: &Path, problems: &mut Vec<Error>) -> Result<()> {
     let is_named_like_a_mod = has_extension(path, MOD_EXTENSIONS);
     let is_not_an_archive = matches!(error.kind(), ErrorKind::Foreign | ErrorKind::InvalidInput);
     if is_not_an_archive {

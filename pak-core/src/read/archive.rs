@@ -1,4 +1,4 @@
-//! One way to stream files out of either kind of archive.
+//! One way to stream files out of any kind of archive.
 
 use super::contents::CRC_MISMATCH;
 use super::{Contents, Decoded, FileRange, Pak, PakFile};
@@ -10,6 +10,19 @@ use pak_base::name;
 pub(crate) enum Archive<'a> {
     Memory(Pak<'a>),
     File(&'a PakFile),
+    #[cfg(all(feature = "edit", feature = "extract"))]
+    Listed(&'a dyn ListedFiles),
+}
+
+/// Files that are in no single BSTPAK archive, such as those of a zip, with a table made for them.
+#[cfg(all(feature = "edit", feature = "extract"))]
+pub(crate) trait ListedFiles: std::fmt::Debug + Sync + std::panic::RefUnwindSafe {
+    fn table(&self) -> Table<'_>;
+
+    /// The number of bytes that the files are stored in.
+    fn size(&self) -> u64;
+
+    fn contents(&self, name: &str) -> Result<Box<dyn Contents>>;
 }
 
 impl<'a> Archive<'a> {
@@ -17,6 +30,8 @@ impl<'a> Archive<'a> {
         match self {
             Self::Memory(pak) => pak.table(),
             Self::File(file) => file.table(),
+            #[cfg(all(feature = "edit", feature = "extract"))]
+            Self::Listed(files) => files.table(),
         }
     }
 
@@ -25,6 +40,8 @@ impl<'a> Archive<'a> {
         match self {
             Self::Memory(pak) => pak.as_bytes().len() as u64,
             Self::File(file) => file.size(),
+            #[cfg(all(feature = "edit", feature = "extract"))]
+            Self::Listed(files) => files.size(),
         }
     }
 
@@ -37,8 +54,8 @@ impl<'a> Archive<'a> {
     /// An error that reads "`name` in this archive `predicate`".
     pub fn error(&self, kind: ErrorKind, name: &str, predicate: &str) -> Error {
         match self {
-            Self::Memory(_) => Error::new(kind, format!("{} {predicate}", quoted(name))),
             Self::File(file) => Error::inside(kind, file.path(), name, predicate),
+            _ => Error::new(kind, format!("{} {predicate}", quoted(name))),
         }
     }
 
@@ -76,6 +93,8 @@ impl<'a> Archive<'a> {
                 None => &mut FileRange::borrowed(pak.entry(file)),
             },
             Self::File(pack) => &mut *pack.contents(file)?,
+            #[cfg(all(feature = "edit", feature = "extract"))]
+            Self::Listed(files) => &mut *files.contents(file.name())?,
         };
         contents.stream(scratch, sink)
     }

@@ -29,6 +29,8 @@ mod verify;
 #[cfg(feature = "std")]
 mod version;
 
+#[cfg(all(feature = "edit", feature = "extract"))]
+pub(crate) use archive::ListedFiles;
 pub use entry::{Child, Children, Entry, Files};
 #[cfg(feature = "extract")]
 pub use extract::{Extractor, UnportableName};

@@ -78,7 +78,7 @@ pub struct Extractor<'a> {
 }
 
 impl<'a> Extractor<'a> {
-    fn new(archive: Archive<'a>) -> Self {
+    pub(crate) fn new(archive: Archive<'a>) -> Self {
         Self {
             archive,
             subtree: String::new(),
