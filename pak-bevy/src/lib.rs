@@ -1,5 +1,7 @@
-//! Load Bevy's assets through a bstpak [`Resolver`]: from the executable, from packs, and from
-//! mods that override them. It fits Bevy 0.20.
+//! Loads Bevy's assets through a bstpak [`Resolver`]: from the executable, from packs, and from
+//! mods that override them. It works with Bevy 0.20.
+//!
+//! Add [`PakPlugin`] before `DefaultPlugins`:
 //!
 //! ```
 //! # use bevy_app::App;
@@ -14,8 +16,32 @@
 //! App::new().add_plugins((PakPlugin::new(ASSETS.with_overrides("mods")), DefaultPlugins));
 //! ```
 //!
-//! With the `watch` feature, Bevy reloads an asset when it is edited, or when a mod that replaces
-//! it comes or goes. On wasm the feature does nothing.
+//! `asset_server.load("tiles/grass.png")` now gives `mods/tiles/grass.png` if that file exists, and
+//! the embedded file if not. To keep Bevy's `assets` folder and add the resolver beside it under a
+//! name, use [`asset_source`] instead.
+//!
+//! # Hot reload
+//!
+//! With the `watch` feature, Bevy reloads an asset when it is edited, and when a mod that replaces
+//! it is added or removed. On wasm the feature does nothing.
+//!
+//! # Files outside the resolver
+//!
+//! A path is always a name in the resolver, where a leading `/` means the top. It is never a path
+//! on the disk, even under `UnapprovedPathMode::Allow`, so that a mod's files cannot refer to the
+//! player's. To load other files, such as one that the player drops on the window, register a
+//! second source before `DefaultPlugins`:
+//!
+//! ```
+//! # let mut app = bevy_app::App::new();
+//! use bevy_asset::AssetApp;
+//! use bevy_asset::io::{AssetSource, AssetSourceBuilder};
+//!
+//! app.register_asset_source("disk", AssetSourceBuilder::new(AssetSource::get_default_reader("".into())));
+//! ```
+//!
+//! Then load `AssetPath::from_path_buf(path).with_source("disk")`. As in any Bevy app, an absolute
+//! path also needs `UnapprovedPathMode::Allow`, or `Deny` with `override_unapproved`.
 
 #![forbid(unsafe_code)]
 
@@ -47,7 +73,8 @@ impl PakPlugin {
 
 impl Plugin for PakPlugin {
     fn build(&self, app: &mut App) {
-        // Bevy would only log this, and the game would work until it left its `assets` folder.
+        // Bevy would only log this mistake, and the game would seem to work until it was run
+        // somewhere without the `assets` folder.
         assert!(
             !app.world().contains_resource::<AssetServer>(),
             "`PakPlugin` came too late: add it before `DefaultPlugins` or `AssetPlugin`"
@@ -56,7 +83,7 @@ impl Plugin for PakPlugin {
     }
 }
 
-/// A resolver as an asset source, for `App::register_asset_source` to give a name.
+/// Makes an asset source from a resolver. Pass it to `App::register_asset_source` with a name.
 ///
 /// - `a.png.meta` is looked up like any file, so a mod may replace the asset, its settings or both.
 /// - A folder's listing leaves out `.meta` files and names that start with a dot, as Bevy's does.
@@ -75,13 +102,13 @@ pub fn asset_source(resolver: Resolver) -> AssetSourceBuilder {
     }
     #[cfg(not(feature = "watch"))]
     {
-        let remedy = "Turn on pak-bevy's `watch` feature.";
-        source.with_watch_warning(remedy).with_processed_watch_warning(remedy)
+        let advice = "Turn on pak-bevy's `watch` feature.";
+        source.with_watch_warning(advice).with_processed_watch_warning(advice)
     }
 }
 
 /// The asset that a `.meta` file describes, or `None` for any other name.
-fn described_by(name: &str) -> Option<&str> {
+fn asset_of_meta_file(name: &str) -> Option<&str> {
     let (asset, extension) = name.rsplit_once('.')?;
     extension.eq_ignore_ascii_case("meta").then_some(asset)
 }

@@ -1,13 +1,14 @@
 //! Bevy's reading traits, over a resolver.
 //!
-//! Calls block. Bevy makes them on the threads that it keeps for I/O, and an embedded file is
-//! only ever a copy away.
+//! The calls block. That is acceptable because Bevy makes them on the threads that it keeps for
+//! I/O, and reading an embedded file only copies memory.
 
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
+use bevy_asset::AssetPath;
 use bevy_asset::io::{
     AssetReader, AssetReaderError, PathStream, Reader, ReaderNotSeekableError, STACK_FUTURE_SIZE,
     SeekableReader, StackFuture,
@@ -15,49 +16,71 @@ use bevy_asset::io::{
 use futures_lite::{AsyncRead, AsyncSeek, stream};
 use pak_core::{ErrorKind, Resolver};
 
-use crate::described_by;
+use crate::asset_of_meta_file;
+
+/// Bevy does not check `UnapprovedPathMode` when a loader calls `read_asset_bytes`, so reading
+/// such paths from the disk here would let a mod's file name any file of the player's.
+const NO_OUTSIDE_FILES: &str = "pak-bevy reads nothing outside its resolver, whatever \
+    `UnapprovedPathMode` says, so that a mod cannot either; to load other files, register a second \
+    asset source, as the documentation of `pak_bevy` shows";
 
 #[derive(Clone)]
 pub struct PakReader(pub Resolver);
 
 impl AssetReader for PakReader {
     async fn read<'a>(&'a self, path: &'a Path) -> Result<impl Reader + 'a, AssetReaderError> {
-        ask(path, |name| self.0.open(name)).map(File)
+        with_name(path, |name| self.0.open(name)).map(File)
     }
 
     async fn read_meta<'a>(&'a self, path: &'a Path) -> Result<impl Reader + 'a, AssetReaderError> {
-        ask(&path.with_added_extension("meta"), |name| self.0.open(name)).map(File)
+        let path = path.with_added_extension("meta");
+        with_name(&path, |name| self.0.open(name)).map(File).map_err(|error| match error {
+            // Bevy goes on to read the asset only after a plain `NotFound`.
+            AssetReaderError::Io(cause) if cause.kind() == io::ErrorKind::NotFound => {
+                AssetReaderError::NotFound(path)
+            }
+            other => other,
+        })
     }
 
     async fn read_directory<'a>(
         &'a self,
         path: &'a Path,
     ) -> Result<Box<PathStream>, AssetReaderError> {
-        let assets = ask(path, |name| self.0.read_dir(name))?
+        let assets = with_name(path, |name| self.0.read_dir(name))?
             .into_iter()
             .filter(|entry| !entry.bare_name().starts_with('.'))
-            .filter(|entry| described_by(entry.name()).is_none())
+            .filter(|entry| asset_of_meta_file(entry.name()).is_none())
             .map(|entry| PathBuf::from(entry.name()));
         Ok(Box::new(stream::iter(assets)))
     }
 
     async fn is_directory<'a>(&'a self, path: &'a Path) -> Result<bool, AssetReaderError> {
-        ask(path, |name| Ok(name.is_empty() || self.0.metadata(name)?.is_dir()))
+        with_name(path, |name| Ok(name.is_empty() || self.0.metadata(name)?.is_dir()))
     }
 }
 
-/// Puts a question about `path` to the resolver, and gives any error in Bevy's terms.
-fn ask<T>(
+/// Calls `lookup` with the resolver's name for `path`, and converts any error to Bevy's type.
+fn with_name<T>(
     path: &Path,
-    question: impl FnOnce(&str) -> pak_core::Result<T>,
+    lookup: impl FnOnce(&str) -> pak_core::Result<T>,
 ) -> Result<T, AssetReaderError> {
-    let not_found = || AssetReaderError::NotFound(path.to_owned());
-    // Loaders join a file's folder to the paths that they find in it, `..` and all.
-    let name = pak_core::join_name("", path.to_str().ok_or_else(not_found)?);
-    name.and_then(|name| question(&name)).map_err(|error| match error.kind() {
-        ErrorKind::NotFound => not_found(),
+    let text = path.to_str().ok_or_else(|| AssetReaderError::NotFound(path.to_owned()))?;
+    // Loaders join a file's folder to the paths that they find in it, so `..` must be resolved.
+    let name = pak_core::join_name("", text);
+    name.and_then(|name| lookup(&name)).map_err(|error| match error.kind() {
+        ErrorKind::NotFound | ErrorKind::InvalidName if leads_outside(path) => {
+            let message = format!("{error}; {NO_OUTSIDE_FILES}");
+            io::Error::new(io::ErrorKind::NotFound, message).into()
+        }
+        ErrorKind::NotFound => AssetReaderError::NotFound(path.to_owned()),
         _ => io::Error::from(error).into(),
     })
+}
+
+/// Whether Bevy's own reader would look for `path` outside its `assets` folder.
+fn leads_outside(path: &Path) -> bool {
+    AssetPath::from_path(path).is_unapproved()
 }
 
 struct File(pak_core::AssetReader);

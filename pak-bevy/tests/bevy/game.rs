@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use bevy_app::{App, TaskPoolPlugin};
 use bevy_asset::io::Reader;
 use bevy_asset::{
-    Asset, AssetApp, AssetLoader, AssetPlugin, AssetServer, Assets, Handle, LoadContext, LoadState,
-    LoadedFolder,
+    Asset, AssetApp, AssetLoader, AssetPath, AssetPlugin, AssetServer, Assets, Handle, LoadContext,
+    LoadState, LoadedFolder,
 };
 use bevy_reflect::TypePath;
 use bstpak::Resolver;
@@ -74,7 +74,7 @@ impl Game {
     }
 
     /// Loads a file, and gives its text or Bevy's error.
-    pub fn load(&mut self, path: &'static str) -> Result<String, String> {
+    pub fn load(&mut self, path: impl Into<AssetPath<'static>>) -> Result<String, String> {
         let handle = self.server().load(path);
         self.run_until(|game| match game.server().load_state(&handle) {
             LoadState::Failed(error) => Some(Err(error.to_string())),

@@ -9,8 +9,8 @@ use std::io::SeekFrom;
 use std::path::Path;
 
 use bevy_app::App;
-use bevy_asset::io::AssetSourceId;
-use bevy_asset::{AssetApp, AssetMode, AssetPlugin, AsyncSeekExt};
+use bevy_asset::io::{AssetSource, AssetSourceBuilder, AssetSourceId};
+use bevy_asset::{AssetApp, AssetMode, AssetPath, AssetPlugin, AsyncSeekExt, UnapprovedPathMode};
 use bstpak::{EmbeddedPak, Resolver, include_pak};
 use futures_lite::future::block_on;
 use pak_bevy::PakPlugin;
@@ -61,6 +61,35 @@ fn a_relative_path_may_climb_but_not_leave() {
     let mut game = Game::new(ASSETS.resolver());
     assert_eq!(game.load("maps/town.txt").unwrap(), "grass");
     assert_mentions(game.load("maps/outside.txt").unwrap_err(), &["../../Cargo.toml", "above"]);
+}
+
+#[test]
+fn a_file_on_disk_needs_a_second_source_and_the_error_says_so() {
+    let disk = Tree::new(&[("dropped.txt", "from the disk")]);
+    let path = AssetPath::from_path_buf(disk.join("dropped.txt"));
+    let unapproved_path_mode = UnapprovedPathMode::Allow;
+    let mut app = App::new();
+    let reader = AssetSource::get_default_reader("".into());
+    app.register_asset_source("disk", AssetSourceBuilder::new(reader));
+    app.add_plugins(PakPlugin::new(ASSETS.resolver()));
+    app.add_plugins(AssetPlugin { unapproved_path_mode, ..AssetPlugin::default() });
+    let mut game = Game::of(app);
+
+    let advice = "register a second asset source";
+    assert_mentions(game.load(path.clone()).unwrap_err(), &["dropped.txt", advice]);
+    assert_mentions(game.load("../up.txt").unwrap_err(), &["`../up.txt`", advice]);
+    assert_eq!(game.load(path.with_source("disk")).unwrap(), "from the disk");
+    assert_eq!(game.load("/tiles/grass.txt").unwrap(), "grass");
+    assert_eq!(game.load("/tiles/water.txt").unwrap(), "WATER");
+}
+
+#[test]
+fn a_mod_cannot_refer_to_a_file_on_disk() {
+    let disk = Tree::new(&[("private.txt", "secret")]);
+    let reference = format!("see {}", disk.join("private.txt").display());
+    let mods = Tree::new(&[("map.txt", &reference)]);
+    let mut game = Game::new(ASSETS.with_overrides(mods.path()));
+    assert_mentions(game.load("map.txt").unwrap_err(), &["nothing outside its resolver"]);
 }
 
 #[test]
