@@ -2,7 +2,7 @@
 //!
 //! That feature adds a required method to `RustEmbed`, and Cargo does not tell one crate about
 //! another's features. But the whole build shares one copy of the derive macro, so this has it
-//! implement a stand-in for the trait, and sees whether it wrote the method.
+//! implement a copy of the trait, and checks whether it wrote that method.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
@@ -27,14 +27,15 @@ mod probe {
 
     pub struct EmbeddedCompressedFile;
 
-    /// The real one has one variant, and not always the one that the derive macro picks.
+    /// rust-embed's own type has only one of these variants, and in a build script it may not be
+    /// the one that the derive macro uses.
     pub enum Filenames {
         Embedded(std::slice::Iter<'static, &'static str>),
         Dynamic(Box<dyn Iterator<Item = std::borrow::Cow<'static, str>>>),
     }
 
     pub trait RustEmbed {
-        /// The derived one finds nothing.
+        /// This default returns `Some`. A derived method returns `None`, as the folder is missing.
         fn compressed(_: &str) -> Option<EmbeddedCompressedFile> {
             Some(EmbeddedCompressedFile)
         }

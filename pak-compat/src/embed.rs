@@ -1,4 +1,4 @@
-//! A resolver behind rust-embed's trait.
+//! Implements rust-embed's trait for a resolver.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -27,13 +27,13 @@ use sha2::{Digest, Sha256};
 /// The expression is evaluated on first use. The type is `Clone`, `Copy`, `Debug` and `Default`,
 /// and has `get` and `iter` of its own, as a derived one does.
 ///
-/// | Of a file | |
+/// | Part of the `EmbeddedFile` | Value |
 /// |---|---|
 /// | `data` | borrowed, if it is embedded and not compressed |
-/// | `sha256_hash()` | worked out on first use, and again when the file changes |
+/// | `sha256_hash()` | computed on first use, and again when the file changes |
 /// | `last_modified()` | known for an override, and for an archive with `mtime = true` |
 /// | `created()`, `compressed()` | `None` |
-/// | `mimetype()` | as rust-embed's |
+/// | `mimetype()` | the same as rust-embed's |
 ///
 /// # Panics
 ///
@@ -49,21 +49,21 @@ macro_rules! rust_embed {
 
         const _: () = {
             use ::std::{borrow::Cow, iter::Iterator, option::Option, sync::LazyLock};
-            use $crate::__private::ToBacking as _;
+            use $crate::__private::ToAdapter as _;
 
-            // Items are not hygienic, and `$source` must not find this in place of the user's.
-            static __BACKING: LazyLock<$crate::__private::Backing> =
-                LazyLock::new(|| $source.to_backing());
+            // Items are not hygienic, so a plainer name could shadow one that `$source` mentions.
+            static __ADAPTER: LazyLock<$crate::__private::Adapter> =
+                LazyLock::new(|| $source.to_adapter());
 
             impl $name {
                 /// The file of this name, if there is one.
                 pub fn get(name: &str) -> Option<$crate::__private::rust_embed::EmbeddedFile> {
-                    __BACKING.get(name)
+                    __ADAPTER.get(name)
                 }
 
                 /// The name of every file.
                 pub fn iter() -> impl Iterator<Item = Cow<'static, str>> + 'static {
-                    __BACKING.names()
+                    __ADAPTER.names()
                 }
             }
 
@@ -82,8 +82,9 @@ macro_rules! rust_embed {
     };
 }
 
-/// Its result could only hold include-flate's type, so there is never one. Nor is there in
-/// rust-embed's own debug builds, so callers are ready for that.
+/// The method that rust-embed's `compression` feature adds to the trait. It always returns `None`,
+/// because the result could only hold include-flate's type. rust-embed's own debug builds return
+/// `None` too, so callers expect it.
 #[cfg(rust_embed_compression)]
 #[doc(hidden)]
 #[macro_export]
@@ -102,44 +103,47 @@ macro_rules! __compressed_method {
     () => {};
 }
 
-/// What may stand after the `=`.
-pub trait ToBacking {
-    /// Its files.
-    fn to_backing(&self) -> Backing;
+/// A type that `rust_embed!` accepts after the `=`.
+pub trait ToAdapter {
+    /// An adapter that reads the files of this archive or resolver.
+    fn to_adapter(&self) -> Adapter;
 }
 
-impl ToBacking for Resolver {
-    fn to_backing(&self) -> Backing {
-        Backing { resolver: self.clone(), hashes: RwLock::default() }
+impl ToAdapter for Resolver {
+    fn to_adapter(&self) -> Adapter {
+        Adapter { resolver: self.clone(), hashes: RwLock::default() }
     }
 }
 
-impl ToBacking for EmbeddedPak {
-    fn to_backing(&self) -> Backing {
-        self.resolver().to_backing()
+impl ToAdapter for EmbeddedPak {
+    fn to_adapter(&self) -> Adapter {
+        self.resolver().to_adapter()
     }
 }
 
-/// The files of one declared type.
+/// The state behind a type that `rust_embed!` declares.
 #[derive(Debug)]
-pub struct Backing {
+pub struct Adapter {
     resolver: Resolver,
+    /// The SHA-256 hash of each version of a file that has been read.
     hashes: RwLock<HashMap<Version, [u8; 32]>>,
 }
 
-impl Backing {
+impl Adapter {
     /// `RustEmbed::get`.
     pub fn get(&self, name: &str) -> Option<EmbeddedFile> {
         let mut file = match self.resolver.open(name) {
             Err(error) if counts_as_absent(error.kind()) => return None,
             opened => or_panic(opened),
         };
-        // Asked first: a file that settles while it is read may have changed unseen before that.
+        // A file that was written moments ago has no version yet. If this were asked after reading,
+        // older contents could be remembered under the version of newer ones.
         let version = file.version();
-        let data = or_panic(contents(&mut file));
+        let data = or_panic(read_contents(&mut file));
         let hash = self.hash(&data, version.filter(|_| file.check_unchanged().is_ok()));
         let modified = file.metadata().modified().and_then(unix_seconds);
-        // Hidden, but the only way to make one. It drops the type unless `mime-guess` is on.
+        // This hidden macro is the only way to make a `Metadata`. It ignores its last argument
+        // unless rust-embed's `mime-guess` feature is on.
         let metadata =
             rust_embed::utils::__rust_embed_metadata!(hash, modified, None, media_type(name));
         Some(EmbeddedFile { data, metadata })
@@ -163,7 +167,8 @@ impl Backing {
     }
 }
 
-/// A name may come from a web client, who must not be able to cause a panic.
+/// Whether the error comes from the name alone. A name may be sent by a web client, who must not be
+/// able to cause a panic, so these errors mean "no such file".
 fn counts_as_absent(kind: ErrorKind) -> bool {
     use ErrorKind::{Ambiguous, Escape, InvalidInput, InvalidName, IsADirectory, NotFound};
     matches!(kind, NotFound | InvalidName | IsADirectory | Escape | Ambiguous | InvalidInput)
@@ -173,7 +178,7 @@ fn or_panic<T>(result: Result<T, impl Display>) -> T {
     result.unwrap_or_else(|error| panic!("{error}"))
 }
 
-fn contents(file: &mut AssetReader) -> io::Result<Cow<'static, [u8]>> {
+fn read_contents(file: &mut AssetReader) -> io::Result<Cow<'static, [u8]>> {
     if let Some(bytes) = file.resident() {
         return Ok(Cow::Borrowed(bytes));
     }

@@ -1,4 +1,4 @@
-//! Beside what `include_dir!` makes of the same folder.
+//! Compares `dir` with what `include_dir!` makes of the same folder.
 
 use bstpak::{EmbeddedPak, include_pak};
 use include_dir::{Dir, include_dir};

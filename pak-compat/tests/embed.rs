@@ -1,4 +1,4 @@
-//! Beside what `#[derive(Embed)]` makes of the same folder.
+//! Compares `rust_embed!` with what `#[derive(Embed)]` makes of the same folder.
 
 use std::borrow::Cow;
 use std::fs::File;
