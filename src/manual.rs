@@ -12,7 +12,6 @@ pages! {
     compression: "docs/compression.md",
     embedding: "docs/embedding.md",
     games: "docs/games.md",
-    migrating: "docs/migrating.md",
     packs: "docs/packs.md",
     patches: "docs/patches.md",
     resolving: "docs/resolving.md",

@@ -1,8 +1,17 @@
 //! Each library is used as its own documentation says, with our type in place of the peer's.
 
+/// Makes the examples of these pages doctests. They need crates that the main workspace lacks.
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/adapters.md")]
-struct Manual;
+mod manual {
+    #[doc = include_str!("../../../docs/adapters.md")]
+    mod adapters {}
+    #[doc = include_str!("../../../docs/migrating.md")]
+    mod migrating {}
+    #[doc = include_str!("../../../docs/testing.md")]
+    mod testing {}
+}
 
+#[cfg(doctest)]
+mod no_longer_compiles;
 #[cfg(test)]
 mod tests;
