@@ -8,11 +8,11 @@ use std::time::Duration;
 use crate::Result;
 use crate::embedder::{
     BSTPAK, BSTPAK_EVERY_WAY, BSTPAK_WAYS, CHECK, CONTESTANTS, DEBUG, NOTHING, Profile, Program,
-    RELEASE, STRIPPED,
+    RELEASE, STRIPPED, WITH_OVERRIDES,
 };
 use crate::measure::{Cost, cost_of, medians};
 use crate::report::{Table, mib};
-use crate::trees::{RowLayout, Tree};
+use crate::trees::{Shape, Tree};
 
 pub const CODE_EDIT: &str = "after a code edit, s";
 const ADVANTAGE: &str = "better peer ÷ bstpak";
@@ -118,12 +118,13 @@ fn sizes(programs: &[Program]) -> Result<Vec<u64>> {
 
 /// A program with one small file, built from nothing.
 pub fn cold(work: &Path, runs: usize) -> Result {
-    let tree = Tree::generate(&RowLayout { name: "one file", files: 1, mean_size: 100 }, work)?;
-    let programs = programs(&tree.root, work)?;
+    let tree = Tree::generate(&Shape { name: "one file", files: 1, mean_size: 100 }, work)?;
+    let mut programs = programs(&tree.root, work)?;
+    programs[0] = Program::new(&WITH_OVERRIDES, &tree.root, work)?;
     let mut table = table();
     for profile in [DEBUG, RELEASE] {
         // The race is close, and one build varies by a fifth.
-        let costs = medians::<3>(3 * runs, |at| {
+        let costs = medians::<3>(2 * runs + 1, |at| {
             programs[at].clean().and_then(|()| programs[at].build(profile))
         })?;
         table.push("cold build, s", profile.name, costs.map(|cost| cost.seconds));
@@ -135,17 +136,18 @@ pub fn cold(work: &Path, runs: usize) -> Result {
         program.build(STRIPPED)?;
         Ok(program.executable().metadata()?.len() as f64 / 1024.0)
     };
-    let baseline = stripped_kib(&Program::new(&NOTHING, &tree.root, work)?)?;
+    let empty = Program::new(&NOTHING, &tree.root, work)?;
+    let baseline = stripped_kib(&empty)?;
     for (way, embedder) in BSTPAK_WAYS {
-        // It takes the place of the first contestant, whose folder it shares.
-        let ours = Program::new(&embedder, &tree.root, work)?;
-        let programs = [&ours, &programs[1], &programs[2]];
-        let sizes = programs.into_iter().map(stripped_kib).collect::<Result<Vec<_>>>()?;
+        programs[0] = Program::new(&embedder, &tree.root, work)?;
+        let sizes = programs.iter().map(stripped_kib).collect::<Result<Vec<_>>>()?;
         table.push("added to the executable, KiB", way, sizes.iter().map(|size| size - baseline));
-        let costs = medians::<3>(runs, |at| {
-            programs[at].edit_code().and_then(|()| programs[at].build(STRIPPED))
+        let [costs @ .., floor] = medians::<4>(3 * runs, |at| {
+            let program = programs.get(at).unwrap_or(&empty);
+            program.edit_code().and_then(|()| program.build(STRIPPED))
         })?;
         table.push(&format!("release {CODE_EDIT}"), way, costs.map(|cost| cost.seconds));
+        table.push("the same ÷ an empty crate's", way, costs.map(|it| it.seconds / floor.seconds));
     }
     table.print("A program with one file", ADVANTAGE);
     Ok(())
@@ -157,7 +159,7 @@ pub fn scale(work: &Path, runs: usize) -> Result {
     let mut table = Table::new(shapes.map(|(name, _)| name));
     let mut subjects = Vec::new();
     for (name, files) in shapes {
-        let tree = Tree::generate(&RowLayout { name, files, mean_size: 500 }, work)?;
+        let tree = Tree::generate(&Shape { name, files, mean_size: 500 }, work)?;
         subjects.push((Program::new(&BSTPAK, &tree.root, &work.join(name))?, tree));
     }
     for profile in [CHECK, DEBUG, RELEASE] {

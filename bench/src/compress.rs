@@ -8,7 +8,7 @@ use crate::builds::PAUSE;
 use crate::embedder::{BSTPAK, Embedder, Program, RELEASE};
 use crate::measure::median;
 use crate::report::Table;
-use crate::trees::{RowLayout, Tree};
+use crate::trees::{Shape, Tree};
 
 /// A peer whose first build takes more seconds than this is not timed after the edits.
 const PATIENCE: f64 = 45.0;
@@ -65,7 +65,7 @@ pub fn compare(trees: &[Tree], work: &Path, runs: usize) -> Result {
     let mut prices = Table::new(["uncompressed", "deflate", "zstd"]);
     let [(_, [deflate, deflate_peer]), (_, [zstd, _])] = &CODECS;
 
-    let small = Tree::generate(&RowLayout { name: "warm-up", files: 1, mean_size: 100 }, work)?;
+    let small = Tree::generate(&Shape { name: "warm-up", files: 1, mean_size: 100 }, work)?;
     let mut crates = Vec::new();
     for embedder in [&UNCOMPRESSED, deflate, zstd, deflate_peer] {
         let program = program(embedder, &small, work)?;

@@ -56,7 +56,7 @@ pub const BSTPAK_EVERY_WAY: Embedder = Embedder {
     ..BSTPAK
 };
 
-const WITH_OVERRIDES: Embedder = Embedder {
+pub const WITH_OVERRIDES: Embedder = Embedder {
     source: r#"static A: bstpak::EmbeddedPak = bstpak::include_pak!(FOLDER);
         fn main() {
             let assets = A.with_overrides("mods");
@@ -65,7 +65,26 @@ const WITH_OVERRIDES: Embedder = Embedder {
     ..BSTPAK
 };
 
-/// From the least that a program can use to a resolver.
+const MOUNTS_AND_MANAGER: Embedder = Embedder {
+    source: r#"use bstpak::{Mount, Resolver, ResourceKind, ResourceManager};
+        static A: bstpak::EmbeddedPak = bstpak::include_pak!(FOLDER);
+        fn main() {
+            let assets = Resolver::builder()
+                .mount(Mount::embedded(&A))
+                .mount(Mount::path("dlc.pak").optional(true))
+                .mount(Mount::each_in("mods"))
+                .skip_broken(true)
+                .build();
+            let resources = ResourceManager::new(assets.unwrap());
+            probe::run(&|name| {
+                let file = resources.request(ResourceKind::Texture, name).ok()?;
+                Some(file.path().as_os_str().len())
+            });
+        }"#,
+    ..BSTPAK
+};
+
+/// Programs that use more and more of the library.
 pub const BSTPAK_WAYS: [(&str, Embedder); 4] = [
     (
         "`get`",
@@ -77,20 +96,10 @@ pub const BSTPAK_WAYS: [(&str, Embedder); 4] = [
     ),
     ("`read`", BSTPAK),
     ("`with_overrides`", WITH_OVERRIDES),
-    (
-        "the same, `prebuilt`",
-        Embedder {
-            dependency: concat!(
-                "bstpak = { path = '",
-                env!("CARGO_MANIFEST_DIR"),
-                "/..', features = ['prebuilt'] }"
-            ),
-            ..WITH_OVERRIDES
-        },
-    ),
+    ("mounts and a resource manager", MOUNTS_AND_MANAGER),
 ];
 
-/// The baseline for executable size.
+/// The baseline for executable size and rebuild time.
 pub const NOTHING: Embedder =
     Embedder { name: "nothing", dependency: "", source: "fn main() { probe::run(&|_| None); }" };
 

@@ -5,6 +5,7 @@ mod chart;
 mod compress;
 mod embedder;
 mod measure;
+mod mods;
 mod mounts;
 mod packs;
 mod report;
@@ -93,6 +94,7 @@ fn run(options: &Options) -> Result {
     }
     if wanted("mounts") {
         mounts::compare(&work, options.runs)?;
+        mods::scale(&work, options.runs)?;
     }
     if wanted("compress") {
         compress::compare(&trees, &work, options.runs)?;

@@ -6,7 +6,8 @@ use std::time::Instant;
 
 use crate::Result;
 
-const PATIENCE: f64 = 5.0;
+/// In seconds. See [`medians`].
+const SLOW: f64 = 5.0;
 
 #[derive(Clone, Copy)]
 pub struct Cost {
@@ -50,7 +51,7 @@ pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
 }
 
 /// The median cost of each of `N` contestants. They take turns, so that they share any drift.
-/// One whose first run takes over [`PATIENCE`] seconds and is twice as slow as every other is not run again.
+/// One whose first run takes over [`SLOW`] seconds and is twice as slow as every other is not run again.
 pub fn medians<const N: usize>(
     runs: usize,
     mut run: impl FnMut(usize) -> Result<Cost>,
@@ -65,7 +66,7 @@ pub fn medians<const N: usize>(
         }
         let firsts = costs.each_ref().map(|costs| costs[0].seconds);
         let beaten = |time: f64| firsts.iter().filter(|&&other| 2.0 * other < time).count();
-        is_out = firsts.map(|time| N > 2 && time > PATIENCE && beaten(time) == N - 1);
+        is_out = firsts.map(|time| N > 2 && time > SLOW && beaten(time) == N - 1);
     }
     Ok(costs.map(|costs| Cost {
         seconds: median(costs.iter().map(|cost| cost.seconds)),

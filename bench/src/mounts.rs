@@ -10,11 +10,11 @@ use bstpak::{Mount, Packer, Resolver};
 use crate::Result;
 use crate::measure::{Cost, medians, settle};
 use crate::report::Table;
-use crate::trees::{RowLayout, Tree};
+use crate::trees::{Shape, Tree};
 
 const PACKS: usize = 200;
 /// The files are small, so that copying them does not hide the cost of finding them.
-const SHAPE: RowLayout = RowLayout { name: "mounts", files: 50 * PACKS, mean_size: 200 };
+const SHAPE: Shape = Shape { name: "mounts", files: 50 * PACKS, mean_size: 200 };
 
 /// Gives the size of the file with a name.
 type Hit = fn(&Resolver, &str) -> u64;

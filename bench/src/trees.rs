@@ -6,16 +6,16 @@ use std::path::{Path, PathBuf};
 
 use crate::Result;
 
-pub struct RowLayout {
+pub struct Shape {
     pub name: &'static str,
     pub files: usize,
     pub mean_size: usize,
 }
 
-pub const SHAPES: [RowLayout; 3] = [
-    RowLayout { name: "large", files: 2_000, mean_size: 60_000 },
-    RowLayout { name: "medium", files: 2_000, mean_size: 15_000 },
-    RowLayout { name: "tiny", files: 20_000, mean_size: 1_000 },
+pub const SHAPES: [Shape; 3] = [
+    Shape { name: "large", files: 2_000, mean_size: 60_000 },
+    Shape { name: "medium", files: 2_000, mean_size: 15_000 },
+    Shape { name: "tiny", files: 20_000, mean_size: 1_000 },
 ];
 
 pub struct Tree {
@@ -27,7 +27,7 @@ pub struct Tree {
 }
 
 impl Tree {
-    pub fn generate(shape: &RowLayout, work: &Path) -> Result<Self> {
+    pub fn generate(shape: &Shape, work: &Path) -> Result<Self> {
         let root = work.join("trees").join(shape.name);
         let mut rng = fastrand::Rng::with_seed(1);
         for number in 0..shape.files {
