@@ -79,7 +79,6 @@ impl Resolver {
 
     /// The layers as they are now. The lock is let go at once, because a slow read that held it
     /// would hold up a refresh, and through that every other reader.
-    #[inline]
     pub(crate) fn stack(&self) -> Arc<Stack> {
         Arc::clone(&self.0.stack.read().unwrap_or_else(PoisonError::into_inner))
     }

@@ -153,9 +153,17 @@ impl ResourceManager {
         name: &str,
         others: impl IntoIterator<Item: AsRef<str>>,
     ) -> Result<ResourceFile> {
+        self.request_folders(name, &mut others.into_iter().map(|it| it.as_ref().to_owned()))
+    }
+
+    fn request_folders(
+        &self,
+        name: &str,
+        others: &mut dyn Iterator<Item = String>,
+    ) -> Result<ResourceFile> {
         let mut folders = vec![name::normalize(name)?.into_owned()];
         for other in others {
-            folders.push(name::normalize(other.as_ref())?.into_owned());
+            folders.push(name::normalize(&other)?.into_owned());
         }
         let stack = self.resolver.stack();
         let Gathered { origin, loose_path, copy_name, inventory } =
@@ -170,14 +178,12 @@ impl ResourceManager {
 
     /// A real path for the resource that [`find`](Self::find) finds.
     pub fn request(&self, kind: impl AsRef<str>, name: &str) -> Result<ResourceFile> {
-        let stack = self.resolver.stack();
-        self.on_disk(&stack, self.conventions.find(&stack, kind.as_ref(), name, Purpose::Look)?)
+        self.request_kind(kind.as_ref(), name)
     }
 
     /// Reads the resource that [`find`](Self::find) finds. No file is written.
     pub fn read(&self, kind: impl AsRef<str>, name: &str) -> Result<Asset> {
-        let stack = self.resolver.stack();
-        stack.load(self.conventions.find(&stack, kind.as_ref(), name, Purpose::Read)?)
+        self.read_kind(kind.as_ref(), name)
     }
 
     /// The full name of a resource. `name` is bare, full, or relative to a folder of the kind, and
@@ -187,27 +193,44 @@ impl ResourceManager {
     /// a file in a folder of the kind. A file of another kind, in that kind's folder, is found only
     /// by its full name, so `theme` as music is never `sounds/theme.ogg`.
     pub fn find(&self, kind: impl AsRef<str>, name: &str) -> Result<String> {
-        let stack = self.resolver.stack();
-        Ok(self
-            .conventions
-            .find(&stack, kind.as_ref(), name, Purpose::Look)?
-            .file
-            .name()
-            .to_owned())
+        self.find_kind(kind.as_ref(), name)
     }
 
     /// The full names, in bytewise order, of the files that have an extension of the kind and are
     /// not in another kind's folder.
     pub fn list(&self, kind: impl AsRef<str>) -> Result<Vec<String>> {
-        let kind = self.conventions.of(kind.as_ref())?;
-        let mut files = self.resolver.files()?;
-        files.retain(|file| self.conventions.includes(kind, file));
-        Ok(files)
+        self.list_kind(kind.as_ref())
     }
 
     /// Deletes now the temporary files that no [`ResourceFile`] refers to.
     pub fn remove_unused(&self) {
         self.copies.remove_unused();
+    }
+}
+
+/// The bodies of the generic methods above. They are apart so that they are compiled once, with the
+/// library, and not again in each build of a program.
+impl ResourceManager {
+    fn request_kind(&self, kind: &str, name: &str) -> Result<ResourceFile> {
+        let stack = self.resolver.stack();
+        self.on_disk(&stack, self.conventions.find(&stack, kind, name, Purpose::Look)?)
+    }
+
+    fn read_kind(&self, kind: &str, name: &str) -> Result<Asset> {
+        let stack = self.resolver.stack();
+        stack.load(self.conventions.find(&stack, kind, name, Purpose::Read)?)
+    }
+
+    fn find_kind(&self, kind: &str, name: &str) -> Result<String> {
+        let stack = self.resolver.stack();
+        stack.respell(self.conventions.find(&stack, kind, name, Purpose::Look)?.file.name())
+    }
+
+    fn list_kind(&self, kind: &str) -> Result<Vec<String>> {
+        let kind = self.conventions.of(kind)?;
+        let mut files = self.resolver.files()?;
+        files.retain(|file| self.conventions.includes(kind, file));
+        Ok(files)
     }
 
     fn on_disk(&self, stack: &Stack, Found { file, layer }: Found<'_>) -> Result<ResourceFile> {
