@@ -3,7 +3,7 @@
 
 Usage: bench/http/run.py ASSET_FOLDER [--build-only]
 
-Needs Linux and wrk. After the build it takes about two and a half minutes.
+Needs Linux and wrk. After the build it takes about three minutes.
 """
 
 import contextlib
@@ -41,12 +41,13 @@ EMBEDDED = Entrant("pak-http, embedded", "embedded", 11)
 RUST_EMBED = Entrant("rust-embed handler", "rust-embed", 11)
 MEMORY_SERVE = Entrant("memory-serve", "memory-serve", 11)
 OVERRIDES = Entrant("pak-http, embedded under an override folder", "overrides", 11)
+PACK = Entrant("pak-http, pack file", "pack", 11)
 PLAIN = [
     EMBEDDED,
     RUST_EMBED,
     MEMORY_SERVE,
     OVERRIDES,
-    Entrant("pak-http, pack file", "pack", 3),
+    PACK,
     Entrant("pak-http, loose folder", "loose", 3),
     Entrant("tower-http `ServeDir`", "serve-dir", 3),
 ]
@@ -135,7 +136,8 @@ def started(program, entrant, scratch):
 
 
 def workloads(folder):
-    """The small files, the large ones and all, less those that need the decoding that one server lacks."""
+    """The small files, the large ones and all. Names that need percent-decoding are left out, as
+    the rust-embed handler does none."""
     paths = sorted(path for path in folder.rglob("*") if path.is_file())
     random.Random(1).shuffle(paths)
     files = [(f"/{path.relative_to(folder)}", path) for path in paths]
@@ -214,7 +216,7 @@ def main():
 
     print(", ".join(f"{load}: {len(files):,} files" for load, files in loads.items()))
     runs = measure(plain, PLAIN, {load: loads[load] for load in ["small", "large"]})
-    report(runs, [(EMBEDDED, RUST_EMBED), (EMBEDDED, MEMORY_SERVE), (OVERRIDES, EMBEDDED)])
+    report(runs, [(EMBEDDED, RUST_EMBED), (EMBEDDED, MEMORY_SERVE), (OVERRIDES, EMBEDDED), (PACK, EMBEDDED)])
     print("\nEmbedded with deflate:")
     runs = measure(compressed, COMPRESSED, {load: loads[load] for load in ["small", "all"]})
     report(runs, [(AS_STORED, RUST_EMBED_DECODED), (DECODED, RUST_EMBED_DECODED)])

@@ -14,6 +14,9 @@
 //! - `AssetReader::open_beside(&self, name) -> Result<Option<AssetReader>>` opens another file of
 //!   the same layer, whatever higher layers hold. Use it to find `app.js.br` beside the `app.js`
 //!   that answered. It gives `None` if that layer has no such file.
+//! - `AssetReader::modified_on_disk(&self) -> Option<SystemTime>` gives a loose file's time, to tell
+//!   whether such a copy is out of date. Unlike `Metadata::modified`, it does so for the source
+//!   folder that a debug build reads too. It is `None` for a file in an archive.
 //!
 //! # Caching something about a file
 //!
@@ -24,8 +27,12 @@
 //!   overwritten on disk since the file was opened, so that what was read may be a mixture.
 //!   Replacing a file by renaming does no harm, and nor does editing a pack.
 //!
-//! # Caching an answer without blocking
+//! # Answering without blocking
 //!
+//! - `Resolver::open_without_blocking(&self, name, is_absent) -> Option<Result<AssetReader>>` gives
+//!   what `open` would, or `None` if finding that out might wait for a disk. It searches only the
+//!   archives' tables, and asks for the times of a pack that is already open. It passes over a live
+//!   folder if your `is_absent(path)` says that nothing is at the file's path there.
 //! - `Resolver::generation(&self) -> u64` changes with each refresh. Read it before a lookup whose
 //!   answer you will keep.
 //! - `Resolver::override_paths(&self, name) -> Option<Vec<PathBuf>>` gives the paths at which a loose

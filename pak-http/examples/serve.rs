@@ -1,6 +1,6 @@
 //! Serves the page in `web/` from inside the executable, with an API route beside it.
 //!
-//! Usage: `cargo run -p pak-http --example serve [PORT]`
+//! Usage: `cargo run -p pak-http --features axum --example serve [PORT]`
 
 use std::error::Error;
 use std::net::Ipv4Addr;
@@ -21,10 +21,11 @@ async fn main() -> Result<(), Box<dyn Error>> {
         None => 3000,
     };
     let overrides = bstpak::exe_dir()?.join("overrides");
+    let site = ServePak::new(WEB.with_overrides(&overrides)).spa(true);
     let app = Router::new()
         .route("/", get(async || Redirect::to("/ui/")))
         .route("/api/greeting", get(async || "Hello from Rust"))
-        .nest_service("/ui", ServePak::new(WEB.with_overrides(&overrides)).spa(true));
+        .nest_service("/ui", site.into_router());
 
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
         .await

@@ -1,9 +1,11 @@
-//! Knowing that a path names nothing, with no risk of waiting for a disk.
+//! Finding out that an override folder lacks a file, with no risk of waiting for a disk.
+//!
+//! Without this, every request for an embedded file under such a folder would need the pool.
 
 use std::path::Path;
 
-/// Whether the kernel remembers that nothing is at `path`. It forgets as soon as something is put
-/// there, and a lookup that blocks reminds it.
+/// Whether the kernel's cache of names says that nothing is at `path`. An ordinary lookup adds that
+/// fact to the cache, and creating the file removes it.
 #[cfg(target_os = "linux")]
 pub(crate) fn is_known(path: &Path) -> bool {
     use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};

@@ -20,7 +20,7 @@ pub(crate) enum Coding {
 }
 
 impl Coding {
-    /// The usual order of size, which settles ties.
+    /// In the usual order of size, smallest first. This order settles ties between q-values.
     const ALL: [Self; 4] = [Self::Brotli, Self::Zstd, Self::Gzip, Self::Identity];
 
     pub fn token(self) -> &'static str {
@@ -33,23 +33,24 @@ impl Coding {
     }
 
     /// What a sibling in this coding adds to the file's name.
-    pub fn extension(self) -> Option<&'static str> {
+    pub fn extension(self) -> &'static str {
         match self {
-            Self::Brotli => Some(".br"),
-            Self::Zstd => Some(".zst"),
-            Self::Gzip => Some(".gz"),
-            Self::Identity => None,
+            Self::Brotli => ".br",
+            Self::Zstd => ".zst",
+            Self::Gzip => ".gz",
+            Self::Identity => "",
         }
     }
 
     /// The file that `name` is a sibling of, if it has a sibling's extension.
     pub fn original_of(name: &str) -> Option<&str> {
-        Self::ALL.into_iter().find_map(|coding| name.strip_suffix(coding.extension()?))
+        let mut compressed = Self::ALL.into_iter().filter(|&coding| coding != Self::Identity);
+        compressed.find_map(|coding| name.strip_suffix(coding.extension()))
     }
 
-    fn is_called(self, token: &str) -> bool {
-        token.eq_ignore_ascii_case(self.token())
-            || (self == Self::Gzip && token.eq_ignore_ascii_case("x-gzip"))
+    fn is_called(self, token: &[u8]) -> bool {
+        token.eq_ignore_ascii_case(self.token().as_bytes())
+            || (self == Self::Gzip && token.eq_ignore_ascii_case(b"x-gzip"))
     }
 }
 
@@ -58,7 +59,7 @@ pub(crate) fn codings(request: &HeaderMap) -> impl Iterator<Item = Coding> + use
     let mut named = Coding::ALL.map(|coding| (coding, None));
     let mut others = None;
     for (token, weight) in weighted(request, ACCEPT_ENCODING) {
-        if token == "*" {
+        if token == b"*" {
             others = Some(weight);
         } else if let Some(entry) = named.iter_mut().find(|(coding, _)| coding.is_called(token)) {
             entry.1 = Some(weight);
@@ -76,21 +77,26 @@ pub(crate) fn codings(request: &HeaderMap) -> impl Iterator<Item = Coding> + use
 pub(crate) fn is_navigation(request: &HeaderMap) -> bool {
     match request.get(SEC_FETCH_MODE) {
         Some(mode) => mode == "navigate",
-        // Browsers say so only over HTTPS and to localhost. But they ask for HTML by name only
-        // when they navigate.
-        None => weighted(request, ACCEPT)
-            .any(|(media_type, weight)| weight > 0 && media_type.eq_ignore_ascii_case("text/html")),
+        // Browsers send that header only over HTTPS and to localhost. Elsewhere a navigation is
+        // the only request for which they list `text/html`.
+        None => weighted(request, ACCEPT).any(|(media_type, weight)| {
+            weight > 0 && media_type.eq_ignore_ascii_case(b"text/html")
+        }),
     }
 }
 
-/// The members of a list such as `br, gzip;q=0.5`, but for those whose weight is malformed.
-fn weighted(request: &HeaderMap, name: HeaderName) -> impl Iterator<Item = (&str, Weight)> {
-    let lines = request.get_all(name).into_iter().filter_map(|line| line.to_str().ok());
-    lines.flat_map(|line| line.split(',')).filter_map(|member| {
-        let mut parts = member.split(';').map(str::trim_ascii);
+/// The members of a list such as `br, gzip;q=0.5`, skipping any whose weight is malformed.
+fn weighted(request: &HeaderMap, name: HeaderName) -> impl Iterator<Item = (&[u8], Weight)> {
+    let lines = request.get_all(name).into_iter();
+    lines.flat_map(|line| line.as_bytes().split(|&byte| byte == b',')).filter_map(|member| {
+        let mut parts = member.split(|&byte| byte == b';').map(<[u8]>::trim_ascii);
         let token = parts.next()?;
-        let q = parts.find_map(|part| part.strip_prefix(['q', 'Q'])?.strip_prefix('='));
-        let q = q.map_or(Ok(1.0), str::parse::<f32>).ok().filter(|q| (0.0..=1.0).contains(q))?;
-        Some((token, (q * 1000.0).round() as Weight))
+        let q = parts.find_map(|part| part.strip_prefix(b"q=").or(part.strip_prefix(b"Q=")));
+        Some((token, q.map_or(Some(1000), parse_weight)?))
     })
+}
+
+fn parse_weight(q: &[u8]) -> Option<Weight> {
+    let q: f32 = std::str::from_utf8(q).ok()?.parse().ok()?;
+    (0.0..=1.0).contains(&q).then(|| (q * 1000.0).round() as Weight)
 }

@@ -1,8 +1,8 @@
-//! Response bodies: embedded bytes where they lie, and other files a block at a time.
+//! Response bodies: bytes that are in memory are sent without copying, and files a block at a time.
 
 use std::collections::VecDeque;
 use std::fmt;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek};
 use std::ops::Range;
 use std::pin::Pin;
 use std::sync::Arc;
@@ -10,47 +10,32 @@ use std::task::{Context, Poll, ready};
 
 use bytes::Bytes;
 use http_body::{Body, Frame, SizeHint};
-use pak_core::AssetReader;
 use tokio::task::JoinHandle;
 
-use crate::fingerprint::{BLOCK, Fingerprint, TURN};
-use crate::pool;
-
-/// A stretch of a body.
-pub(crate) enum Piece {
-    Bytes(Bytes),
-    File(Range<u64>),
-}
-
-impl Piece {
-    fn len(&self) -> u64 {
-        match self {
-            Self::Bytes(bytes) => bytes.len() as u64,
-            Self::File(range) => range.end - range.start,
-        }
-    }
-}
+use crate::fingerprint::{BLOCK, Fingerprint};
+use crate::pool::{self, MAX_JOB_BYTES};
+use crate::variant::{File, Piece};
 
 /// The body of a response from [`ServePak`](crate::ServePak). The default is empty.
 ///
 /// Its length is known, though not stated for a 304 or a HEAD. If a file changes or fails while
-/// it is being sent, the body ends with an error, so that the client cannot take what it got for
-/// the whole. Every byte before the error is of the version that the `ETag` names.
+/// it is being sent, the body ends with an error, so that the client does not mistake a part
+/// for the whole. Every byte before the error matches the `ETag`.
 #[derive(Default)]
 pub struct ResponseBody {
     pieces: VecDeque<Piece>,
-    supply: Supply,
+    file: FileState,
     remaining: u64,
     is_omitted: bool,
 }
 
-/// Where the bytes of a [`Piece::File`] come from.
+/// The file from which a [`Piece::File`] is read.
 #[derive(Default)]
-enum Supply {
+enum FileState {
     #[default]
     None,
-    Idle(Box<TaggedFile>),
-    Reading(JoinHandle<io::Result<(Box<TaggedFile>, Bytes)>>),
+    Idle(Box<CheckedFile>),
+    Reading(JoinHandle<io::Result<(Box<CheckedFile>, Bytes)>>),
 }
 
 impl ResponseBody {
@@ -60,125 +45,81 @@ impl ResponseBody {
         Self { is_omitted: true, ..Self::default() }
     }
 
-    pub(crate) fn of_bytes(all: impl IntoIterator<Item = Bytes>) -> Self {
-        Self::of_pieces(Supply::None, all.into_iter().map(Piece::Bytes))
+    pub(crate) fn of_text(text: &'static str) -> Self {
+        Self::of_pieces(vec![Piece::Bytes(text.into())])
     }
 
-    pub(crate) fn new(
-        file: AssetReader,
-        fingerprint: Arc<Fingerprint>,
-        pieces: impl IntoIterator<Item = Piece>,
-    ) -> Self {
-        let Some(embedded) = file.resident() else {
-            let file = TaggedFile { is_decoded: file.stored().is_some(), file, fingerprint };
-            return Self::of_pieces(Supply::Idle(Box::new(file)), pieces);
-        };
-        let in_place = pieces.into_iter().map(|piece| match piece {
-            Piece::File(at) => Piece::Bytes(embedded[at.start as usize..at.end as usize].into()),
-            bytes => bytes,
-        });
-        Self::of_pieces(Supply::None, in_place)
+    pub(crate) fn new(pieces: Vec<Piece>, file: File, fingerprint: Arc<Fingerprint>) -> Self {
+        let mut body = Self::of_pieces(pieces);
+        if body.pieces.iter().any(|piece| matches!(piece, Piece::File(_))) {
+            let is_compressed = file.stored().is_some();
+            body.file = FileState::Idle(Box::new(CheckedFile { file, fingerprint, is_compressed }));
+        }
+        body
     }
 
-    fn of_pieces(supply: Supply, pieces: impl IntoIterator<Item = Piece>) -> Self {
-        let pieces: VecDeque<_> = pieces.into_iter().filter(|piece| piece.len() > 0).collect();
-        Self { remaining: pieces.iter().map(Piece::len).sum(), pieces, supply, is_omitted: false }
+    fn of_pieces(mut pieces: Vec<Piece>) -> Self {
+        pieces.retain(|piece| piece.len() > 0);
+        let remaining = pieces.iter().map(Piece::len).sum();
+        Self { pieces: pieces.into(), remaining, ..Self::default() }
     }
 
     pub(crate) fn len(&self) -> u64 {
         self.remaining
     }
 
-    /// The whole body, if it is in memory.
-    pub(crate) fn to_bytes(&self) -> Option<Box<[Bytes]>> {
-        let bytes = self.pieces.iter().map(|piece| match piece {
-            Piece::Bytes(bytes) => Some(bytes.clone()),
-            Piece::File(_) => None,
-        });
-        bytes.collect()
-    }
-
-    /// Reads the first block now, blocking. A small file then needs no second trip to the pool.
-    pub(crate) fn read_ahead(&mut self) -> io::Result<()> {
-        let Supply::Idle(file) = &mut self.supply else { return Ok(()) };
-        let is_far = |piece: &Piece| matches!(piece, Piece::File(at) if at.start >= TURN);
-        if file.is_decoded && self.pieces.iter().any(is_far) {
-            return Ok(());
-        }
-        let first = (0..self.pieces.len()).find_map(|at| Some((at, cut(&mut self.pieces, at)?)));
-        if let Some((at, range)) = first {
-            self.pieces.insert(at, Piece::Bytes(file.read(range)?));
-        }
-        Ok(())
-    }
-
     fn poll_bytes(&mut self, context: &mut Context<'_>) -> Poll<io::Result<Option<Bytes>>> {
         loop {
-            if let Supply::Reading(task) = &mut self.supply {
+            if let FileState::Reading(task) = &mut self.file {
                 let (file, bytes) = ready!(Pin::new(task).poll(context))??;
-                self.supply = Supply::Idle(file);
+                self.file = FileState::Idle(file);
                 return Poll::Ready(Ok(Some(bytes)));
             }
-            let Some(range) = cut(&mut self.pieces, 0) else {
-                return Poll::Ready(Ok(match self.pieces.pop_front() {
-                    Some(Piece::Bytes(bytes)) => Some(bytes),
-                    _ => None,
-                }));
-            };
-            let Supply::Idle(file) = std::mem::take(&mut self.supply) else {
-                unreachable!("only a body with a file has pieces of one")
-            };
-            self.supply = Supply::Reading(tokio::spawn(file.fetch(range)));
-        }
-    }
-}
-
-/// Takes off what lies in the first block of this piece, if it is a piece of the file.
-fn cut(pieces: &mut VecDeque<Piece>, at: usize) -> Option<Range<u64>> {
-    let Some(Piece::File(range)) = pieces.get_mut(at) else { return None };
-    let first = range.start..range.end.min((range.start + 1).next_multiple_of(BLOCK));
-    range.start = first.end;
-    if range.is_empty() {
-        pieces.remove(at);
-    }
-    Some(first)
-}
-
-/// A file that gives out only the bytes that it was tagged for.
-struct TaggedFile {
-    file: AssetReader,
-    fingerprint: Arc<Fingerprint>,
-    /// Whether seeking in it takes as long as reading.
-    is_decoded: bool,
-}
-
-impl TaggedFile {
-    /// [`read`](Self::read) in the pool, decoding up to a far range one turn at a time.
-    async fn fetch(mut self: Box<Self>, range: Range<u64>) -> io::Result<(Box<Self>, Bytes)> {
-        while self.is_decoded && self.file.stream_position()? + TURN <= range.start {
-            let skip =
-                move || io::copy(&mut self.file.by_ref().take(TURN), &mut io::sink()).map(|_| self);
-            self = pool::run(skip).await?;
-        }
-        pool::run(move || self.read(range).map(|bytes| (self, bytes))).await
-    }
-
-    /// `range` lies within one block, all of which must be read to be checked.
-    fn read(&mut self, range: Range<u64>) -> io::Result<Bytes> {
-        let start = range.start - range.start % BLOCK;
-        let mut block = vec![0; BLOCK.min(self.file.metadata().size() - start) as usize];
-        self.file.seek(SeekFrom::Start(start))?;
-        let (kind, mishap) = match self.file.read_exact(&mut block) {
-            Ok(()) if self.fingerprint.vouches_for(start, &block) => {
-                let wanted = (range.start - start) as usize..(range.end - start) as usize;
-                return Ok(Bytes::from(block).slice(wanted));
+            match self.pieces.pop_front() {
+                None => return Poll::Ready(Ok(None)),
+                Some(Piece::Bytes(bytes)) => return Poll::Ready(Ok(Some(bytes))),
+                Some(Piece::File(range)) => self.start_reading(range),
             }
-            Ok(()) => (io::ErrorKind::InvalidData, "was overwritten"),
-            Err(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => (cause.kind(), "shrank"),
-            Err(cause) => return Err(cause),
+        }
+    }
+
+    /// Starts to read the part of `range` that lies in its first block, and queues the rest.
+    fn start_reading(&mut self, range: Range<u64>) {
+        let end = range.end.min((range.start + 1).next_multiple_of(BLOCK));
+        if end < range.end {
+            self.pieces.push_front(Piece::File(end..range.end));
+        }
+        let FileState::Idle(file) = std::mem::take(&mut self.file) else {
+            unreachable!("only a body with a file has pieces of one")
         };
-        let layer = self.file.metadata().origin();
-        Err(io::Error::new(kind, format!("a file in {layer} {mishap} while it was being sent")))
+        self.file = FileState::Reading(tokio::spawn(file.read(range.start..end)));
+    }
+}
+
+/// A file whose blocks are checked against its fingerprint as they are read.
+struct CheckedFile {
+    file: File,
+    fingerprint: Arc<Fingerprint>,
+    is_compressed: bool,
+}
+
+impl CheckedFile {
+    /// Reads `range`, which lies within one block, on the pool.
+    async fn read(mut self: Box<Self>, range: Range<u64>) -> io::Result<(Box<Self>, Bytes)> {
+        // Seeking in a compressed file decodes all that it skips, so a long way takes several jobs.
+        while self.is_compressed && self.file.stream_position()? + MAX_JOB_BYTES <= range.start {
+            self = pool::run(move || {
+                io::copy(&mut self.file.by_ref().take(MAX_JOB_BYTES), &mut io::sink())?;
+                Ok(self)
+            })
+            .await?;
+        }
+        pool::run(move || {
+            let start = range.start - range.start % BLOCK;
+            let block = self.fingerprint.read_block(&mut self.file, start)?;
+            Ok((self, block.slice((range.start - start) as usize..(range.end - start) as usize)))
+        })
+        .await
     }
 }
 

@@ -16,7 +16,7 @@ impl Validators {
     /// Steps 1 to 4 of section 13.2.2. A date counts only where no tag was sent.
     pub fn check_preconditions(&self, request: &HeaderMap) -> Result<(), StatusCode> {
         let is_as_expected = if request.contains_key(IF_MATCH) {
-            members(request, IF_MATCH).any(|sent| self.is_named_by(sent))
+            members(request, IF_MATCH).any(|sent| self.matches(sent))
         } else {
             self.with_date::<IfUnmodifiedSince>(request)
                 .is_none_or(|(time, since)| since.precondition_passes(time))
@@ -24,14 +24,14 @@ impl Validators {
         if !is_as_expected {
             return Err(StatusCode::PRECONDITION_FAILED);
         }
-        let is_news = if request.contains_key(IF_NONE_MATCH) {
+        let is_modified = if request.contains_key(IF_NONE_MATCH) {
             !members(request, IF_NONE_MATCH)
-                .any(|sent| self.is_named_by(sent.strip_prefix(b"W/").unwrap_or(sent)))
+                .any(|sent| self.matches(sent.strip_prefix(b"W/").unwrap_or(sent)))
         } else {
             self.with_date::<IfModifiedSince>(request)
                 .is_none_or(|(time, since)| since.is_modified(time))
         };
-        if is_news { Ok(()) } else { Err(StatusCode::NOT_MODIFIED) }
+        if is_modified { Ok(()) } else { Err(StatusCode::NOT_MODIFIED) }
     }
 
     /// Step 5: whether the part that the client has, if any, is of this very version.
@@ -46,13 +46,13 @@ impl Validators {
         Some((self.modified?, request.typed_get()?))
     }
 
-    fn is_named_by(&self, sent: &[u8]) -> bool {
+    fn matches(&self, sent: &[u8]) -> bool {
         sent == b"*" || sent == self.tag.as_bytes()
     }
 }
 
-/// The members of a list of tags. The `headers` crate's parser panics in a debug build if a tag
-/// holds a space.
+/// Splits a list of tags. The `headers` crate is not used for this, because in a debug build its
+/// parser panics if a tag holds a space.
 fn members(request: &HeaderMap, name: HeaderName) -> impl Iterator<Item = &[u8]> {
     request.get_all(name).into_iter().flat_map(|line| {
         let mut is_quoted = false;

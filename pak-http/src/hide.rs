@@ -13,7 +13,7 @@ const WELL_KNOWN: &str = ".well-known";
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Hidden {
     as_typed: Vec<Pattern>,
-    /// A resolver that ignores case would open `secret.map` for `SECRET.MAP`.
+    /// The same patterns, case-folded, since a resolver may open `secret.map` for `SECRET.MAP`.
     folded: Vec<Pattern>,
 }
 
@@ -34,7 +34,8 @@ fn hides(patterns: &[Pattern], name: &str) -> bool {
     let is_well_known = name.split('/').next() == Some(WELL_KNOWN);
     iter::successors(Some(name), |name| Coding::original_of(name)).any(|name| {
         patterns.iter().any(|pattern| {
-            // Only a pattern that spells the folder out gets to see its dot.
+            // Match without the leading dot, so that `.*` spares the folder, unless the pattern
+            // names the folder itself.
             let spares_dot = is_well_known && !pattern.as_str().contains(WELL_KNOWN);
             pattern.covers(if spares_dot { &name[1..] } else { name })
         })

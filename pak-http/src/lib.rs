@@ -1,17 +1,40 @@
-//! Serve a web front end from the executable: one tower service over a bstpak
-//! [`Resolver`](pak_core::Resolver), so that overrides, packs and live debug files all work.
+//! Serve a web front end from inside your executable.
 //!
-//! ```
+//! [`ServePak`] answers HTTP requests with the files of a bstpak [`Resolver`](pak_core::Resolver).
+//! It sets content types and `ETag`s, handles conditional and range requests, and sends compressed
+//! files without decompressing them. This program serves the folder `web/` with axum, and needs the
+//! feature `axum`:
+//!
+//! ```no_run
 //! use bstpak::{EmbeddedPak, include_pak};
+//! use pak_http::ServePak;
 //!
 //! static WEB: EmbeddedPak = include_pak!("web");
 //!
-//! let ui = pak_http::ServePak::new(WEB.resolver()).spa(true);
-//! let app: axum::Router = axum::Router::new().nest_service("/ui", ui);
+//! #[tokio::main]
+//! async fn main() -> std::io::Result<()> {
+//!     let site = ServePak::new(WEB.resolver());
+//!     let app = axum::Router::new().merge(site.into_router());
+//!     let listener = tokio::net::TcpListener::bind("127.0.0.1:3000").await?;
+//!     axum::serve(listener, app).await
+//! }
 //! ```
 //!
-//! [`ServePak`] lists what it answers. It needs a Tokio runtime, and no web framework. For a
-//! handler of your own, [`content_type`] and [`etag`] give what it would send.
+//! A release build holds the files. A debug build reads `web/` on each request, so an edit shows as
+//! soon as you reload the page. Every file in the folder is public, unless you hide it.
+//!
+//! | To | Use |
+//! |---|---|
+//! | serve a single-page app | [`ServePak::spa`] |
+//! | serve the output of a static site generator | [`ServePak::clean_urls`], [`ServePak::not_found`] |
+//! | let browsers keep files for a year | [`ServePak::url`] in templates, or [`ServePak::immutable`] for a bundler's hashed names |
+//! | keep some files private | [`ServePak::hide`] |
+//! | use another framework | [`ServePak`] itself, which is a tower `Service` and needs only a Tokio runtime |
+//! | write a handler of your own | [`content_type`] and [`etag`], which give the headers that the service would send |
+//!
+//! # Features
+//!
+//! `axum` adds `ServePak::into_router`, for axum 0.8. It is off by default.
 
 #![forbid(unsafe_code)]
 #![allow(
@@ -24,20 +47,26 @@ mod absence;
 mod accept;
 mod body;
 mod conditional;
+mod file_reply;
 mod fingerprint;
-mod form;
+mod hashing;
 mod hide;
+mod lookup;
 mod media_type;
 mod pool;
 mod range;
-mod repeats;
 mod reply;
-mod representation;
 mod route;
+#[cfg(feature = "axum")]
+mod router;
 mod server;
 mod service;
 mod site;
 mod slash;
+mod small_files;
+mod sniff;
+mod url;
+mod variant;
 
 pub use body::ResponseBody;
 pub use fingerprint::etag;

@@ -13,15 +13,24 @@ use http::HeaderValue;
 /// assert_eq!(pak_http::content_type("css/site.css"), "text/css; charset=utf-8");
 /// ```
 pub fn content_type(name: &str) -> Cow<'static, str> {
-    let base = name.rsplit_once('/').map_or(name, |(_, base)| base);
-    let extension = base.rsplit_once('.').map_or("", |(_, extension)| extension);
-    let media_type = registered(&extension.to_ascii_lowercase())
-        .or_else(|| mime_guess::from_ext(extension).first_raw())
-        .unwrap_or("application/octet-stream");
-    if media_type.starts_with("text/") {
-        [media_type, "; charset=utf-8"].concat().into()
-    } else {
-        media_type.into()
+    let extension = extension(name);
+    if extension.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        return content_type(&name.to_ascii_lowercase());
+    }
+    if let Some(media_type) = listed(extension) {
+        return media_type.into();
+    }
+    match mime_guess::from_ext(extension).first_raw() {
+        Some(text) if text.starts_with("text/") => format!("{text}; charset=utf-8").into(),
+        other => other.unwrap_or("application/octet-stream").into(),
+    }
+}
+
+/// What follows the last dot of the name's last component, or nothing if it has no dot.
+pub(crate) fn extension(name: &str) -> &str {
+    match name.bytes().rposition(|byte| matches!(byte, b'.' | b'/')) {
+        Some(at) => name[at..].strip_prefix('.').unwrap_or_default(),
+        None => "",
     }
 }
 
@@ -32,11 +41,14 @@ pub(crate) fn header(name: &str) -> HeaderValue {
     }
 }
 
-/// IANA's types for what browsers, players and 3D viewers load, where `mime_guess` has none or
-/// another.
-fn registered(extension: &str) -> Option<&'static str> {
+/// The commonest types, ready to send, and then IANA's types for what browsers, players and 3D
+/// viewers load, where `mime_guess` has none or another.
+fn listed(extension: &str) -> Option<&'static str> {
     Some(match extension {
-        "js" | "mjs" | "cjs" => "text/javascript",
+        "html" => "text/html; charset=utf-8",
+        "css" => "text/css; charset=utf-8",
+        "js" | "mjs" | "cjs" => "text/javascript; charset=utf-8",
+
         "map" => "application/json",
         // An XML file declares its own encoding, and not every browser applies a style sheet that
         // comes as `application/xslt+xml`.
@@ -46,7 +58,7 @@ fn registered(extension: &str) -> Option<&'static str> {
         "sql" => "application/sql",
         "sqlite" | "sqlite3" => "application/vnd.sqlite3",
         "toml" => "application/toml",
-        "vcf" => "text/vcard",
+        "vcf" => "text/vcard; charset=utf-8",
         "yaml" | "yml" => "application/yaml",
         "zst" => "application/zstd",
 
@@ -71,7 +83,7 @@ fn registered(extension: &str) -> Option<&'static str> {
         "stl" => "model/stl",
         "usda" => "model/vnd.usda",
         "usdz" => "model/vnd.usdz+zip",
-        "wgsl" => "text/wgsl",
+        "wgsl" => "text/wgsl; charset=utf-8",
         "wrl" => "model/vrml",
         "x3db" => "model/x3d+fastinfoset",
         "x3dv" => "model/x3d-vrml",

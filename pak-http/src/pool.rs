@@ -5,14 +5,19 @@ use std::io;
 use tokio::sync::Semaphore;
 use tokio::task::spawn_blocking;
 
-/// Unchecked, Tokio would start a thread for every connection, each with memory of its own, and
-/// leave none of its pool for the rest of the program.
-static TURNS: Semaphore = Semaphore::const_new(32);
+/// Long work is split into jobs that read this much, so that other files get their turn.
+pub(crate) const MAX_JOB_BYTES: u64 = 2 << 20;
 
-/// Await this only in a task of its own, so that a response that nobody polls cannot sit on a turn.
+/// With no limit, Tokio would start a thread for every connection, each with memory of its own,
+/// and leave none of its pool for the rest of the program.
+static PERMITS: Semaphore = Semaphore::const_new(32);
+
+/// Runs `job` on Tokio's blocking pool.
+///
+/// Await this only in a spawned task. Otherwise a response that nobody polls could hold a permit.
 pub(crate) async fn run<T: Send + 'static>(
-    work: impl FnOnce() -> io::Result<T> + Send + 'static,
+    job: impl FnOnce() -> io::Result<T> + Send + 'static,
 ) -> io::Result<T> {
-    let _turn = TURNS.acquire().await;
-    spawn_blocking(work).await?
+    let _permit = PERMITS.acquire().await;
+    spawn_blocking(job).await?
 }

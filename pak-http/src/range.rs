@@ -6,8 +6,7 @@ use http::header::RANGE;
 use http::{HeaderMap, HeaderValue};
 use http_range_header::{RangeUnsatisfiableError, parse_range_header};
 
-use crate::body::Piece;
-use crate::form::Form;
+use crate::variant::{Piece, Variant};
 
 /// What to send of a file. Ranges are within it, and not empty.
 pub(crate) enum Selection {
@@ -39,14 +38,14 @@ pub(crate) fn select(request: &HeaderMap, size: u64) -> Selection {
 /// The media type and the pieces of a `multipart/byteranges` body.
 pub(crate) fn multipart(
     ranges: &[Range<u64>],
-    form: &Form,
+    variant: &Variant,
     media_type: &HeaderValue,
     tag: &HeaderValue,
 ) -> (HeaderValue, Vec<Piece>) {
     let media_type = String::from_utf8_lossy(media_type.as_bytes());
-    // A file does not hold its own hash.
+    // The boundary must not occur in the file, and a file cannot hold its own hash.
     let boundary = String::from_utf8_lossy(tag.as_bytes()).replace('"', "");
-    let (mut pieces, size) = (Vec::new(), form.len());
+    let (mut pieces, size) = (Vec::new(), variant.len());
     for range in ranges {
         let (first, last) = (range.start, range.end - 1);
         let heading = format!(
@@ -54,7 +53,7 @@ pub(crate) fn multipart(
              Content-Range: bytes {first}-{last}/{size}\r\n\r\n"
         );
         pieces.push(Piece::Bytes(heading.into()));
-        pieces.extend(form.pieces(range));
+        pieces.extend(variant.pieces(range));
     }
     pieces.push(Piece::Bytes(format!("\r\n--{boundary}--\r\n").into()));
     let multipart = format!("multipart/byteranges; boundary={boundary}");

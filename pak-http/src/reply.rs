@@ -6,7 +6,7 @@ use headers::{ContentLength, HeaderMapExt};
 use http::header::{ALLOW, CACHE_CONTROL, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
 use http::{HeaderMap, HeaderValue, Response, StatusCode};
 
-use crate::ResponseBody;
+use crate::body::ResponseBody;
 
 pub(crate) type Reply = Response<ResponseBody>;
 
@@ -23,9 +23,9 @@ pub(crate) fn new(status: StatusCode) -> Reply {
     reply
 }
 
-/// The body is the status's own phrase, so it reveals nothing and repeats nothing of the request.
-pub(crate) fn refusal(status: StatusCode) -> Reply {
-    let body = ResponseBody::of_bytes([status.canonical_reason().unwrap_or_default().into()]);
+/// An error whose body is only the name of its status, so that it reveals nothing.
+pub(crate) fn error(status: StatusCode) -> Reply {
+    let body = ResponseBody::of_text(status.canonical_reason().unwrap_or_default());
     let mut reply = new(status);
     let headers = reply.headers_mut();
     headers.insert(CONTENT_TYPE, HeaderValue::from_static("text/plain; charset=utf-8"));
@@ -39,13 +39,13 @@ pub(crate) fn not_modified() -> Reply {
 }
 
 pub(crate) fn method_not_allowed() -> Reply {
-    let mut reply = refusal(StatusCode::METHOD_NOT_ALLOWED);
+    let mut reply = error(StatusCode::METHOD_NOT_ALLOWED);
     reply.headers_mut().insert(ALLOW, HeaderValue::from_static("GET, HEAD"));
     reply
 }
 
-/// The cause names paths on the server, so it goes only to the log.
+/// A 500. The cause names paths on the server, so it goes only to the log.
 pub(crate) fn failure(cause: &dyn Display) -> Reply {
     tracing::error!("{cause}");
-    refusal(StatusCode::INTERNAL_SERVER_ERROR)
+    error(StatusCode::INTERNAL_SERVER_ERROR)
 }

@@ -3,34 +3,35 @@
 use std::borrow::Cow;
 use std::io;
 
-use http::Uri;
-use pak_core::AssetReader;
+use http::request::Parts;
 use pak_core::name::normalize;
 use percent_encoding::percent_decode_str;
 
 use crate::reply::Reply;
+use crate::site::Site;
 use crate::slash;
+use crate::variant::File;
 
 pub(crate) const INDEX: &str = "index.html";
 
 /// What a request's path leads to.
 pub(crate) enum Target<'a> {
-    File(Cow<'a, str>, AssetReader),
+    File(Cow<'a, str>, File),
     Redirect(Reply),
     Nothing,
 }
 
 /// Tries the file itself, then its page if URLs are clean, then the folder's index. A trailing
-/// slash asks for the index first. `original` is the URI before a router took its prefix off.
+/// slash asks for the index first.
 pub(crate) fn find<'a>(
-    uri: &'a Uri,
-    original: Option<&Uri>,
-    clean_urls: bool,
-    mut open: impl FnMut(&str) -> io::Result<Option<AssetReader>>,
+    site: &Site,
+    request: &'a Parts,
+    mut open: impl FnMut(&str) -> io::Result<Option<File>>,
 ) -> io::Result<Target<'a>> {
+    let uri = &request.uri;
     let Some(name) = name_of(uri.path()) else { return Ok(Target::Nothing) };
     let has_slash = uri.path().ends_with('/');
-    let page = || (clean_urls && !name.is_empty()).then(|| format!("{name}.html"));
+    let page = || (site.clean_urls && !name.is_empty()).then(|| format!("{name}.html"));
 
     if !has_slash {
         if let Some(file) = open(&name)? {
@@ -45,12 +46,16 @@ pub(crate) fn find<'a>(
 
     let index = if name.is_empty() { INDEX.to_owned() } else { format!("{name}/{INDEX}") };
     if let Some(file) = open(&index)? {
-        // Only at the top can a router have added the slash.
-        let as_sent = original.filter(|_| uri.path() == "/").unwrap_or(uri);
-        return Ok(if as_sent.path().ends_with('/') {
-            Target::File(index.into(), file)
-        } else {
-            Target::Redirect(slash::add(as_sent))
+        // A router that mounts the service at `/ui` turns `/ui` into `/`, so that slash may not be
+        // the client's own.
+        let original = (site.original_uri)(&request.extensions).filter(|_| uri.path() == "/");
+        return Ok(match original {
+            Some(original) if !original.path().ends_with('/') => {
+                let has_route = (site.routes_trailing_slash)(&request.extensions);
+                Target::Redirect(slash::add(original, if has_route { "" } else { INDEX }))
+            }
+            _ if has_slash => Target::File(index.into(), file),
+            _ => Target::Redirect(slash::add(uri, "")),
         });
     }
 
@@ -63,16 +68,17 @@ pub(crate) fn find<'a>(
 /// The stored name that a URL's path spells, if any.
 fn name_of(path: &str) -> Option<Cow<'_, str>> {
     let path = path.strip_prefix('/')?;
-    let decoded = percent_decode_str(path).decode_utf8().ok()?;
-    // The resolver would take these for separators, while browsers, routers and whatever guards
-    // a route have taken them for part of a segment.
-    let has_encoded_slash =
-        decoded.len() < path.len() && decoded.matches('/').count() > path.matches('/').count();
-    if has_encoded_slash || decoded.contains('\\') {
+    // The resolver would take a backslash or an encoded slash for a separator, while browsers,
+    // routers and whatever guards a route have taken it for part of a segment.
+    if path.contains('\\') {
         return None;
     }
-    match decoded {
-        Cow::Borrowed(name) => normalize(name).ok(),
-        Cow::Owned(name) => Some(normalize(&name).ok()?.into_owned().into()),
+    if !path.contains('%') {
+        return normalize(path).ok();
     }
+    let decoded = percent_decode_str(path).decode_utf8().ok()?;
+    if decoded.contains('\\') || decoded.matches('/').count() > path.matches('/').count() {
+        return None;
+    }
+    Some(normalize(&decoded).ok()?.into_owned().into())
 }

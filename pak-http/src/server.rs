@@ -1,111 +1,67 @@
-//! The choice of thread for each step of an answer.
+//! From a request to its response.
 
 use std::io;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use http::Method;
 use http::request::Parts;
-use pak_core::AssetReader;
 
-use crate::fingerprint::{Fingerprint, Fingerprints};
-use crate::form::Form;
-use crate::repeats::Repeats;
+use crate::file_reply::Role;
+use crate::hashing::Fingerprints;
+use crate::lookup::{Lookup, Outcome};
 use crate::reply::{self, Reply};
-use crate::representation::Representation;
-use crate::site::{Choice, Site};
-use crate::{absence, pool};
+use crate::site::Site;
+use crate::small_files::SmallFiles;
+use crate::variant::Variant;
+use crate::{pool, url};
 
-/// A site, and what has been worked out about it.
+/// A site and its caches. Nothing in the caches depends on the site's settings.
 #[derive(Clone)]
 pub(crate) struct Server {
     pub site: Site,
-    fingerprints: Arc<Fingerprints>,
-    repeats: Arc<Repeats>,
-}
-
-/// What one trip to the pool comes back with.
-enum Stage {
-    Answered(Reply),
-    Unhashed(Form, Representation, Parts),
+    pub fingerprints: Arc<Fingerprints>,
+    small_files: Arc<SmallFiles>,
 }
 
 impl Server {
     pub fn new(site: Site) -> Self {
-        Self { site, fingerprints: Arc::default(), repeats: Arc::default() }
+        Self { site, fingerprints: Arc::default(), small_files: Arc::default() }
     }
 
-    pub fn site_mut(&mut self) -> &mut Site {
-        // They were answered under the old settings.
-        self.repeats = Arc::default();
-        &mut self.site
-    }
-
-    /// The reply, if it takes neither the disk nor hashing.
-    pub fn answer_from_memory(&self, request: &Parts) -> Option<Reply> {
+    /// Answers a request. A step waits only if it needs the disk or has a file to hash, so most
+    /// requests finish the first time that this is polled.
+    pub async fn respond(self: Arc<Self>, request: Arc<Parts>) -> io::Result<Reply> {
         if !matches!(request.method, Method::GET | Method::HEAD) {
-            return Some(reply::method_not_allowed());
+            return Ok(reply::method_not_allowed());
         }
-        self.repeats.reply(request, self.site.resolver.generation(), || {
-            let mut absent = Vec::new();
-            let open = &mut |name: &str| self.open_without_waiting(name, &mut absent);
-            let reply = match self.site.choose(request, open).ok()? {
-                Choice::Answered(reply) => reply,
-                Choice::Send(form, representation) => {
-                    let fingerprint = self.fingerprints.recall(&form)?;
-                    representation.into_reply(form, fingerprint, request)
-                }
+        let (variant, mut file_reply) = match self.look_up(&request).await? {
+            Outcome::File(variant, file_reply) => (variant, file_reply),
+            Outcome::NoFile(reply) => return Ok(reply),
+        };
+        let (mut variant, fingerprint) = self.fingerprints.get(variant).await?;
+
+        if let (Role::Named, Some(asked)) = (file_reply.role, url::version_in(&request.uri)) {
+            // A URL's version is that of the original file, whichever coding is sent.
+            let current = match variant.original.take() {
+                Some(file) => self.fingerprints.get(Variant::plain(file)).await?.1.url_version(),
+                None => fingerprint.url_version(),
             };
-            Some((reply, absent))
-        })
-    }
-
-    /// Adds to `absent` the paths at which a file would have changed the outcome.
-    fn open_without_waiting(
-        &self,
-        name: &str,
-        absent: &mut Vec<PathBuf>,
-    ) -> io::Result<Option<AssetReader>> {
-        let paths = self.site.resolver.override_paths(name);
-        let paths = paths.filter(|paths| paths.iter().all(|path| absence::is_known(path)));
-        absent.extend(paths.ok_or(io::ErrorKind::WouldBlock)?);
-        self.site.open(name)
-    }
-
-    /// The reply to a GET or HEAD, by way of the pool.
-    pub async fn answer(self: Arc<Self>, request: Parts) -> io::Result<Reply> {
-        let server = Arc::clone(&self);
-        match pool::run(move || server.begin(request)).await? {
-            Stage::Answered(reply) => Ok(reply),
-            Stage::Unhashed(form, representation, request) => {
-                // Boxed, so that the many answers that need no hash are small tasks.
-                let (form, fingerprint) = Box::pin(self.fingerprints.work_out(form)).await?;
-                pool::run(move || finish(form, representation, fingerprint, &request)).await
+            if asked == current {
+                file_reply.role = Role::Immutable;
             }
         }
+
+        let variant = self.small_files.load(variant, &fingerprint).await?;
+        Ok(file_reply.build(variant, fingerprint, &request))
     }
 
-    fn begin(&self, request: Parts) -> io::Result<Stage> {
-        Ok(match self.site.choose(&request, &mut |name| self.site.open(name))? {
-            Choice::Answered(reply) => Stage::Answered(reply),
-            Choice::Send(form, representation) => match self.fingerprints.recall(&form) {
-                Some(known) => Stage::Answered(finish(form, representation, known, &request)?),
-                None => Stage::Unhashed(form, representation, request),
-            },
-        })
+    /// Looks the request up on this thread, or on the pool if that turns out to need the disk.
+    async fn look_up(self: &Arc<Self>, request: &Arc<Parts>) -> io::Result<Outcome> {
+        match Lookup::non_blocking(&self.site, request).run() {
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
+            outcome => return outcome,
+        }
+        let (server, request) = (Arc::clone(self), Arc::clone(request));
+        pool::run(move || Lookup::blocking(&server.site, &request).run()).await
     }
-}
-
-/// This may block.
-fn finish(
-    form: Form,
-    representation: Representation,
-    fingerprint: Arc<Fingerprint>,
-    request: &Parts,
-) -> io::Result<Reply> {
-    let mut reply = representation.into_reply(form, fingerprint, request);
-    if request.method == Method::GET {
-        reply.body_mut().read_ahead()?;
-    }
-    Ok(reply)
 }

@@ -4,23 +4,27 @@ use std::convert::Infallible;
 use std::ops::Deref;
 use std::pin::Pin;
 use std::sync::Arc;
-use std::task::{Context, Poll, ready};
+use std::task::{Context, Poll, Waker, ready};
 use std::{fmt, io};
 
 use http::{HeaderValue, Method, Request, Response, Uri};
 use pak_core::{Error, ErrorKind, Pattern, Printable, Resolver, name};
 use tokio::task::JoinHandle;
 
-use crate::ResponseBody;
+use crate::body::ResponseBody;
 use crate::reply::{self, Reply};
 use crate::server::Server;
 use crate::site::Site;
+use crate::url;
+use crate::variant::Variant;
 
 /// Serves every file that a [`Resolver`] can read, to GET and HEAD.
 ///
-/// It never fails as a service. An error's body is only the name of its status, and the cause of a
-/// 500, or of a 404 for a refused link, is logged through `tracing`. Clones are cheap, and share
-/// what has been hashed.
+/// The [crate's front page](crate) shows how to set it up, and this page has the details.
+///
+/// It never fails as a service: a failure becomes a response, whose body is only the name of its
+/// status. The cause of a 500, or of a 404 for a link that leads out of an override folder, is
+/// logged through `tracing`. Clones are cheap, and share their caches.
 ///
 /// # Paths
 ///
@@ -33,9 +37,12 @@ use crate::site::Site;
 /// # Headers
 ///
 /// - `Content-Type` is [by extension](crate::content_type), with `X-Content-Type-Options: nosniff`.
-/// - `Content-Encoding` is that of a sibling in the file's own layer (`.br`, `.zst` or `.gz`), or
-///   of the file as it is stored. In one coding the sibling wins. Each file has
-///   `Vary: Accept-Encoding`.
+/// - `Content-Encoding` is set when the response is a *sibling* (a precompressed copy in the file's
+///   own mount, ending in `.br`, `.zst` or `.gz`), or the compressed bytes that an archive stores.
+///   If both are in the same coding, the sibling wins. Each file has `Vary: Accept-Encoding`.
+/// - A sibling is skipped if it is a loose file that is older than its original, or if it is zstd
+///   whose first frame needs a window of over 8 MiB.
+/// - A gzipped `.svgz` file always has `Content-Encoding: gzip`.
 /// - `Last-Modified` is sent for loose files, and for archives that record times.
 /// - The [`ETag`](crate::etag) is worked out once for each
 ///   [version](pak_core::AssetReader::version) of a file, and about 50,000 are remembered. A file
@@ -50,12 +57,17 @@ use crate::site::Site;
 /// file that is sent or stored compressed. `If-Range` must hold the `ETag`: a date cannot tell
 /// apart two versions from the same second, so it gets the whole file.
 ///
-/// # Threads
+/// # Threads and memory
 ///
-/// Once an embedded file has been hashed, requests for it stay on the runtime's threads, and up to
-/// 4,096 answers are kept ready. On Linux that holds under override folders too, while the kernel
-/// remembers that they lack the name. Every other lookup and read runs on Tokio's blocking pool, at
-/// most 32 at a time, in blocks of 128 KiB.
+/// Embedded bytes are sent without being copied. Other files of up to 64 KiB are kept in a cache of
+/// 32 MiB, and larger ones are streamed in blocks of 128 KiB. Loose files are cached only on Unix.
+///
+/// Hashing, reading and looking in folders run on Tokio's blocking pool, at most 32 jobs at a time.
+/// A request for an embedded or cached file of an archive needs none of those, and stays on the
+/// runtime's thread. It only asks for the times of a pack that is already open, to notice an
+/// overwrite. On Linux the same holds under override folders, as long as the kernel remembers that
+/// they lack the name. An `.svgz` file or a `.zst` sibling always takes one job, to check its header,
+/// unless it is embedded.
 ///
 /// # Panics
 ///
@@ -77,7 +89,7 @@ impl ServePak {
     /// routes needs `<base href="/ui/">`, or its bundler's base set to `/ui/`.
     #[must_use]
     pub fn spa(mut self, spa: bool) -> Self {
-        self.settings().spa = spa;
+        self.site_mut().spa = spa;
         self
     }
 
@@ -87,7 +99,7 @@ impl ServePak {
     /// `/about/` redirects to `/about`. `/about.html` goes on working.
     #[must_use]
     pub fn clean_urls(mut self, clean_urls: bool) -> Self {
-        self.settings().clean_urls = clean_urls;
+        self.site_mut().clean_urls = clean_urls;
         self
     }
 
@@ -99,7 +111,7 @@ impl ServePak {
     /// [`spa`](Self::spa), a navigation gets the app instead.
     pub fn not_found(mut self, page: &str) -> pak_core::Result<Self> {
         self.0.site.resolver.open(page)?;
-        self.settings().not_found = Some(name::normalize(page)?.into_owned());
+        self.site_mut().not_found = Some(name::normalize(page)?.into_owned());
         Ok(self)
     }
 
@@ -115,7 +127,7 @@ impl ServePak {
                 let message = format!("`{typed}` is not a media type, such as `text/plain`");
                 Error::new(ErrorKind::InvalidInput, message)
             })?;
-        self.settings().media_types.push((Pattern::new(pattern)?, header));
+        self.site_mut().media_types.push((Pattern::new(pattern)?, header));
         Ok(self)
     }
 
@@ -128,7 +140,7 @@ impl ServePak {
     /// Patterns add to those of earlier calls. One that is not valid is an error.
     pub fn hide(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> pak_core::Result<Self> {
         for pattern in patterns {
-            self.settings().hidden.add(pattern.as_ref())?;
+            self.site_mut().hidden.add(pattern.as_ref())?;
         }
         Ok(self)
     }
@@ -144,12 +156,13 @@ impl ServePak {
         patterns: impl IntoIterator<Item: AsRef<str>>,
     ) -> pak_core::Result<Self> {
         for pattern in patterns {
-            self.settings().immutable.push(Pattern::new(pattern.as_ref())?);
+            self.site_mut().immutable.push(Pattern::new(pattern.as_ref())?);
         }
         Ok(self)
     }
 
-    /// Names the request extension in which the router keeps the URI as the client sent it.
+    /// Names the request extension in which the router keeps the URI as the client sent it. With
+    /// axum, `into_router` does this for you.
     ///
     /// A router that mounts the service at `/ui` passes on both `/ui` and `/ui/` as `/`, yet a
     /// page's relative URLs work only from the second. With this, `/ui` gets an HTTP redirect.
@@ -165,12 +178,51 @@ impl ServePak {
     /// ```
     #[must_use]
     pub fn original_uri<T: Deref<Target = Uri> + Send + Sync + 'static>(mut self) -> Self {
-        self.settings().original_uri = |extensions| extensions.get::<T>().map(T::deref);
+        self.site_mut().original_uri = |extensions| extensions.get::<T>().map(T::deref);
         self
     }
 
-    fn settings(&mut self) -> &mut Site {
-        Arc::make_mut(&mut self.0).site_mut()
+    /// The URL of a file, with a version that lets browsers keep it for a year without asking again.
+    ///
+    /// ```
+    /// # static WEB: bstpak::EmbeddedPak = bstpak::include_pak!("web");
+    /// let site = pak_http::ServePak::new(WEB.resolver());
+    /// let link = format!(r#"<link rel="stylesheet" href="{}">"#, site.url("style.css")?);
+    /// assert!(link.contains("style.css?v="));
+    /// # Ok::<_, bstpak::Error>(())
+    /// ```
+    ///
+    /// The URL is percent-encoded, and has no leading slash: it is relative to the place where the
+    /// service is mounted. A request whose `v` is the file's current version gets
+    /// `Cache-Control: max-age=31536000, immutable`. Any other `v` is ignored.
+    ///
+    /// The version is a hash of the file's contents. So it is the same on every replica, and it
+    /// follows overrides and the edits that a debug build sees. Call this each time that you render
+    /// a page. The first call for a version of a file reads it through on the calling thread, and
+    /// later calls only open it. No Tokio runtime is needed.
+    ///
+    /// It is an error if the file is missing, cannot be read, or is [hidden](Self::hide).
+    pub fn url(&self, name: &str) -> pak_core::Result<String> {
+        let Server { site, fingerprints, .. } = &*self.0;
+        let name = name::normalize(name)?;
+        let file = site.resolver.open(&name)?;
+        if site.hidden.covers(&name) {
+            let message = format!("`{}` has no URL, because `hide` covers it", Printable(&name));
+            return Err(Error::new(ErrorKind::NotFound, message));
+        }
+        let fingerprint =
+            fingerprints.get_blocking(Variant::plain(file.into())).map_err(|cause| {
+                // The reader wraps the library's own errors, which name the file already.
+                cause.downcast().unwrap_or_else(|cause| {
+                    let message = format!("cannot read `{}`: {cause}", Printable(&name));
+                    Error::with_source(cause, message)
+                })
+            })?;
+        Ok(url::versioned(&name, fingerprint.url_version()))
+    }
+
+    pub(crate) fn site_mut(&mut self) -> &mut Site {
+        &mut Arc::make_mut(&mut self.0).site
     }
 }
 
@@ -186,9 +238,11 @@ impl<B> tower_service::Service<Request<B>> for ServePak {
     fn call(&mut self, request: Request<B>) -> ResponseFuture {
         let (request, _) = request.into_parts();
         let is_head = request.method == Method::HEAD;
-        let state = match self.0.answer_from_memory(&request) {
-            Some(reply) => State::Ready(Some(reply)),
-            None => State::Working(tokio::spawn(Arc::clone(&self.0).answer(request))),
+        // Most responses are ready at once, and spawning a task would only slow them down.
+        let mut response = Box::pin(Arc::clone(&self.0).respond(Arc::new(request)));
+        let state = match response.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(result) => State::Ready(Some(result)),
+            Poll::Pending => State::Spawned(tokio::spawn(response)),
         };
         ResponseFuture { state, is_head }
     }
@@ -209,22 +263,21 @@ pub struct ResponseFuture {
 
 #[derive(Debug)]
 enum State {
-    Ready(Option<Reply>),
-    Working(JoinHandle<io::Result<Reply>>),
+    Ready(Option<io::Result<Reply>>),
+    Spawned(JoinHandle<io::Result<Reply>>),
 }
 
 impl Future for ResponseFuture {
     type Output = Result<Response<ResponseBody>, Infallible>;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
-        let mut reply = match &mut self.state {
-            State::Ready(reply) => reply.take().expect("polled after it finished"),
-            State::Working(task) => {
-                let outcome =
-                    ready!(Pin::new(task).poll(context)).unwrap_or_else(|e| Err(e.into()));
-                outcome.unwrap_or_else(|cause| reply::failure(&cause))
+        let result = match &mut self.state {
+            State::Ready(result) => result.take().expect("polled after it finished"),
+            State::Spawned(task) => {
+                ready!(Pin::new(task).poll(context)).unwrap_or_else(|panic| Err(panic.into()))
             }
         };
+        let mut reply = result.unwrap_or_else(|cause| reply::failure(&cause));
         if self.is_head {
             *reply.body_mut() = ResponseBody::omitted();
         }

@@ -1,16 +1,15 @@
-//! Getting a browser to a trailing slash, or off one, so that a page's relative URLs work.
+//! Adding or removing a URL's trailing slash, so that a page's relative URLs work.
 
 use std::fmt::Display;
-use std::io::{self, Read};
 
 use headers::{ContentLength, HeaderMapExt};
 use http::header::LOCATION;
 use http::request::Parts;
 use http::{StatusCode, Uri};
-use pak_core::AssetReader;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
 use crate::reply::{self, Reply};
+use crate::site::Site;
 
 /// Redirects from inside the page, for when only the browser knows its address.
 ///
@@ -21,12 +20,12 @@ pub(crate) const SCRIPT: &str = "<script>{\
     if(!url.pathname.endsWith('/')){url.pathname+='/';url.hash||=location.hash;location.replace(url)}\
     }</script>\n";
 
-/// Browsers take a backslash for a slash.
+/// A backslash is encoded too, because browsers treat it as a slash.
 const UNSAFE: &AsciiSet = &CONTROLS.add(b'\\');
 
-/// Redirects `/docs` to `/docs/`.
-pub(crate) fn add(uri: &Uri) -> Reply {
-    redirect(format!("./{}/", last_segment(uri.path())), uri)
+/// Redirects `/docs` to `/docs/`, followed by `page`.
+pub(crate) fn add(uri: &Uri, page: &str) -> Reply {
+    redirect(format!("./{}/{page}", last_segment(uri.path())), uri)
 }
 
 /// Redirects `/about/` to `/about`.
@@ -53,15 +52,10 @@ fn redirect(mut location: String, uri: &Uri) -> Reply {
     reply
 }
 
-/// Whether a router may have made this request's `/` out of a bare mount point such as `/ui`.
-/// Routers leave extensions on a request; one that comes straight from a server has none.
-pub(crate) fn may_be_hidden(request: &Parts) -> bool {
-    request.uri.path() == "/" && !request.extensions.is_empty()
-}
-
-/// At the end of a page in UTF-16, [`SCRIPT`] would show as nonsense.
-pub(crate) fn can_take_script(page: &mut AssetReader) -> io::Result<bool> {
-    let mut start = Vec::new();
-    page.take(2).read_to_end(&mut start)?;
-    Ok(!matches!(start[..], [0xff, 0xfe] | [0xfe, 0xff]))
+/// Whether the client may have asked for `/ui`, which a router turned into `/` with no way to tell.
+/// Routers leave extensions on a request, while one that comes straight from a server has none.
+pub(crate) fn may_be_missing(site: &Site, request: &Parts) -> bool {
+    request.uri.path() == "/"
+        && !request.extensions.is_empty()
+        && (site.original_uri)(&request.extensions).is_none()
 }

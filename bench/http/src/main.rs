@@ -72,7 +72,7 @@ fn app(server: &str, scratch: &Path) -> Result<Router, Box<dyn Error>> {
         }
         _ => return Err(format!("there is no server called `{server}`").into()),
     };
-    Ok(Router::new().fallback_service(ServePak::new(resolver)))
+    Ok(ServePak::new(resolver).into_router())
 }
 
 #[tokio::main]

@@ -1,10 +1,12 @@
 //! What a server needs in order to cache answers, or to avoid blocking. `crate::adapter` is its manual.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use pak_base::error::Result;
 use pak_base::name;
 
-use super::Resolver;
+use super::stack::Stack;
+use super::{AssetReader, Resolver};
 use crate::layer::{Key, Layer, Mounted, Node, OriginKind};
 
 impl Resolver {
@@ -19,22 +21,31 @@ impl Resolver {
     pub fn override_paths(&self, name: &str) -> Option<Vec<PathBuf>> {
         let (stack, mut paths) = (self.stack(), Vec::new());
         let Ok(name) = name::normalize(name) else { return Some(paths) };
-        let key = Key::new(&name);
-        for position in stack.index.worth_asking(key) {
-            let layer = &stack.layers[position];
-            if let Some(inner) = layer.placement.inner(&name).filter(|_| may_block(layer)) {
-                paths.push(only_path(layer, &inner)?);
-                continue;
+        let found = find_in_archives(&stack, &name, &mut |path| {
+            paths.push(path);
+            true
+        })?;
+        let Some((layer, Node::File(_))) = found else { return Some(paths) };
+        matches!(layer.origin.kind(), OriginKind::Embedded | OriginKind::Memory).then_some(paths)
+    }
+
+    /// Gives what [`open`](Self::open) would, or `None` if finding that out might wait for a disk.
+    /// `is_absent` says whether nothing is known to be at a path in a live folder.
+    #[doc(hidden)] // Described in the adapter module.
+    pub fn open_without_blocking(
+        &self,
+        name: &str,
+        is_absent: fn(&Path) -> bool,
+    ) -> Option<Result<AssetReader>> {
+        let (stack, name) = (self.stack(), name::normalize(name).ok()?);
+        match find_in_archives(&stack, &name, &mut |path| is_absent(&path))? {
+            Some((layer, Node::File(file))) => {
+                Some(AssetReader::in_layer(file, layer, stack.max_decoded_size))
             }
-            let is_in_memory =
-                matches!(layer.origin.kind(), OriginKind::Embedded | OriginKind::Memory);
-            match layer.find(key).ok()? {
-                Some(Node::File(_)) if !is_in_memory => return None,
-                None if !layer.removes(&name).ok()? => {}
-                _ => break,
-            }
+            // Whether a folder has been removed can depend on every layer.
+            Some((_, Node::Folder)) => None,
+            None => Some(Err(stack.miss(&name))),
         }
-        Some(paths)
     }
 
     /// A number that changes with each [`refresh`](Self::refresh). Read it before a lookup whose
@@ -43,6 +54,29 @@ impl Resolver {
     pub fn generation(&self) -> u64 {
         self.refresh_count() as u64
     }
+}
+
+/// Looks `name` up in the archives' tables alone, passing over each live folder for whose path
+/// `is_absent` is true. The outer `None` means that the tables are not enough to tell.
+fn find_in_archives<'a>(
+    stack: &'a Stack,
+    name: &str,
+    is_absent: &mut dyn FnMut(PathBuf) -> bool,
+) -> Option<Option<(&'a Mounted, Node)>> {
+    let key = Key::new(name);
+    for position in stack.index.worth_asking(key) {
+        let layer = &stack.layers[position];
+        if let Some(inner) = layer.placement.inner(name).filter(|_| may_block(layer)) {
+            if !is_absent(only_path(layer, &inner)?) {
+                return None;
+            }
+        } else if let Some(node) = layer.find(key).ok()? {
+            return Some(Some((layer, node)));
+        } else if layer.removes(name).ok()? {
+            break;
+        }
+    }
+    Some(None)
 }
 
 /// Whether a lookup in `layer` may wait for the disk or for the user's code. In an archive it does
@@ -61,7 +95,7 @@ fn only_path(layer: &Mounted, inner: &str) -> Option<PathBuf> {
 mod tests {
     use test_support::Tree;
 
-    use crate::{Mount, Packer, Resolver};
+    use crate::{Mount, OriginKind, Packer, Resolver};
 
     #[test]
     fn override_paths_names_each_live_folder_above_a_file_in_memory() {
@@ -83,6 +117,14 @@ mod tests {
         for (name, paths) in cases {
             assert_eq!(resolver.override_paths(name), paths, "{name}");
         }
+        let origin = |name, is_absent| {
+            let opened = resolver.open_without_blocking(name, is_absent);
+            opened.map(|opened| opened.ok().map(|file| file.metadata().origin().kind()))
+        };
+        assert_eq!(origin("packed", |_| false), Some(Some(OriginKind::PakFile)));
+        assert_eq!(origin("ui/a", |_| true), Some(Some(OriginKind::Memory)));
+        assert_eq!(origin("ui/a", |_| false), None);
+        assert_eq!(origin("ui/c", |_| true), Some(None));
         assert_eq!(layers.ignore_case(true).build().unwrap().override_paths("ui/a"), None);
 
         let part = resolver.subtree("ui").unwrap();

@@ -98,6 +98,12 @@ impl AssetReader {
         file.open()?.then(|| Self::in_layer(file, layer, self.max_decoded_size)).transpose()
     }
 
+    /// When a loose file was modified, even in a source folder, whose [`Metadata`] hides that.
+    #[doc(hidden)] // Described in the adapter module.
+    pub fn modified_on_disk(&self) -> Option<SystemTime> {
+        self.contents().path().and(self.stat?.modified)
+    }
+
     /// A key for remembering something about the contents. `None` while the file on disk that
     /// holds them has changed so lately that another edit could get the same times.
     #[doc(hidden)] // Described in the adapter module.

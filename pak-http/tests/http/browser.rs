@@ -28,7 +28,9 @@ const wasm = await WebAssembly.instantiateStreaming(fetch("empty.wasm")).then(()
 const color = getComputedStyle(document.documentElement).color;
 const missing = (await fetch("missing.js")).status;
 const address = location.href.slice(location.origin.length);
-const body = [address, document.compatMode, word, wasm, color, missing].join(" ");
+const logo = Object.assign(new Image(), { src: new URL("logo.svgz", import.meta.url) });
+const width = await logo.decode().then(() => logo.width, String);
+const body = [address, document.compatMode, word, wasm, color, missing, width].join(" ");
 fetch("/report", { method: "POST", body });
 "#;
 
@@ -42,10 +44,15 @@ fn site() -> Tree {
         ("empty.wasm", "\0asm\x01\0\0\0"),
         ("docs/empty.wasm", "\0asm\x01\0\0\0"),
     ]);
-    let mut gzip = GzEncoder::new(Vec::new(), flate2::Compression::default());
-    gzip.write_all("export const word = 'gzipé';".as_bytes()).unwrap();
-    tree.write("word.js.gz", gzip.finish().unwrap());
+    tree.write("word.js.gz", gzip("export const word = 'gzipé';"));
+    tree.write("logo.svgz", gzip("<svg xmlns='http://www.w3.org/2000/svg' width='7' height='7'/>"));
     tree
+}
+
+fn gzip(text: &str) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::default());
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
 }
 
 /// Opens `target`, and checks that everything loaded and where the browser ended up.
@@ -64,7 +71,7 @@ fn assert_loads(service: ServePak, target: &str, address: &str) {
     browser.kill().unwrap();
     browser.wait().unwrap();
     let report = report.expect("the page's script did not run");
-    assert_eq!(report, format!("{address} CSS1Compat gzipé wasm rgb(1, 2, 3) 404"));
+    assert_eq!(report, format!("{address} CSS1Compat gzipé wasm rgb(1, 2, 3) 404 7"));
 }
 
 fn chromium(profile: &Tree) -> Command {

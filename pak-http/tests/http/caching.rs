@@ -17,6 +17,8 @@ use tower_service::Service;
 use crate::client::{NAVIGATION, SITE, Server, loose, on_every_layer};
 use crate::layers::pack;
 
+pub const FOREVER: &str = "max-age=31536000, immutable";
+
 const BEFORE: &str = "Sun, 09 Sep 2001 01:46:39 GMT";
 const THEN: &str = "Sun, 09 Sep 2001 01:46:40 GMT";
 const AFTER: &str = "Sun, 09 Sep 2001 01:46:41 GMT";
@@ -25,7 +27,7 @@ fn then() -> SystemTime {
     UNIX_EPOCH + Duration::from_millis(1_000_000_000_500)
 }
 
-fn date(path: &Path, time: SystemTime) {
+pub fn date(path: &Path, time: SystemTime) {
     File::options().write(true).open(path).unwrap().set_modified(time).unwrap();
 }
 
@@ -222,7 +224,6 @@ fn the_tag_tells_apart_files_with_one_length_and_crc() {
 
 #[test]
 fn only_the_files_named_are_immutable() {
-    const FOREVER: &str = "max-age=31536000, immutable";
     on_every_layer(|service| {
         let server = Server::new(service.spa(true).immutable(["assets/", "*.html"]).unwrap());
         let cases = [

@@ -21,6 +21,7 @@ pub const NAVIGATION: &str = "Sec-Fetch-Mode: navigate";
 
 /// Runs `check` on the same site embedded, as a debug build sees it, loose, and in a pack.
 pub fn on_every_layer(mut check: impl FnMut(ServePak)) {
+    mend_sibling_times();
     let tree = Tree::empty();
     let pack = tree.write("site.pak", SITE.pak().as_bytes());
     let resolvers = [
@@ -32,6 +33,18 @@ pub fn on_every_layer(mut check: impl FnMut(ServePak)) {
     for resolver in resolvers {
         println!("with {resolver:?}");
         check(ServePak::new(resolver));
+    }
+}
+
+/// Copying the project can leave a sibling older than its original, and it would then be skipped.
+fn mend_sibling_times() {
+    let modified = |path: &Path| path.metadata().unwrap().modified().unwrap();
+    for name in ["app.js.br", "app.js.gz", "app.js.zst", "assets/main-1a2b.css.gz"] {
+        let sibling = Path::new("tests/http/site").join(name);
+        let original = modified(&sibling.with_extension(""));
+        if modified(&sibling) < original {
+            crate::caching::date(&sibling, original);
+        }
     }
 }
 

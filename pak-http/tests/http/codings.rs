@@ -1,11 +1,14 @@
 //! Precompressed siblings.
 
 use std::collections::HashSet;
+use std::time::{Duration, UNIX_EPOCH};
 
 use pak_http::ServePak;
 use test_support::Tree;
 
-use crate::client::{SITE, Server, loose, on_every_layer};
+use crate::caching::date;
+use crate::client::{SITE, Server, loose, on_every_layer, packed};
+use crate::layers::pack;
 
 #[test]
 fn the_most_wanted_sibling_is_sent() {
@@ -91,4 +94,60 @@ fn a_sibling_in_another_mount_of_the_same_folder_does_not_count() {
     let files = bstpak::Resolver::builder().mount(theme("base")).mount(theme("dark"));
     let server = Server::new(ServePak::new(files.build().unwrap()));
     assert_eq!(server.get("/ui/a.css", &["Accept-Encoding: gzip"]).gist(), (200, "dark"));
+}
+
+#[test]
+fn a_loose_sibling_that_is_older_than_its_file_is_skipped() {
+    let tree = Tree::new(&[("app.js", "plain"), ("app.js.gz", "gzip")]);
+    let server = Server::new(loose(&tree));
+    let at = |millis: u64| UNIX_EPOCH + Duration::from_millis(1_000_000_000_000 + millis);
+    date(&tree.join("app.js"), at(5_500));
+    // A time of 5,000 is the original's, as a compressor that keeps only seconds would copy it.
+    let cases =
+        [(4_000, "plain"), (5_499, "plain"), (5_000, "gzip"), (5_500, "gzip"), (9_000, "gzip")];
+    for (time, expected) in cases {
+        date(&tree.join("app.js.gz"), at(time));
+        let answer = server.get("/ui/app.js", &["Accept-Encoding: gzip"]);
+        assert_eq!(answer.gist(), (200, expected), "{time}");
+    }
+}
+
+#[test]
+fn a_zstd_sibling_is_sent_only_if_browsers_allow_its_window() {
+    for (window_log, expected) in [(23, "zstd"), (24, "gzip")] {
+        let mut encoder = zstd_safe::CCtx::create();
+        encoder.set_parameter(zstd_safe::CParameter::WindowLog(window_log)).unwrap();
+        let mut sibling = Vec::with_capacity(1 << 16);
+        encoder.compress2(&mut sibling, &vec![0; 20 << 20]).unwrap();
+
+        let tree = Tree::new(&[("site/a", "plain"), ("site/a.gz", "gzip")]);
+        tree.write("site/a.zst", sibling);
+        bstpak::Packer::new(tree.join("site")).write_to(tree.join("site.pak")).unwrap();
+        for mounted in ["site", "site.pak"] {
+            let files = bstpak::Resolver::builder().mount(bstpak::Mount::path(tree.join(mounted)));
+            let server = Server::new(ServePak::new(files.build().unwrap()));
+            let answer = server.get("/ui/a", &["Accept-Encoding: gzip, zstd"]);
+            assert_eq!(answer.header("content-encoding"), Some(expected), "{mounted}");
+        }
+    }
+}
+
+#[test]
+fn an_svgz_file_is_declared_gzip_if_it_is() {
+    const GZIPPED: &[u8] = b"\x1f\x8b and the rest";
+    let tree = Tree::new(&[("unzipped.svgz", "<svg/>")]);
+    tree.write("logo.SVGZ", GZIPPED);
+    pack(&tree.join("site.pak"), "logo.SVGZ", GZIPPED);
+    for service in [loose(&tree), ServePak::new(packed(tree.join("site.pak")))] {
+        let server = Server::new(service.clone());
+        for accepted in ["Accept-Encoding: gzip, br", "Accept: */*"] {
+            let answer = server.get("/ui/logo.SVGZ", &[accepted]);
+            assert_eq!(answer.header("content-type"), Some("image/svg+xml"));
+            assert_eq!((answer.header("content-encoding"), &*answer.body), (Some("gzip"), GZIPPED));
+        }
+        let download = Server::new(service.content_type("*.SVGZ", "application/gzip").unwrap());
+        assert_eq!(download.get("/ui/logo.SVGZ", &[]).header("content-encoding"), None);
+    }
+    let unzipped = Server::new(loose(&tree)).get("/ui/unzipped.svgz", &[]);
+    assert_eq!(unzipped.header("content-encoding"), None);
 }

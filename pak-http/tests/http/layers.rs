@@ -33,9 +33,9 @@ fn overrides_and_packs_take_effect_while_it_runs() {
     assert_eq!(script().gist(), (200, "packed"));
 }
 
-/// Each answer is asked for until it would have been kept ready.
+/// Each request is repeated, so that the last ones are answered from the caches.
 #[test]
-fn a_ready_answer_gives_way_to_a_new_file_wherever_it_is_mounted() {
+fn a_cached_file_gives_way_to_a_new_file_wherever_it_is_mounted() {
     let tree = Tree::new(&[("theme/", "")]);
     let layers = Resolver::builder()
         .mount(Mount::embedded(&SITE))

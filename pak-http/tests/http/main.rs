@@ -11,8 +11,10 @@ mod options;
 mod overwrites;
 mod paths;
 mod ranges;
+mod router;
 mod stored;
 mod streaming;
+mod urls;
 
 use pak_http::{ResponseBody, ResponseFuture, ServePak};
 

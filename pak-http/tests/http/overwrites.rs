@@ -1,4 +1,4 @@
-//! Files and packs that are overwritten in place never lend their new bytes to the old tag.
+//! A response matches its `ETag`, even if the file or pack is overwritten in place.
 
 use std::fs::File;
 use std::io::{Seek, SeekFrom, Write};
@@ -7,7 +7,7 @@ use http_body_util::BodyExt;
 use pak_http::ServePak;
 use test_support::{Tree, assert_mentions};
 
-use crate::client::{Server, loose, packed};
+use crate::client::{Server, loose, packed, settle};
 use crate::layers::pack;
 use crate::streaming::{body, get, noise};
 
@@ -16,6 +16,7 @@ fn a_pack_that_was_copied_over_fails_until_a_refresh() {
     let tree = Tree::empty();
     pack(&tree.join("site.pak"), "a.txt", b"the old text");
     pack(&tree.join("next.pak"), "b.txt", b"another file");
+    settle();
     let resolver = packed(tree.join("site.pak"));
     let server = Server::new(ServePak::new(resolver.clone()));
     let if_range = format!("If-Range: {}", server.get("/ui/a.txt", &[]).tag());
@@ -94,4 +95,18 @@ fn a_file_that_keeps_growing_is_sent_as_far_as_it_went() {
         request.join().unwrap()
     });
     assert!(answer.status == 200 && answer.body.starts_with(&noise));
+}
+
+#[test]
+fn a_half_written_file_is_sent_as_it_is_under_a_tag_of_its_own() {
+    let tree = Tree::empty();
+    let mut file = File::create(tree.join("a.txt")).unwrap();
+    let server = Server::new(loose(&tree));
+    for (part, so_far) in [("first", "first"), (" half", "first half")] {
+        file.write_all(part.as_bytes()).unwrap();
+        settle();
+        let answer = server.get("/ui/a.txt", &[]);
+        assert_eq!(answer.gist(), (200, so_far));
+        assert_eq!(answer.tag(), pak_http::etag(so_far.as_bytes()).unwrap());
+    }
 }

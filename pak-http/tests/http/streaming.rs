@@ -9,7 +9,7 @@ use pak_http::{ResponseBody, ServePak};
 use test_support::Tree;
 use tower_service::Service;
 
-use crate::client::{NAVIGATION, SITE, Server, TOP_PAGE, loose, settle};
+use crate::client::{NAVIGATION, SITE, Server, TOP_PAGE, loose, packed, settle};
 use crate::layers::pack;
 
 pub fn noise() -> Vec<u8> {
@@ -63,22 +63,44 @@ fn the_disk_and_hashing_are_left_to_the_blocking_pool() {
     let tree = Tree::empty();
     tree.write("big.bin", noise());
     pack(&tree.join("late.pak"), "big.bin", &noise());
+    settle();
     let runtime = tokio::runtime::Builder::new_current_thread().max_blocking_threads(1).build();
     runtime.unwrap().block_on(async {
         let mut embedded = ServePak::new(SITE.resolver());
         body(&mut embedded, get("/app.js")).await;
         let packed = ServePak::new(Resolver::builder().paks_in(tree.path()).build().unwrap());
-        for mut on_disk in [loose(&tree), packed] {
+        for (mut on_disk, is_open) in [(loose(&tree), false), (packed, true)] {
             let mut started = body(&mut on_disk, get("/big.bin")).await;
             started.frame().await.unwrap().unwrap();
 
             let (_release, held) = mpsc::channel::<()>();
             tokio::task::spawn_blocking(move || held.recv());
             assert!(!finishes(started.frame()).await);
-            assert!(!finishes(on_disk.call(get("/big.bin"))).await);
+            // The headers of a file in an open pack need neither the disk nor a second hashing.
+            assert_eq!(finishes(on_disk.call(get("/big.bin"))).await, is_open);
             assert!(finishes(embedded.call(get("/app.js"))).await);
             assert!(!finishes(ServePak::new(SITE.resolver()).call(get("/app.js"))).await);
         }
+    });
+}
+
+#[test]
+fn a_small_file_of_a_pack_needs_the_pool_only_once() {
+    let tree = Tree::empty();
+    pack(&tree.join("site.pak"), "a.txt", b"small");
+    settle();
+    let runtime = tokio::runtime::Builder::new_current_thread().max_blocking_threads(1).build();
+    runtime.unwrap().block_on(async {
+        let mut service = ServePak::new(packed(tree.join("site.pak")));
+        let mut fetch = async || {
+            let body = body(&mut service, get("/a.txt")).await;
+            assert_eq!(body.collect().await.unwrap().to_bytes(), "small");
+        };
+        fetch().await;
+
+        let (_release, held) = mpsc::channel::<()>();
+        tokio::task::spawn_blocking(move || held.recv());
+        assert!(finishes(fetch()).await);
     });
 }
 

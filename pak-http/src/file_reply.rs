@@ -1,48 +1,54 @@
-//! From the chosen form to a response: its validators, and all or part of its bytes.
+//! The response that sends a file: its validators, and all or part of its bytes.
 
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use headers::{ContentLength, ContentRange, HeaderMapExt, LastModified};
-use http::header::{ACCEPT_RANGES, CACHE_CONTROL, CONTENT_ENCODING, CONTENT_TYPE, ETAG, VARY};
+use headers::{ContentRange, HeaderMapExt, LastModified};
+use http::header::{
+    ACCEPT_RANGES, CACHE_CONTROL, CONTENT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE, ETAG, VARY,
+};
 use http::request::Parts;
 use http::{HeaderValue, Method, StatusCode};
 
-use crate::ResponseBody;
 use crate::accept::Coding;
+use crate::body::ResponseBody;
 use crate::conditional::Validators;
 use crate::fingerprint::Fingerprint;
-use crate::form::Form;
 use crate::range::{self, Selection};
 use crate::reply::{self, Reply};
+use crate::variant::Variant;
 
 const FOR_A_YEAR: HeaderValue = HeaderValue::from_static("max-age=31536000, immutable");
 
-/// What is said of a file, whichever form it is sent in.
-pub(crate) struct Representation {
+/// The parts of a response that are the same for every variant of a file.
+pub(crate) struct FileReply {
     pub media_type: HeaderValue,
     pub vary: HeaderValue,
     pub role: Role,
 }
 
-/// What a file is to the URL that was asked for.
+/// Why a file is being sent.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Role {
-    Changing,
+    /// The URL names it, and may name other bytes later.
+    Named,
+    /// The URL names it, and will never name other bytes.
     Immutable,
-    /// The page that says that there is nothing, and so nothing to validate or take part of.
-    NotFound,
+    /// It is the top page of a single-page app, and the URL names no file.
+    SpaFallback,
+    /// It is the site's 404 page, to which conditions and ranges do not apply.
+    NotFoundPage,
 }
 
-impl Representation {
-    pub fn into_reply(self, form: Form, fingerprint: Arc<Fingerprint>, request: &Parts) -> Reply {
-        let mut reply = if self.role == Role::NotFound {
-            let mut page = content(form, fingerprint, Selection::Whole, self.media_type);
+impl FileReply {
+    pub fn build(self, variant: Variant, fingerprint: Arc<Fingerprint>, request: &Parts) -> Reply {
+        let mut reply = if self.role == Role::NotFoundPage {
+            let mut page = content(variant, fingerprint, Selection::Whole, self.media_type);
             *page.status_mut() = StatusCode::NOT_FOUND;
             page
         } else {
-            conditional(form, fingerprint, self.media_type, request)
+            conditional(variant, fingerprint, self.media_type, request)
         };
         if self.role == Role::Immutable && !reply.status().is_client_error() {
             reply.headers_mut().insert(CACHE_CONTROL, FOR_A_YEAR);
@@ -52,21 +58,21 @@ impl Representation {
     }
 }
 
-/// As much of the form as the request's conditions and ranges call for.
+/// Sends as much of the variant as the request's conditions and ranges call for.
 fn conditional(
-    form: Form,
+    variant: Variant,
     fingerprint: Arc<Fingerprint>,
     media_type: HeaderValue,
     request: &Parts,
 ) -> Reply {
-    let validators = Validators { tag: fingerprint.tag.clone(), modified: modified(&form) };
+    let validators = Validators { tag: fingerprint.tag.clone(), modified: modified(&variant) };
     let mut reply = match validators.check_preconditions(&request.headers) {
         Ok(()) => {
-            let selection = select(&form, &validators, request);
-            content(form, fingerprint, selection, media_type)
+            let selection = select(&variant, &validators, request);
+            content(variant, fingerprint, selection, media_type)
         }
         Err(StatusCode::NOT_MODIFIED) => reply::not_modified(),
-        Err(status) => reply::refusal(status),
+        Err(status) => reply::error(status),
     };
     let (status, headers) = (reply.status(), reply.headers_mut());
     if status.is_success() {
@@ -82,58 +88,59 @@ fn conditional(
 }
 
 /// HTTP has no dates before 1970, and forbids a `Last-Modified` in the future.
-fn modified(form: &Form) -> Option<SystemTime> {
+fn modified(variant: &Variant) -> Option<SystemTime> {
     let is_plausible = |time: &_| (SystemTime::UNIX_EPOCH..=SystemTime::now()).contains(time);
-    form.file.metadata().modified().filter(is_plausible)
+    variant.file.metadata().modified().filter(is_plausible)
 }
 
-fn select(form: &Form, validators: &Validators, request: &Parts) -> Selection {
-    if request.method != Method::GET || form.has_script() {
+fn select(variant: &Variant, validators: &Validators, request: &Parts) -> Selection {
+    if request.method != Method::GET || variant.has_script() {
         return Selection::Whole;
     }
-    match range::select(&request.headers, form.len()) {
+    match range::select(&request.headers, variant.len()) {
         // `Content-Encoding` would claim that the multipart wrapping is compressed too.
-        Selection::Several(_) if form.coding != Coding::Identity => Selection::Whole,
+        Selection::Several(_) if variant.coding != Coding::Identity => Selection::Whole,
         // Each step backwards would decode from the start again.
-        Selection::Several(_) if form.file.stored().is_some() => Selection::Whole,
+        Selection::Several(_) if variant.file.stored().is_some() => Selection::Whole,
         selection if validators.allow_range(&request.headers) => selection,
         _ => Selection::Whole,
     }
 }
 
 fn content(
-    form: Form,
+    variant: Variant,
     fingerprint: Arc<Fingerprint>,
     selection: Selection,
     mut media_type: HeaderValue,
 ) -> Reply {
-    let (size, coding) = (form.len(), form.coding);
+    let (size, coding) = (variant.len(), variant.coding);
     let mut reply = reply::new(match selection {
         Selection::Whole => StatusCode::OK,
         _ => StatusCode::PARTIAL_CONTENT,
     });
     let pieces = match selection {
-        Selection::Whole => form.pieces(&(0..size)).into(),
+        Selection::Whole => variant.pieces(&(0..size)).into(),
         Selection::One(range) => {
             reply.headers_mut().typed_insert(content_range(&range, size));
-            form.pieces(&range).into()
+            variant.pieces(&range).into()
         }
         Selection::Several(ranges) => {
             let pieces;
-            (media_type, pieces) = range::multipart(&ranges, &form, &media_type, &fingerprint.tag);
+            (media_type, pieces) =
+                range::multipart(&ranges, &variant, &media_type, &fingerprint.tag);
             pieces
         }
         Selection::Unsatisfiable => {
-            let mut reply = reply::refusal(StatusCode::RANGE_NOT_SATISFIABLE);
+            let mut reply = reply::error(StatusCode::RANGE_NOT_SATISFIABLE);
             reply.headers_mut().typed_insert(ContentRange::unsatisfied_bytes(size));
             return reply;
         }
     };
-    let body = ResponseBody::new(form.file, fingerprint, pieces);
+    let body = ResponseBody::new(pieces, variant.file, fingerprint);
 
     let headers = reply.headers_mut();
     headers.insert(CONTENT_TYPE, media_type);
-    headers.typed_insert(ContentLength(body.len()));
+    headers.insert(CONTENT_LENGTH, body.len().into());
     if coding != Coding::Identity {
         headers.insert(CONTENT_ENCODING, HeaderValue::from_static(coding.token()));
     }
