@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Times `pak` beside tar and zip, and prints the table in docs/performance.md.
+# Times `pak` beside tar, zip and cp, and prints the tables in docs/performance.md.
 #
 #   bench/cli.sh FOLDER..
 #
@@ -29,6 +29,10 @@ extract_pak() { "$PAK" extract "$work/a.pak" -C "$out"; }
 extract_tar() { tar -xf "$work/a.tar" --no-same-owner --touch -C "$out"; }
 extract_zip() { unzip -qDD "$work/a.zip" -d "$out"; }
 add_pak() { "$PAK" add "$work/a.pak" -C "$work" small.txt; }
+# The command itself stands in for a game's program.
+fuse_pak() { "$PAK" fuse "$PAK" "$work/a.pak" -o "$work/fused/game"; }
+fuse_cp() { cp "$PAK" "$work/a.pak" "$work/fused"; }
+fuse_cp_sync() { fuse_cp && sync "$work/fused"/*; }
 
 # Runs a step, with no writes of earlier steps pending, and logs its microseconds.
 timed() {
@@ -40,6 +44,7 @@ timed() {
 
 median() { sort -n "$work/log/$1" | awk '{ all[NR] = $1 } END { print all[int((NR + 1) / 2)] }'; }
 ms() { awk -v us="$(median "$1")" 'BEGIN { printf us < 10000 ? "%.1f ms" : "%.0f ms", us / 1000 }'; }
+ratio() { awk -v a="$(median "$1")" -v b="$(median "$2")" 'BEGIN { printf "%.2f", a / b }'; }
 
 peak() {
     /usr/bin/time --format %M --output "$work/peak" "$PAK" "$@"
@@ -48,6 +53,7 @@ peak() {
 
 echo "| Tree | Task | \`pak\` | \`tar\` | \`zip\` | Peak memory of \`pak\` |"
 echo "|---|---|--:|--:|--:|--:|"
+fuse_rows=()
 for folder; do
     rm -rf "${work:?}"/*
     mkdir "$work/log" "$work/out"
@@ -55,6 +61,20 @@ for folder; do
     create_peak=$(peak create "$work/a.pak" "$folder")
     tree=$("$PAK" list -l "$work/a.pak" | awk -v name="$(basename "$folder")" \
         '{ bytes += $1 } END { printf "%s: %d files, %.0f MB", name, NR, bytes / 1e6 }')
+
+    ways=(pak cp cp_sync)
+    for ((round = 0; round < ${RUNS:-5}; round++)); do
+        for way in "${ways[@]}"; do
+            rm -rf "$work/fused"
+            mkdir "$work/fused"
+            timed "fuse_$way"
+        done
+        ways=("${ways[@]:1}" "${ways[0]}")
+    done
+    fuse_peak=$(peak fuse "$PAK" "$work/a.pak" -o "$work/fused/game")
+    against_cp="$(ms fuse_cp) ($(ratio fuse_pak fuse_cp))"
+    against_sync="$(ms fuse_cp_sync) ($(ratio fuse_pak fuse_cp_sync))"
+    fuse_rows+=("| $tree | $(ms fuse_pak) | $against_cp | $against_sync | $fuse_peak |")
 
     # The tools take turns, and turns at going first, so that a slow spell hits them alike.
     tools=(pak tar zip)
@@ -82,3 +102,8 @@ for folder; do
     echo "| | extract | $(ms extract_pak) | $(ms extract_tar) | $(ms extract_zip) | $extract_peak |"
     echo "| | add a small file | $(ms add_pak) (1/$gain of create) | | | $add_peak |"
 done
+
+echo
+echo "| Pack | \`pak fuse\` | \`cp\` of both files (ratio) | \`cp\` and \`sync\` (ratio) | Peak memory of \`pak\` |"
+echo "|---|--:|--:|--:|--:|"
+printf '%s\n' "${fuse_rows[@]}"

@@ -51,9 +51,9 @@ pub use pak_core::*;
 // that names it. For the same reason pak-core repeats a module's `cfg` on some of its `impl`s.
 #[cfg(feature = "std")]
 pub use pak_core::{
-    Asset, AssetReader, Clash, Conflict, DirEntry, Error, Metadata, Mount, Origin, OriginKind,
-    Packer, PakFile, Pattern, Progress, Resolver, ResolverBuilder, ResourceFile, ResourceKind,
-    ResourceManager, Result, Source, Warning, adapter, exe_dir, join_name,
+    Asset, AssetReader, Clash, Conflict, DirEntry, Error, Fuser, Metadata, Mount, Origin,
+    OriginKind, Packer, PakFile, Pattern, Progress, Resolver, ResolverBuilder, ResourceFile,
+    ResourceKind, ResourceManager, Result, Source, Warning, adapter, exe_dir, join_name,
 };
 #[cfg(feature = "watch")]
 pub use pak_core::{Change, ChangeKind, Watcher};

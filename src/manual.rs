@@ -15,4 +15,5 @@ pages! {
     packs: "docs/packs.md",
     patches: "docs/patches.md",
     resolving: "docs/resolving.md",
+    shipping: "docs/shipping.md",
 }

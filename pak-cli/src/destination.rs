@@ -5,6 +5,7 @@ use std::path::Path;
 
 use pak_core::{Editor, ErrorKind, PakFile};
 
+use crate::container::FileKind;
 use crate::failure::{Failure, Result};
 use crate::options::CompressionOptions;
 use crate::output::{self, counted, quoted};
@@ -18,6 +19,12 @@ const MAX_WARNINGS: usize = 20;
 pub fn check_replaceable(out: &Path) -> Result {
     use ErrorKind::{Damaged, IsADirectory, NewerVersion, NotFound, TooLarge, Truncated};
 
+    // `PakFile::open` would take a fused program for a pack.
+    if FileKind::of(out) == FileKind::Program {
+        let why =
+            "is not a BSTPAK archive: it is an executable; choose another name, or delete it first";
+        return Err(Failure::Error(format!("{} {why}", quoted(out))));
+    }
     let Err(error) = PakFile::open(out) else { return Ok(()) };
     match error.kind() {
         NotFound | Damaged | Truncated | NewerVersion | TooLarge => Ok(()),

@@ -11,7 +11,7 @@ use crate::output::{self, quoted};
 use crate::{names, progress};
 
 /// How `create` packs a folder.
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Default, PartialEq, clap::Args)]
 pub struct PackOptions {
     #[command(flatten)]
     folders: FolderOptions,
@@ -48,7 +48,7 @@ impl PackOptions {
 }
 
 /// Which files of a folder are assets, and what they are called.
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Default, PartialEq, clap::Args)]
 pub struct FolderOptions {
     /// Take only what this gitignore-style pattern covers; may be repeated
     #[arg(long, value_name = "PATTERN", value_parser = check_pattern)]
@@ -66,7 +66,7 @@ impl FolderOptions {
 }
 
 /// The folder options that `add` has too. It needs no `--include`, since it is given the files.
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Default, PartialEq, clap::Args)]
 pub struct WalkOptions {
     /// Leave out what this gitignore-style pattern covers; may be repeated
     #[arg(long, value_name = "PATTERN", value_parser = check_pattern)]
@@ -115,7 +115,7 @@ impl WalkOptions {
 }
 
 /// Whether and how new files are compressed.
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Default, PartialEq, clap::Args)]
 pub struct CompressionOptions {
     /// Compress each new file, unless it is compressed already or would gain under 5%
     #[arg(long, value_name = "CODEC", value_parser = codec_parser())]

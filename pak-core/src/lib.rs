@@ -7,6 +7,7 @@
 //! | read an archive in memory | [`Pak`] |
 //! | read a pack file | [`PakFile`] |
 //! | pack a folder | [`Packer`] |
+//! | attach a pack to a built program | [`Fuser`] |
 //! | write an archive's files to disk | `Extractor`, with the `extract` feature |
 //! | change a pack file | `Editor`, with the `edit` feature |
 //! | look names up through layers | [`Resolver`] |
@@ -42,6 +43,8 @@ pub mod __private;
 mod durable;
 #[cfg(feature = "edit")]
 mod edit;
+#[cfg(feature = "std")]
+mod fuser;
 #[cfg(feature = "std")]
 mod layer;
 #[cfg(feature = "std")]
@@ -80,6 +83,7 @@ with_std! {
     pub use pak_base::sys::exe_dir;
     pub use pak_base::walk::Warning;
     pub use packer::Packer;
+    pub use fuser::Fuser;
     #[doc(hidden)] // Described in the adapter module.
     pub use adapter::{Printable, Version};
     pub mod adapter;

@@ -20,6 +20,13 @@ impl<'a> Listener<'a> {
         self.0.is_some()
     }
 
+    /// Gives the callback one warning.
+    pub fn warn(&mut self, message: String) {
+        if let Some(callback) = &mut self.0 {
+            callback(&Warning::new(message));
+        }
+    }
+
     /// Gives the callback a warning for each kind of suspect file among `sources`.
     pub fn examine(&mut self, sources: &[Listed], stats: &[Stat], keep: &[String]) {
         let Some(callback) = &mut self.0 else { return };

@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 
 use crate::durable;
 #[cfg(all(feature = "edit", any(unix, windows)))]
-use crate::edit::replace;
+pub(crate) use crate::edit::replace;
 use crate::listener::Listener;
 use pak_base::codec::Codec;
 use pak_base::error::{Context, Error, ErrorKind, Result};
 use pak_base::progress::{Meter, Progress};
 use pak_base::walk::Warning;
-use pak_base::write::{Plan, Settings};
+use pak_base::write::{Plan, Settings, Store};
 use pak_base::{name, sys};
 
 /// Packs a folder into an archive. The bytes are those that `include_pak!` would embed, given the
@@ -170,16 +170,25 @@ impl<'a> Packer<'a> {
     }
 
     fn run(mut self, path: &Path) -> Result<()> {
+        let mut write = self.prepare(path)?;
+        replace(path, &mut |mut file| {
+            write(&mut file)?;
+            durable::sync(&mut { file }, file).context("write", path)
+        })
+    }
+
+    /// Lists the folder, and returns a function that writes its archive for the file `path`.
+    pub(crate) fn prepare(
+        &mut self,
+        path: &Path,
+    ) -> Result<impl FnMut(&mut dyn Store) -> Result<()>> {
         let mut plan = self.plan()?;
         if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
             return Err(Error::about(ErrorKind::AlreadyExists, path, "is not a regular file"));
         }
         let stats = plan.stat_without(path)?;
         self.listener.examine(&plan.sources, &stats, &self.settings.keep);
-        replace(path, &mut |file| {
-            plan.write_file(&stats, file, path, &mut self.meter)?;
-            durable::sync(&mut { file }, file).context("write", path)
-        })
+        Ok(move |store: &mut dyn Store| plan.write(&stats, store, path, &mut self.meter))
     }
 
     fn plan(&mut self) -> Result<Plan> {
@@ -200,7 +209,7 @@ impl<'a> Packer<'a> {
 
 /// Replaces the file at `path` with what `write` writes. Only with `edit` is there a lock to take.
 #[cfg(not(all(feature = "edit", any(unix, windows))))]
-fn replace(path: &Path, write: &mut dyn FnMut(&fs::File) -> Result<()>) -> Result<()> {
+pub(crate) fn replace(path: &Path, write: &mut dyn FnMut(&fs::File) -> Result<()>) -> Result<()> {
     let destination = sys::follow_links(path);
     let out = sys::Draft::beside(&destination, false)?;
     sys::inherit_access(out.file(), &destination).context("write", path)?;

@@ -148,11 +148,123 @@ fn no_cut_or_changed_byte_gives_wrong_contents() {
             let mut bytes = sound.clone();
             bytes[at] ^= flip;
             let Ok(assets) = mount(bytes) else { continue };
-            for file in assets.files().unwrap().iter().flat_map(|name| assets.read(name)) {
+            for name in assets.files().unwrap() {
+                let Ok(file) = assets.read(&name) else { continue };
+                assert!(["a", "b/c"].contains(&&*name), "byte {at}: {name}");
                 assert_eq!(file.bytes(), b"text", "byte {at}");
             }
         }
     }
+}
+
+/// A Deflate64 stream of `x` 60,000 times: one literal, and one match longer than deflate allows.
+fn long_match() -> Vec<u8> {
+    // A Huffman code is written from its highest bit, and any other number from its lowest.
+    let code = |code: u32, width: u32| (code.reverse_bits() >> (32 - width), width);
+    let (last_block, fixed_codes, distance_1, end) = ((1, 1), (1, 2), code(0, 5), code(0, 7));
+    let (literal, longest_length) = (code(0x30 + u32::from(b'x'), 8), code(0xc5, 8));
+    let fields =
+        [last_block, fixed_codes, literal, longest_length, (59_999 - 3, 16), distance_1, end];
+    let bits = fields.iter().rfold(0, |bits, &(value, width)| bits << width | u64::from(value));
+    bits.to_le_bytes()[..6].to_vec()
+}
+
+#[test]
+fn deflate64_is_read() {
+    let text = "x".repeat(60_000);
+    let entry = |stored| ZipEntry { method: 9, stored, ..ZipEntry::stored("big", &text) };
+    let assets = mount(zip(&[entry(long_match()), ZipEntry::stored("small", "s")])).unwrap();
+    assert!(assets.read("big").unwrap().bytes() == text.as_bytes());
+    assert_eq!(assets.read("small").unwrap().bytes(), b"s");
+
+    let (mut file, mut rest) = (assets.open("big").unwrap(), String::new());
+    file.seek(SeekFrom::End(-3)).unwrap();
+    file.read_to_string(&mut rest).unwrap();
+    assert_eq!(rest, "xxx");
+    // pak-http would send stored bytes as gzip, which no browser could decode.
+    assert!(file.stored().is_none());
+
+    for stored in [long_match()[..3].to_vec(), vec![0xff; 6]] {
+        let error = mount(zip(&[entry(stored)])).unwrap().read("big").unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Damaged, "{error}");
+    }
+}
+
+#[test]
+fn a_zip_may_have_something_in_front_of_it() {
+    let plain = zip(&[ZipEntry::deflated("a", "text"), ZipEntry::stored("b", "more")]);
+    let commented = [&plain[..plain.len() - 2], b"\x05\0hello"].concat();
+    // Info-ZIP starts with the first if it was asked to split a zip, and one part was enough.
+    for (prefix, bytes) in [(&b"PK\x07\x08"[..], &plain), (b"#!/bin/sh\n", &commented)] {
+        let (mods, bytes) = (Tree::empty(), [prefix, bytes].concat());
+        let each = || Resolver::builder().mount(Mount::each_in(mods.path())).build().unwrap();
+        mods.write("install.sh", &bytes);
+        assert!(each().files().unwrap().is_empty());
+        mods.rename("install.sh", "mod.zip");
+        for assets in [each(), mount(bytes).unwrap()] {
+            assert_eq!(assets.read("a").unwrap().bytes(), b"text");
+            assert_eq!(assets.read("b").unwrap().bytes(), b"more");
+        }
+    }
+    // A file that merely holds a zip, as a tar file may, is not one.
+    let holder = [b"tar", &plain[..], &[0; 10]].concat();
+    assert_eq!(mount(holder).unwrap_err().kind(), ErrorKind::Foreign);
+}
+
+#[test]
+fn a_backslash_that_may_be_half_of_a_character_is_a_problem() {
+    // The first is a word in Shift-JIS. In the others, the backslash can only be a separator.
+    let names = [&b"\x83\x5c\x83\x8d.ogg"[..], b"art\\caf\x82", "壁\\a".as_bytes()];
+    let assets = mount(zip(&names.map(|name| ZipEntry::stored(name, "")))).unwrap();
+    assert_eq!(assets.files().unwrap(), ["art/café", "壁/a"]);
+    assert_eq!(assets.problems().len(), 1);
+    assert_mentions(&assets.problems()[0], &[".ogg`", "Shift-JIS", "UTF-8"]);
+}
+
+#[test]
+fn a_file_wins_over_an_empty_folder_of_its_name() {
+    let (file, folder) = (ZipEntry::stored("map", "text"), ZipEntry::stored("map/", ""));
+    for entries in [[file.clone(), folder.clone()], [folder, file]] {
+        let assets = mount(zip(&entries)).unwrap();
+        assert_eq!(assets.read("map").unwrap().bytes(), b"text");
+        assert_mentions(&assets.problems()[0], &["`map`", "both a file and a folder"]);
+    }
+}
+
+/// A zip of the files `a` and `b`, with one byte of the first entry of its directory changed.
+fn with_damaged_directory(offset: usize, change: impl Fn(usize) -> u8) -> Vec<u8> {
+    let mut bytes = zip(&[ZipEntry::stored("a", "1"), ZipEntry::stored("b", "2")]);
+    let starts: Vec<_> =
+        (0..bytes.len()).filter(|&at| bytes[at..].starts_with(b"PK\x01\x02")).collect();
+    bytes[starts[0] + offset] = change(starts[1] - starts[0]);
+    bytes
+}
+
+#[test]
+fn an_entry_that_swallows_the_next_is_damage() {
+    const COMMENT_LEN: usize = 32;
+    let bytes = with_damaged_directory(COMMENT_LEN, |entry_size| entry_size as u8);
+    let error = mount(bytes).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Damaged);
+    assert_mentions(error, &["1 of 2 entries"]);
+}
+
+#[test]
+fn a_name_that_its_local_header_does_not_repeat_is_damage() {
+    const NAME: usize = 46;
+    let assets = mount(with_damaged_directory(NAME, |_| b'z')).unwrap();
+    assert_eq!(assets.read("b").unwrap().bytes(), b"2");
+    // Under the name of a later file, it would never be read.
+    let on_opening = mount(with_damaged_directory(NAME, |_| b'b')).unwrap_err();
+    for error in [assets.read("z").unwrap_err(), on_opening] {
+        assert_eq!(error.kind(), ErrorKind::Damaged);
+        assert_mentions(error, &["different names"]);
+    }
+
+    let mut bytes = zip(&[ZipEntry::stored("art/wall", "1")]);
+    let local_slash = bytes.iter().position(|&byte| byte == b'/').unwrap();
+    bytes[local_slash] = b'\\';
+    assert_eq!(mount(bytes).unwrap().read("art/wall").unwrap().bytes(), b"1");
 }
 
 #[test]
@@ -186,6 +298,7 @@ fn zips_of_real_tools_read_as_their_folder() {
         "zip -r - . | cat >$OUT",
         "zip -r $OUT . && echo a comment | zip -z $OUT",
         "7z a -tzip -mx=9 $OUT .",
+        "7z a -tzip -mm=Deflate64 $OUT .",
         "python3 -m zipfile -c $OUT *",
         "jar --create --no-manifest --file $OUT .",
         "bsdtar -a -cf $OUT .",
@@ -202,7 +315,6 @@ fn zips_of_real_tools_read_as_their_folder() {
     let refused = [
         ("zip -r -P word $OUT a", "encrypted"),
         ("7z a -tzip -pword -mem=AES256 $OUT a", "encrypted"),
-        ("7z a -tzip -mm=Deflate64 $OUT a", "DEFLATE64"),
         ("zip -r -Z bzip2 $OUT a", "BZIP2"),
     ];
     for (number, (script, why)) in (readable.len()..).zip(refused) {

@@ -26,15 +26,20 @@ pub struct Decoder<R> {
 impl<R: BufRead> Decoder<R> {
     /// Decodes all of `source`, which should come to `size` bytes with the checksum `crc`.
     pub fn new(codec: Codec, source: R, size: u64, crc: u32) -> Result<Self, DecodeError> {
-        Ok(Self {
+        Ok(Self::with_engine(engine(codec)?, source, size, crc))
+    }
+
+    /// The same, for a method of compression that packs do not use.
+    pub fn with_engine(engine: Box<dyn Decode>, source: R, size: u64, crc: u32) -> Self {
+        Self {
             source,
-            engine: engine(codec)?,
+            engine,
             remaining: size,
             crc: crc32fast::Hasher::new(),
             expected_crc: crc,
             has_ended: false,
             has_failed: false,
-        })
+        }
     }
 
     fn read_checked(&mut self, output: &mut [u8]) -> io::Result<usize> {

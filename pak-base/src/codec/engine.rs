@@ -10,14 +10,18 @@ pub(super) trait Encode {
 }
 
 /// One codec's decoding library.
-pub(super) trait Decode: Send + Sync + UnwindSafe + RefUnwindSafe {
+pub trait Decode: Send + Sync + UnwindSafe + RefUnwindSafe {
     /// Decodes as much as `input` and `output` allow. `None` if the stream is not valid.
     fn step(&mut self, input: &[u8], output: &mut [u8]) -> Option<Step>;
 }
 
 /// What one call of [`Decode::step`] did.
-pub(super) struct Step {
+#[derive(Debug)]
+pub struct Step {
+    /// How many bytes of the input it used.
     pub consumed: usize,
+    /// How many bytes of the output it filled.
     pub produced: usize,
+    /// Whether the stream is complete, and all of it has been produced.
     pub has_ended: bool,
 }

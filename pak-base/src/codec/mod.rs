@@ -20,6 +20,8 @@ use core::ops::RangeInclusive;
 pub use decoder::{DecodeError, Decoder};
 #[cfg(feature = "codecs")]
 pub use encoder::Encoder;
+#[cfg(feature = "std")]
+pub use engine::{Decode, Step};
 
 /// How a file is compressed.
 ///

@@ -14,10 +14,17 @@ const LARGEST_POINTER: u64 = 320;
 /// How many files a warning names.
 const MAX_NAMED: usize = 3;
 
-/// Something that was packed, and probably should not have been. It displays as one line, which
-/// names the files and says how to silence it.
+/// Something that was done, and is probably a mistake, such as packing a private key. It displays
+/// as one line, which names the files and says what to do about it.
 #[derive(Clone, Debug)]
 pub struct Warning(String);
+
+impl Warning {
+    #[doc(hidden)]
+    pub fn new(message: String) -> Self {
+        Self(message)
+    }
+}
 
 impl fmt::Display for Warning {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Compression, Input, NewFile, Row, Source, Store, Writer};
@@ -176,17 +176,6 @@ impl Plan {
         Ok(stats)
     }
 
-    /// Writes the archive to `file`, which errors call `path`.
-    pub fn write_file(
-        &self,
-        stats: &[Stat],
-        mut file: &File,
-        path: &Path,
-        meter: &mut Meter<'_>,
-    ) -> Result<()> {
-        self.write(stats, &mut file, path, meter)
-    }
-
     /// Writes the archive to memory.
     pub fn to_vec(&self) -> Result<Vec<u8>> {
         self.write_vec(&mut Meter::default())
@@ -199,7 +188,8 @@ impl Plan {
         Ok(bytes)
     }
 
-    fn write(
+    /// Writes the archive to `store`, which errors call `path`.
+    pub fn write(
         &self,
         stats: &[Stat],
         store: &mut dyn Store,

@@ -7,6 +7,7 @@ mod completions;
 mod create;
 mod diff;
 mod extract;
+mod fuse;
 mod info;
 mod list;
 mod merge;
@@ -32,6 +33,7 @@ pub enum Verb {
     Diff(diff::Diff),
     Patch(patch::Patch),
     Merge(merge::Merge),
+    Fuse(fuse::Fuse),
     Completions(completions::Completions),
 }
 
@@ -51,6 +53,7 @@ impl Verb {
             Self::Diff(verb) => verb.run(),
             Self::Patch(verb) => verb.run(),
             Self::Merge(verb) => verb.run(),
+            Self::Fuse(verb) => verb.run(),
             Self::Completions(verb) => verb.run(),
         }
     }

@@ -5,6 +5,7 @@ mod compression;
 mod crashes;
 mod editing;
 mod executables;
+mod fusing;
 #[cfg(unix)]
 mod limits;
 mod manners;

@@ -12,6 +12,8 @@ use crate::lock;
 /// Replaces or creates the file at `path` with what `write` writes and syncs.
 #[cfg(any(unix, windows))]
 pub(crate) fn replace(path: &Path, write: &mut dyn FnMut(&File) -> Result<()>) -> Result<()> {
+    use std::io::ErrorKind::{ExecutableFileBusy, PermissionDenied};
+
     loop {
         let (pack, existed) = match PackLock::acquire(path) {
             Ok(pack) => {
@@ -19,7 +21,7 @@ pub(crate) fn replace(path: &Path, write: &mut dyn FnMut(&File) -> Result<()>) -
                 (pack, existed)
             }
             // A file that cannot be opened can still be replaced, as it is without `edit`.
-            Err(error) if error.io_kind() == std::io::ErrorKind::PermissionDenied => {
+            Err(error) if matches!(error.io_kind(), PermissionDenied | ExecutableFileBusy) => {
                 (PackLock::without_file(path), true)
             }
             Err(error) => return Err(error),

@@ -29,7 +29,7 @@ pub(crate) use self::placement::Placement;
 pub(crate) use self::removals::{FOLDER_MARKER, MARKER_PREFIX, removed_name};
 pub(crate) use self::table::TableLayer;
 #[cfg(feature = "zip")]
-pub(crate) use self::zip::open_zip;
+pub(crate) use self::zip::{ends_as_zip, open_zip};
 
 /// A tree of files and folders. Every name passed in is valid and in its stored form.
 ///

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use pak_base::error::Result;
+use pak_base::error::{ErrorKind, Result};
 
 use super::{Loader, MountOptions};
-#[cfg(feature = "zip")]
-use crate::layer::open_zip;
 use crate::layer::{Layer, Origin, OriginKind, TableLayer};
+#[cfg(feature = "zip")]
+use crate::layer::{ends_as_zip, open_zip};
 use crate::read::{PakFile, Storage};
 
 /// Archives on disk, by absolute path.
@@ -27,21 +27,43 @@ pub(crate) struct OpenArchive {
 
 impl OpenArchive {
     pub fn pack(storage: Storage) -> Result<Self> {
-        let pack = PakFile::from_storage(storage.clone())?;
-        let (origin, align) = (Origin::on_disk(OriginKind::PakFile, storage.path()), pack.align());
-        Ok(Self { storage, layer: Arc::new(Layer::Table(TableLayer::pack(pack))), origin, align })
+        PakFile::from_storage(storage).map(Self::from)
     }
 
     /// Opens a pack or a zip file, telling them apart by their first bytes.
     pub fn pack_or_zip(storage: Storage) -> Result<Self> {
         let mut start = [0; 4];
         storage.fill_at(&mut start, 0)?;
-        if !matches!(start, [b'P', b'K', 3, 4] | [b'P', b'K', 5, 6]) {
-            return Self::pack(storage);
+        let is_zip = matches!(start, [b'P', b'K', 3, 4] | [b'P', b'K', 5, 6]);
+        if is_zip { Self::zip(storage) } else { Self::pack(storage) }
+    }
+
+    /// Like [`pack_or_zip`](Self::pack_or_zip), but also opens an archive that has something in
+    /// front of it, as in a fused program or a self-extracting zip.
+    pub fn pack_or_zip_with_prefix(storage: Storage) -> Result<Self> {
+        let foreign = match Self::pack_or_zip(storage.clone()) {
+            Err(error) if error.kind() == ErrorKind::Foreign => error,
+            opened => return opened,
+        };
+        #[cfg(feature = "zip")]
+        if ends_as_zip(&storage)? {
+            return Self::zip(storage);
         }
+        PakFile::attached_to(&storage)?.map(Self::from).ok_or(foreign)
+    }
+
+    fn zip(storage: Storage) -> Result<Self> {
         let origin = Origin::on_disk(OriginKind::ZipFile, storage.path());
         let layer = Arc::new(Layer::Table(open_zip(storage.clone())?));
         Ok(Self { storage, layer, origin, align: 1 })
+    }
+}
+
+impl From<PakFile> for OpenArchive {
+    fn from(pack: PakFile) -> Self {
+        let origin = Origin::on_disk(OriginKind::PakFile, pack.path());
+        let (storage, align) = (pack.storage().clone(), pack.align());
+        Self { storage, layer: Arc::new(Layer::Table(TableLayer::pack(pack))), origin, align }
     }
 }
 
@@ -72,7 +94,7 @@ impl Loader<'_> {
 
 #[cfg(not(feature = "zip"))]
 fn open_zip(storage: Storage) -> Result<TableLayer> {
-    use pak_base::error::{Error, ErrorKind};
+    use pak_base::error::Error;
 
     let why = "is a zip file; turn on the `zip` feature of bstpak to read those";
     Err(Error::about(ErrorKind::Unsupported, storage.path(), why))

@@ -26,7 +26,7 @@ impl Mount {
             if fs::metadata(&path).context("mount", &path)?.is_dir() {
                 return add_readable_folder(loader, &path, options);
             }
-            let archive = loader.open_archive(&path, OpenArchive::pack_or_zip)?;
+            let archive = loader.open_archive(&path, OpenArchive::pack_or_zip_with_prefix)?;
             loader.add_archive(archive, options)
         })
     }

@@ -20,7 +20,7 @@ impl Mount {
     fn archive_in(storage: Storage) -> Self {
         let origin = Origin::unique(OriginKind::Memory, "an archive in memory".to_owned());
         Self::new(None, move |loader, options| {
-            let archive = OpenArchive::pack_or_zip(storage.clone())?;
+            let archive = OpenArchive::pack_or_zip_with_prefix(storage.clone())?;
             loader.add_archive(OpenArchive { origin: origin.clone(), ..archive }, options)
         })
     }

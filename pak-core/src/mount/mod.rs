@@ -4,6 +4,7 @@
 
 mod archive;
 mod disk;
+mod fused;
 mod loader;
 mod marker;
 mod memory;

@@ -160,7 +160,12 @@ fn add_mod(
     if path.is_dir() {
         add_readable_folder(loader, path, options)?;
     } else {
-        let archive = loader.open_archive(path, OpenArchive::pack_or_zip)?;
+        // An installer that lies among the mods is not one, though it may hold an archive.
+        let open = match has_extension(path, MOD_EXTENSIONS) {
+            true => OpenArchive::pack_or_zip_with_prefix,
+            false => OpenArchive::pack_or_zip,
+        };
+        let archive = loader.open_archive(path, open)?;
         if options.marker.is_none() {
             top = wrapping_folder(&archive, path)?.unwrap_or_default();
         }

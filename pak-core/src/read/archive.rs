@@ -6,6 +6,7 @@ use pak_base::error::{Error, ErrorKind, Result, quoted};
 use pak_base::format::{Descriptor, Place, Table};
 use pak_base::name;
 
+/// A [`Pak`] or a [`PakFile`], for code that verifies or extracts either.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Archive<'a> {
     Memory(Pak<'a>),
@@ -59,7 +60,7 @@ impl<'a> Archive<'a> {
         }
     }
 
-    /// What the stored name `name` is, or an error that suggests a near name.
+    /// Looks up a stored name. If there is no such file or folder, the error suggests a similar name.
     pub fn require(&self, name: &str) -> Result<Place<'a>> {
         if name.is_empty() {
             return Ok(Place::Folder);
@@ -70,7 +71,7 @@ impl<'a> Archive<'a> {
         })
     }
 
-    /// The file that `typed` names.
+    /// Looks up a file by its name as a user typed it.
     pub fn require_file(&self, typed: &str) -> Result<Descriptor<'a>> {
         let name = name::normalize(typed)?;
         match self.require(&name)? {
@@ -79,7 +80,7 @@ impl<'a> Archive<'a> {
         }
     }
 
-    /// Hands a file to `sink` in chunks, at least one, and then checks its CRC.
+    /// Hands a file to `sink` in chunks, and then checks its CRC. An empty file is one empty chunk.
     /// `scratch` is a buffer to reuse between calls.
     pub fn stream(
         &self,
@@ -119,7 +120,7 @@ pub(crate) fn extraction_limit(size: u64) -> u64 {
     size.saturating_mul(32).max(64 << 20)
 }
 
-/// Says "was not found", and suggests whichever of `names` is near to `name`.
+/// Says "was not found", and suggests whichever of `names` is most like `name`.
 pub(crate) fn not_found<'a>(name: &str, names: impl Iterator<Item = &'a str>) -> String {
     format!("was not found{}", name::suggestion(name, &names.collect::<Vec<_>>()))
 }

@@ -11,7 +11,8 @@ pub(crate) struct AlignedBuffer {
 }
 
 impl AlignedBuffer {
-    /// Fails, where `Vec` would abort, if there is no room for `size` bytes.
+    /// An empty buffer with room for `size` bytes. Unlike `Vec`, it returns an error if there is not
+    /// enough memory.
     pub fn with_capacity(size: u64, align: usize) -> io::Result<Self> {
         let size = usize::try_from(size).unwrap_or(usize::MAX);
         let mut vec = Vec::<u8>::new();
@@ -21,15 +22,16 @@ impl AlignedBuffer {
         Ok(Self { vec, start, align })
     }
 
-    /// Reads all of `reader`, which should hold `size` bytes but may have changed.
+    /// Reads all of `reader`. `size` is only what to expect, since a loose file may have changed.
     pub fn read_from(reader: &mut dyn Read, size: u64, align: usize) -> io::Result<Self> {
         Self::with_capacity(size, align)?.read_rest(reader)
     }
 
     /// Appends all of `reader`, growing as need be.
     pub fn read_rest(mut self, reader: &mut dyn Read) -> io::Result<Self> {
-        // Through `take`, so that a `File` does not ask for its size and position again.
+        // Without `take`, a `File` would make two system calls to learn a size that we know.
         reader.take(u64::MAX).read_to_end(&mut self.vec)?;
+        // Growing may have moved the bytes to an address that is not aligned. A clone is aligned.
         let moved = self.bytes().as_ptr().addr() % self.align != 0;
         Ok(if moved { self.clone() } else { self })
     }

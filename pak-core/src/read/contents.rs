@@ -20,9 +20,10 @@ pub(crate) struct FileInfo {
     pub size: u64,
     pub is_executable: bool,
     pub modified: Option<SystemTime>,
+    /// The recorded CRC of the original bytes. A loose file has none.
     pub crc32: Option<u32>,
     pub is_compressed: bool,
-    /// The size of the archive that holds it, if that did not come with the program.
+    /// The size of the archive that holds it. `None` for a loose or an embedded file.
     pub archive_size: Option<u64>,
 }
 
@@ -54,7 +55,8 @@ impl FileInfo {
     }
 }
 
-/// A file that has been found. Each has one reader, so it may keep a position or a decoder.
+/// The bytes of a file that a lookup has found. Each lookup gets a value of its own, which may
+/// therefore keep a position or a decoder between reads.
 pub(crate) trait Contents: Send + Sync + UnwindSafe + RefUnwindSafe {
     fn info(&self) -> FileInfo;
 
@@ -65,7 +67,7 @@ pub(crate) trait Contents: Send + Sync + UnwindSafe + RefUnwindSafe {
     /// for a loose file that has shrunk. No checksum is checked.
     fn read_at(&mut self, buffer: &mut [u8], offset: u64) -> Result<usize>;
 
-    /// An error that names the file and goes on with `predicate`.
+    /// An error that starts with the file's name, followed by `predicate`, such as "is damaged".
     fn error(&self, kind: ErrorKind, predicate: &str) -> Error;
 
     /// Prepares to read. Returns `false` if the file has been deleted since it was found.
@@ -78,17 +80,17 @@ pub(crate) trait Contents: Send + Sync + UnwindSafe + RefUnwindSafe {
         None
     }
 
-    /// The file on disk that holds these bytes and nothing else.
+    /// The path, if this is a loose file.
     fn path(&self) -> Option<&Path> {
         None
     }
 
-    /// Asks the file system again about the file that holds the bytes, if one does.
+    /// The present `Stat` of the loose file or archive that holds the bytes. `None` for memory.
     fn restat(&mut self) -> Result<Option<Stat>> {
         Ok(None)
     }
 
-    /// The codec and the stored bytes, if it is compressed.
+    /// If the file is compressed with a [`Codec`]: that codec, and the compressed bytes.
     fn stored(&self) -> Option<(Codec, Box<dyn Contents>)>
     where
         Self: 'static,
@@ -96,13 +98,13 @@ pub(crate) trait Contents: Send + Sync + UnwindSafe + RefUnwindSafe {
         None
     }
 
-    /// Reads all of it, and checks its CRC.
+    /// Reads the whole file to an address that is a multiple of `align`, and checks its CRC.
     fn load(&mut self, align: usize) -> Result<AlignedBuffer> {
         let info = self.info();
         let mut buffer = AlignedBuffer::with_capacity(info.size, align)
             .map_err(|_| self.error(ErrorKind::TooLarge, OUT_OF_MEMORY))?;
         let mut crc = crc32fast::Hasher::new();
-        // In chunks, so that each is still in the processor's cache for its checksum.
+        // Each chunk is checksummed right after it is read, while it is in the processor's cache.
         for done in (0..info.size).step_by(CHUNK) {
             let chunk = buffer.extend((info.size - done).min(CHUNK as u64) as usize);
             self.read_at(chunk, done)?;
@@ -117,7 +119,7 @@ pub(crate) trait Contents: Send + Sync + UnwindSafe + RefUnwindSafe {
 
 // These are not in the trait, where each implementation would get a copy of its own.
 impl dyn Contents + '_ {
-    /// Fails if reading it whole would decode more than `limit` bytes from outside the program.
+    /// Fails if this is a compressed file that is not embedded, and is larger than `limit`.
     pub fn check_decoded_size(&self, limit: u64) -> Result<()> {
         let info @ FileInfo { size, .. } = self.info();
         if info.is_size_untrusted() && size > limit {
@@ -136,8 +138,8 @@ impl dyn Contents + '_ {
         self.load(align)
     }
 
-    /// Hands all of it to `sink` in chunks, at least one, and then checks its CRC. `scratch` is a
-    /// buffer to reuse between calls.
+    /// Hands the file to `sink` in chunks, and then checks its CRC. An empty file is one empty
+    /// chunk. `scratch` is a buffer to reuse between calls.
     pub fn stream(
         &mut self,
         scratch: &mut Vec<u8>,
@@ -165,8 +167,8 @@ impl dyn Contents + '_ {
     }
 }
 
-/// What an error says of a file for which no memory can be had.
+/// The end of the message for a file that is too large to read whole.
 pub(super) const OUT_OF_MEMORY: &str = "does not fit in memory; stream it";
 
-/// What an error says of a file whose bytes have another CRC than the recorded one.
+/// The end of the message for a file whose bytes do not have the recorded CRC.
 pub(crate) const CRC_MISMATCH: &str = "is damaged: its bytes do not match their checksum";

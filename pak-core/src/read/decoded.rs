@@ -12,26 +12,39 @@ use super::{AlignedBuffer, CHUNK, Contents, Entry, FileInfo, FileRange, Location
 /// The largest compressed file in a pack that is read whole, unless the user says otherwise.
 pub(crate) const MAX_DECODED_SIZE: u64 = 1 << 30;
 
+/// How a file is compressed.
+#[derive(Clone, Copy)]
+pub(crate) enum Method {
+    Codec(Codec),
+    /// A method that only zip files use, given by the function that makes its decoder.
+    #[cfg(feature = "zip")]
+    ZipOnly(fn() -> Box<dyn pak_base::codec::Decode>),
+}
+
 /// A compressed file that is decoded as it is read. Nothing is decoded until the first read, and
 /// reading backwards starts again from the first byte.
 pub(crate) struct Decoded<'a> {
     stored: FileRange<'a>,
-    codec: Codec,
+    method: Method,
     info: FileInfo,
     /// The decoder that the last read left unfinished, and how many bytes it has produced.
     decoder: Option<(Decoder<Input<'a>>, u64)>,
 }
 
 impl<'a> Decoded<'a> {
-    /// `info` describes the original, and must have its CRC.
-    pub fn new(stored: FileRange<'a>, codec: Codec, info: FileInfo) -> Self {
-        Self { stored, codec, info: FileInfo { is_compressed: true, ..info }, decoder: None }
+    /// `info` describes the file as it was before compression, and must include its CRC.
+    pub fn new(stored: FileRange<'a>, method: Method, info: FileInfo) -> Self {
+        Self { stored, method, info: FileInfo { is_compressed: true, ..info }, decoder: None }
     }
 
     /// A file of an archive in memory. `None` if it is not compressed.
     pub fn of_entry(entry: Entry<'a>) -> Option<Self> {
         let file = entry.descriptor();
-        Some(Self::new(FileRange::borrowed(entry), file.codec()?, FileInfo::of(file)))
+        Some(Self::new(
+            FileRange::borrowed(entry),
+            Method::Codec(file.codec()?),
+            FileInfo::of(file),
+        ))
     }
 
     /// A file of an embedded archive. `None` if it is not compressed.
@@ -39,17 +52,24 @@ impl<'a> Decoded<'a> {
         Some(Self { stored: FileRange::embedded(entry), ..Self::of_entry(entry)? })
     }
 
-    fn start(&self) -> Result<Decoder<Input<'a>>> {
+    fn new_decoder(&self) -> Result<Decoder<Input<'a>>> {
         let input = Input { stored: self.stored.clone(), position: 0, buffer: Vec::new(), used: 0 };
-        let crc = self.info.crc32.expect("a compressed file has a CRC");
-        Decoder::new(self.codec, input, self.info.size, crc).map_err(|why| self.decode_error(why))
+        let (size, crc) = (self.info.size, self.info.crc32.expect("a compressed file has a CRC"));
+        match self.method {
+            Method::Codec(codec) => {
+                Decoder::new(codec, input, size, crc).map_err(|why| self.decode_error(why))
+            }
+            #[cfg(feature = "zip")]
+            Method::ZipOnly(engine) => Ok(Decoder::with_engine(engine(), input, size, crc)),
+        }
     }
 
     fn decode_error(&self, why: DecodeError) -> Error {
         self.error(why.kind(), &why.to_string())
     }
 
-    /// A read fails in the decoder, in reading the stored bytes, or in growing the output buffer.
+    /// Tells apart the three ways in which a read fails: the stream is damaged, the stored bytes
+    /// cannot be read, or there is no memory for the output.
     fn read_error(&self, cause: io::Error) -> Error {
         match (DecodeError::inside(&cause), cause.downcast()) {
             (Some(why), _) => self.decode_error(why),
@@ -71,7 +91,7 @@ impl Contents for Decoded<'_> {
     fn read_at(&mut self, buffer: &mut [u8], offset: u64) -> Result<usize> {
         let (mut decoder, position) = match self.decoder.take() {
             Some((decoder, position)) if position <= offset => (decoder, position),
-            _ => (self.start()?, 0),
+            _ => (self.new_decoder()?, 0),
         };
         io::copy(&mut decoder.by_ref().take(offset - position), &mut io::sink())
             .and_then(|_| decoder.read_exact(buffer))
@@ -97,7 +117,12 @@ impl Contents for Decoded<'_> {
     where
         Self: 'static,
     {
-        Some((self.codec, Box::new(self.stored.clone())))
+        match self.method {
+            Method::Codec(codec) => Some((codec, Box::new(self.stored.clone()))),
+            // No `Codec` names it, so a caller could do nothing with the stored bytes.
+            #[cfg(feature = "zip")]
+            Method::ZipOnly(_) => None,
+        }
     }
 
     fn load(&mut self, align: usize) -> Result<AlignedBuffer> {
@@ -105,7 +130,7 @@ impl Contents for Decoded<'_> {
         // A forged size must not reserve gigabytes, so an untrusted file's buffer starts small and
         // grows as bytes are really decoded.
         let first = if self.info.is_size_untrusted() { size.min(CHUNK as u64) } else { size };
-        let mut decoder = self.start()?;
+        let mut decoder = self.new_decoder()?;
         let loaded = AlignedBuffer::with_capacity(first, align).and_then(|mut buffer| {
             decoder.read_exact(buffer.extend(first as usize))?;
             if first < size { buffer.read_rest(&mut decoder) } else { Ok(buffer) }

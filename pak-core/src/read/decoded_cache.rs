@@ -15,10 +15,10 @@ static CACHE: Mutex<BTreeMap<usize, &OnceLock<AlignedBuffer>>> = Mutex::new(BTre
 /// The original bytes of `entry`, which is compressed.
 pub(super) fn original(entry: Entry<'_>) -> &'static [u8] {
     let address = entry.stored().as_ptr().addr();
-    // The lock is not held while decoding, so only those who want this very file wait.
+    // The lock is not held while decoding, so only threads that want the same file wait.
     let slot = *lock(&CACHE).entry(address).or_insert_with(|| Box::leak(Box::default()));
     let decode = || {
-        // The stored bytes are at least as aligned as the archive promises.
+        // The stored bytes have the alignment that the archive promises, so the copy takes theirs.
         let align = 1 << (address | MAX_ALIGN).trailing_zeros();
         let mut contents = Decoded::of_entry(entry).expect("it is compressed");
         contents.load(align).unwrap_or_else(|error| panic!("{error}"))

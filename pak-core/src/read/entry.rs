@@ -1,4 +1,4 @@
-//! What a [`Pak`] hands out.
+//! The files and folders of a [`Pak`], and the iterators over them.
 
 use core::fmt;
 use core::iter::FusedIterator;
@@ -31,8 +31,8 @@ impl<'a> Entry<'a> {
         self.descriptor.name()
     }
 
-    /// The contents, where they lie in the archive. A compressed file is decoded by the first call,
-    /// and kept until the program ends; `EmbeddedPak::read` keeps nothing.
+    /// The contents, borrowed from the archive. A compressed file is decoded by the first call, and
+    /// stays in memory until the program ends. Use `EmbeddedPak::read` to avoid that.
     ///
     /// # Panics
     ///
@@ -141,7 +141,7 @@ pub struct Child<'a> {
 }
 
 impl<'a> Child<'a> {
-    /// The full name, as the [`Pak`] that listed it takes it.
+    /// The full name, which can be passed to the [`Pak`] that listed it.
     pub fn name(&self) -> &'a str {
         self.name
     }

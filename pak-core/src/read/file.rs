@@ -1,5 +1,6 @@
 //! Pack files, of which only the table is held in memory.
 
+use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 use std::{fmt, io};
@@ -7,11 +8,13 @@ use std::{fmt, io};
 use pak_base::error::{Context, Error, ErrorKind, Result, quoted};
 use pak_base::format::{Descriptor, Extent, FormatError, Header, OwnedTable, Table, TableCheck};
 
-use super::{Archive, CHUNK, Contents, Decoded, FileInfo, FileRange, MAX_DECODED_SIZE, Storage};
+use super::{
+    Archive, CHUNK, Contents, Decoded, FileInfo, FileRange, MAX_DECODED_SIZE, Method, Storage,
+};
 
 /// An archive in a file. Only its table is held in memory.
 ///
-/// Reads are positioned, so threads share one `PakFile` without waiting for each other. Clones
+/// Each read names its own offset, so threads share one `PakFile` without waiting for each other. Clones
 /// share the open file. It goes on showing the archive as it was when opened, whatever edits are
 /// committed later.
 #[derive(Clone)]
@@ -25,21 +28,49 @@ pub struct PakFile {
 }
 
 impl PakFile {
-    /// Opens a pack file, checking its header and every descriptor but no file's bytes.
+    /// Opens a pack file, or the pack of a [fused program](crate::Fuser). This checks its header and
+    /// every descriptor, but reads no file's bytes.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Self::from_storage(Storage::open(path.as_ref())?)
+        Self::pack_or_fused(Storage::open_unpooled(path.as_ref())?)
     }
 
+    /// Like [`open`](Self::open), for a file that is already open. `path` is only used to name it.
+    ///
+    /// Use this after checking a download's signature. Opening its path a second time could give
+    /// another file than the one that was checked. The position of `file` does not matter.
+    pub fn from_file(file: File, path: impl AsRef<Path>) -> Result<Self> {
+        Self::pack_or_fused(Storage::file(Arc::new(file), path.as_ref())?)
+    }
+
+    fn pack_or_fused(storage: Storage) -> Result<Self> {
+        match Self::from_storage(storage.clone()) {
+            Err(error) if error.kind() == ErrorKind::Foreign => {
+                Self::attached_to(&storage)?.ok_or(error)
+            }
+            opened => opened,
+        }
+    }
+
+    /// Opens the archive at the very start of `storage`.
     pub(crate) fn from_storage(storage: Storage) -> Result<Self> {
-        let (header, path) = (read_header(&storage)?, storage.path());
-        let read = |buffer: &mut [u8], offset| storage.read_exact_at(buffer, offset);
-        let rows = read_table(&read, path, header)?.map_err(|fault| fault.in_file(path))?;
-        Ok(Self::new(storage, 0, header, rows))
+        let header = read_header(&storage)?;
+        Self::at(&storage, 0, header)?.map_err(|fault| fault.in_file(storage.path()))
     }
 
-    pub(super) fn new(storage: Storage, start: u64, header: Header, rows: Vec<u8>) -> Self {
-        let table = Arc::new(OwnedTable::new(rows, header.layout));
-        Self { storage, start, header, table, max_decoded_size: MAX_DECODED_SIZE }
+    /// Opens the archive at `start`, given its `header`. The outer error is a failure to read.
+    pub(super) fn at(
+        storage: &Storage,
+        start: u64,
+        header: Header,
+    ) -> Result<Result<Self, FormatError>> {
+        storage.remember_table(start + header.table_start()..start + header.length)?;
+        Ok(read_table(storage, start, header)?.map(|rows| Self {
+            storage: storage.clone(),
+            start,
+            header,
+            table: Arc::new(OwnedTable::new(rows, header.layout)),
+            max_decoded_size: MAX_DECODED_SIZE,
+        }))
     }
 
     /// Sets the size of the largest compressed file that [`read`](Self::read) will decode. The
@@ -54,7 +85,7 @@ impl PakFile {
         self.storage.path()
     }
 
-    /// Where in the file the archive starts: 0, unless [`find_in`](Self::find_in) found it.
+    /// Where in the file the archive starts. It is 0, unless the archive is part of a program.
     pub fn offset(&self) -> u64 {
         self.start
     }
@@ -109,13 +140,17 @@ impl PakFile {
         Arc::clone(&self.table)
     }
 
-    /// A number that only this pack's clones share, for as long as one is open.
+    /// Identifies this open pack: only its clones have the same number, while any of them lives.
     #[cfg(feature = "edit")]
     pub(crate) fn serial(&self) -> usize {
         Arc::as_ptr(&self.table).addr()
     }
 
-    pub(super) fn header(&self) -> Header {
+    pub(crate) fn storage(&self) -> &Storage {
+        &self.storage
+    }
+
+    pub(crate) fn header(&self) -> Header {
         self.header
     }
 
@@ -128,7 +163,7 @@ impl PakFile {
         Ok(self.contents_at(file.name(), file.extent(), FileInfo::of(file)))
     }
 
-    /// The same, given the parts of a descriptor.
+    /// Like [`contents`](Self::contents), for a file that is known by its name and its extent.
     pub(crate) fn contents_at(
         &self,
         name: &str,
@@ -142,17 +177,20 @@ impl PakFile {
         match extent.codec {
             None => Box::new(range(info)),
             Some(codec) => {
-                Box::new(Decoded::new(range(info.of_stored_form(extent.stored)), codec, info))
+                let stored = range(info.of_stored_form(extent.stored));
+                Box::new(Decoded::new(stored, Method::Codec(codec), info))
             }
         }
     }
 
+    /// Fills `buffer` from `offset`, which counts from the start of the archive.
     #[cfg(feature = "edit")]
     pub(crate) fn read_exact_at(&self, buffer: &mut [u8], offset: u64) -> Result<()> {
         self.storage.read_exact_at(buffer, self.start + offset)
     }
 }
 
+/// Reads and checks the header at the start of `storage`, which an editor may be changing.
 pub(crate) fn read_header(storage: &Storage) -> Result<Header> {
     let mut previous = None;
     loop {
@@ -172,22 +210,22 @@ pub(crate) fn read_header(storage: &Storage) -> Result<Header> {
     }
 }
 
-/// Reads and checks a table through `read`, which fills a buffer from an offset in the archive.
-/// The outer error is a failure to read.
-pub(super) fn read_table(
-    read: &dyn Fn(&mut [u8], u64) -> Result<()>,
-    path: &Path,
+/// Reads and checks the table of the archive at `start`. The outer error is a failure to read.
+fn read_table(
+    storage: &Storage,
+    start: u64,
     header: Header,
 ) -> Result<Result<Vec<u8>, FormatError>> {
+    let path = storage.path();
     let mut check = TableCheck::new(header);
     let mut rows = Vec::new();
-    // Each step is checked before the next, so a forged header cannot reserve a vast table.
+    // Each step is checked before the next, so a forged header cannot make us reserve 1 GiB.
     while rows.len() < header.table_size() {
         let done = rows.len();
         let step = done.max(CHUNK).min(header.table_size() - done);
         rows.try_reserve_exact(step).map_err(io::Error::from).context("read the table of", path)?;
         rows.resize(done + step, 0);
-        read(&mut rows[done..], header.table_start() + done as u64)?;
+        storage.read_exact_at(&mut rows[done..], start + header.table_start() + done as u64)?;
         if let Err(fault) = check.advance(&rows) {
             return Ok(Err(fault));
         }

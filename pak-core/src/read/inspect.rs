@@ -1,4 +1,4 @@
-//! A pack file's header, and what follows from its table.
+//! Facts about a pack as a whole, such as `pak info` shows.
 
 use std::collections::HashSet;
 
@@ -17,14 +17,14 @@ impl PakFile {
         self.header().table_size() as u64
     }
 
-    /// The CRC-32 of the table. As that holds each file's own, it is a checksum of the whole pack.
+    /// The CRC-32 of the table. The table holds each file's CRC, so this covers the whole pack.
     pub fn table_crc32(&self) -> u32 {
         self.header().table_crc
     }
 
     /// How many bytes compaction would free. No file's bytes are read to work it out.
     pub fn dead_space(&self) -> u64 {
-        // Saturating, since the ranges of a forged table can add up to anything.
+        // The sums saturate, since the sizes in a forged table can add up to anything.
         let pad = |end: u64, align: usize| end.saturating_add(end.wrapping_neg() % align as u64);
         let mut seen = HashSet::new();
         let distinct = self.files().filter(|file| file.size() > 0 && seen.insert(file.extent()));

@@ -10,14 +10,22 @@ mod contents;
 mod decoded;
 #[cfg(any(feature = "deflate", feature = "zstd"))]
 mod decoded_cache;
+#[cfg(feature = "std")]
+mod disk;
 mod entry;
 #[cfg(feature = "extract")]
 mod extract;
 #[cfg(feature = "std")]
 mod file;
 #[cfg(feature = "std")]
+mod fused;
+#[cfg(feature = "std")]
 mod inspect;
 mod pak;
+#[cfg(feature = "std")]
+mod pool;
+#[cfg(feature = "std")]
+mod program;
 #[cfg(feature = "std")]
 mod range;
 #[cfg(feature = "std")]
@@ -41,11 +49,13 @@ pub(crate) use {archive::not_found, file::read_header};
 with_std! {
     pub(crate) use archive::{Archive, extraction_limit};
     pub(crate) use contents::{CHUNK, Contents, FileInfo};
-    pub(crate) use decoded::{Decoded, MAX_DECODED_SIZE};
+    pub(crate) use decoded::{Decoded, MAX_DECODED_SIZE, Method};
     pub(crate) use storage::Storage;
     pub(crate) use range::FileRange;
     pub use version::Version;
     pub(crate) use version::{Location, digest};
     pub(crate) use buffer::AlignedBuffer;
+    pub(crate) use fused::{Attachment, SEPARATOR, Trailer};
+    pub(crate) use program::{Program, ProgramFormat};
     pub use file::PakFile;
 }

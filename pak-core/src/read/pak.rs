@@ -35,7 +35,7 @@ impl<'a> Pak<'a> {
         Ok(Self { bytes, table })
     }
 
-    /// Trusts an archive and an index that `include_pak!` made together.
+    /// Opens an archive and its index without checking them, since `include_pak!` made both.
     pub(crate) fn embedded(bytes: &'a [u8], buckets: &'a [u8]) -> Self {
         let header = Header::decode(bytes);
         let rows = &bytes[header.table_start() as usize..];
@@ -100,7 +100,7 @@ impl<'a> Pak<'a> {
 
     /// A view of `folder`, in which names are relative to it. `None` if there is no such folder.
     ///
-    /// The name is taken as people type it. Without the `std` feature it must be in form NFC.
+    /// The name may have `\` for `/`, and extra separators. Without the `std` feature it must be in form NFC.
     pub fn subtree(&self, folder: &str) -> Option<Self> {
         #[cfg(feature = "std")]
         let folder = &name::nfc(folder);

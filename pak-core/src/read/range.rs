@@ -13,7 +13,7 @@ use super::{Contents, Entry, FileInfo, Location, Storage};
 /// The bytes of one file as an archive stores them, in memory or on disk.
 #[derive(Clone)]
 pub(crate) struct FileRange<'a> {
-    /// What errors call the file.
+    /// The name of the file, for error messages.
     name: Cow<'a, str>,
     info: FileInfo,
     bytes: Bytes<'a>,
@@ -29,11 +29,12 @@ enum Bytes<'a> {
     Stored { storage: Storage, offset: u64, header: Header },
 }
 
+/// What lies between the start of a record and the file's bytes.
 #[derive(Clone)]
 enum Header {
-    /// Its size, which is 0 if there is none.
+    /// The size of the header, which in a pack is 0.
     Size(u64),
-    /// Finding its size takes a read, which is put off so that a lookup stays in memory.
+    /// A function that reads the size. It is called late, so that a lookup needs no disk access.
     #[cfg_attr(not(feature = "zip"), allow(dead_code))]
     Unread(Arc<dyn Fn() -> Result<u64> + Send + Sync + RefUnwindSafe>),
 }
@@ -45,7 +46,7 @@ impl<'a> FileRange<'a> {
         Self { name: name.to_owned().into(), info, bytes }
     }
 
-    /// The same, for bytes that follow a header at `offset`. The first read calls `header_size`.
+    /// The `info.size` bytes that follow a header at `offset`. The first read calls `header_size`.
     #[cfg(feature = "zip")]
     pub fn after_header(
         name: &str,
@@ -82,7 +83,7 @@ impl<'a> FileRange<'a> {
         Self { bytes: Bytes::Embedded(entry.stored()), ..Self::borrowed(entry) }
     }
 
-    /// All of the bytes, if they can be had without copying.
+    /// All of the bytes, if they can be borrowed.
     pub(super) fn as_slice(&self) -> Option<&'a [u8]> {
         match self.bytes {
             Bytes::Embedded(bytes) | Bytes::Borrowed(bytes) => Some(bytes),

@@ -1,16 +1,12 @@
-//! Where an archive's bytes are kept: in an open file, or in memory.
+//! Where an archive's bytes are kept: in a file (see `disk.rs`), or in memory.
 
-use std::fs::{self, File};
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::panic::{AssertUnwindSafe, RefUnwindSafe};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
-use std::time::SystemTime;
 
-use pak_base::error::{Context, Error, ErrorKind, Result};
-use pak_base::sys::{self, Stat};
-
-use super::version::digest;
+use pak_base::error::{Error, ErrorKind, Result};
+use pak_base::sys::Stat;
 
 /// Bytes that any number of threads can read at any offset. Clones share them.
 #[derive(Clone)]
@@ -18,7 +14,7 @@ pub(crate) struct Storage(Arc<dyn Backend>);
 
 /// One kind of [`Storage`]. It is a trait so that a program links only the kinds that it opens.
 pub(crate) trait Backend: Send + Sync + RefUnwindSafe {
-    /// What errors call it.
+    /// The path by which error messages name it.
     fn path(&self) -> &Path;
 
     /// A number that two storages share only if they have the same bytes.
@@ -35,6 +31,12 @@ pub(crate) trait Backend: Send + Sync + RefUnwindSafe {
         Ok(None)
     }
 
+    /// Says where the archive's table is. If the file has to be closed and opened again, those
+    /// bytes show whether it still holds the same archive.
+    fn remember_table(&self, _table: Range<u64>) -> Result<()> {
+        Ok(())
+    }
+
     /// Opens what is at its path now. Returns `None` if that is certainly unchanged.
     fn reopen(&self) -> Result<Option<Storage>> {
         Ok(None)
@@ -42,20 +44,13 @@ pub(crate) trait Backend: Send + Sync + RefUnwindSafe {
 }
 
 impl Storage {
-    pub fn open(path: &Path) -> Result<Self> {
-        Self::file(Arc::new(sys::open_regular(path)?), path)
-    }
-
-    pub fn file(file: Arc<File>, path: &Path) -> Result<Self> {
-        let now = SystemTime::now();
-        let stat = Stat::new(&file.metadata().context("read", path)?);
-        let (id, was_settled) = (digest(&(path, stat)), stat.is_settled(now));
-        Ok(Self(Arc::new(OnDisk { file, path: path.to_owned(), id, stat, was_settled })))
+    pub(super) fn new(backend: impl Backend + 'static) -> Self {
+        Self(Arc::new(backend))
     }
 
     /// Two storages may be given the same `id` only if they have the same bytes.
     pub fn memory(bytes: impl AsRef<[u8]> + Send + Sync + 'static, id: u64) -> Self {
-        Self(Arc::new(InMemory { bytes: AssertUnwindSafe(Box::new(bytes)), id }))
+        Self::new(InMemory { bytes: AssertUnwindSafe(Box::new(bytes)), id })
     }
 
     pub fn read_exact_at(&self, buffer: &mut [u8], offset: u64) -> Result<()> {
@@ -72,50 +67,6 @@ impl Deref for Storage {
 
     fn deref(&self) -> &Self::Target {
         &*self.0
-    }
-}
-
-struct OnDisk {
-    file: Arc<File>,
-    path: PathBuf,
-    id: u64,
-    /// Taken before any of the file was read.
-    stat: Stat,
-    /// Whether any later change is certain to give the file another `Stat`.
-    was_settled: bool,
-}
-
-impl Backend for OnDisk {
-    fn path(&self) -> &Path {
-        &self.path
-    }
-
-    fn id(&self) -> u64 {
-        self.id
-    }
-
-    fn size(&self) -> u64 {
-        self.stat.size
-    }
-
-    fn fill_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {
-        sys::fill_at(&self.file, buffer, offset).context("read", &self.path)
-    }
-
-    fn stat(&self) -> Result<Option<Stat>> {
-        Ok(Some(Stat::new(&self.file.metadata().context("read", &self.path)?)))
-    }
-
-    fn reopen(&self) -> Result<Option<Storage>> {
-        let now = Stat::new(&fs::metadata(&self.path).context("open", &self.path)?);
-        if now.identity.is_none() || now.identity != self.stat.identity {
-            Storage::open(&self.path).map(Some)
-        } else if now == self.stat && self.was_settled {
-            Ok(None)
-        } else {
-            // It is the same file, edited in place, so it needs no second descriptor.
-            Storage::file(Arc::clone(&self.file), &self.path).map(Some)
-        }
     }
 }
 
@@ -148,4 +99,34 @@ pub(super) fn copy_from(bytes: &[u8], buffer: &mut [u8], offset: u64) -> usize {
     let count = rest.len().min(buffer.len());
     buffer[..count].copy_from_slice(&rest[..count]);
     count
+}
+
+/// A storage of `bytes`, and a function that tells how many bytes have been read from it.
+#[cfg(test)]
+pub(super) fn counting(bytes: Vec<u8>) -> (Storage, impl Fn() -> usize) {
+    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+    struct Counting(Vec<u8>, Arc<AtomicUsize>);
+
+    impl Backend for Counting {
+        fn path(&self) -> &Path {
+            Path::new("counted")
+        }
+
+        fn id(&self) -> u64 {
+            0
+        }
+
+        fn size(&self) -> u64 {
+            self.0.len() as u64
+        }
+
+        fn fill_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {
+            self.1.fetch_add(buffer.len(), Relaxed);
+            Ok(copy_from(&self.0, buffer, offset))
+        }
+    }
+
+    let count = Arc::default();
+    (Storage::new(Counting(bytes, Arc::clone(&count))), move || count.load(Relaxed))
 }

@@ -49,22 +49,22 @@ fn find_damage(archive: Archive<'_>, mut meter: Meter<'_>) -> Result<Vec<Error>>
 
     let mut files: Vec<_> = archive.table().iter().filter(|file| file.size() > 0).collect();
     files.sort_unstable_by(|a, b| (a.extent(), a.name_bytes()).cmp(&(b.extent(), b.name_bytes())));
-    // Overlapping contents are not read, or a forged table could have one range read a million times.
-    // Each item is a group of files that share the same stored bytes.
-    let mut contents: Vec<&[Descriptor<'_>]> = Vec::new();
+    // Each group is the files that share one range of stored bytes. A range that overlaps another
+    // is reported and not read, so that a forged table cannot have the same bytes read many times.
+    let mut groups: Vec<&[Descriptor<'_>]> = Vec::new();
     for copies in files.chunk_by(|a, b| a.extent() == b.extent()) {
-        match contents.last().map(|earlier| earlier[0]) {
+        match groups.last().map(|earlier| earlier[0]) {
             Some(earlier) if copies[0].offset() < earlier.offset() + earlier.stored_size() => {
                 let why = format!("is damaged: it overlaps {}", quoted(earlier.name()));
                 damage.extend(copies.iter().map(|file| damaged(file.name(), &why)));
             }
-            _ => contents.push(copies),
+            _ => groups.push(copies),
         }
     }
 
-    meter.start(contents.iter().map(|copies| copies[0].size()).fold(0, u64::saturating_add));
+    meter.start(groups.iter().map(|copies| copies[0].size()).fold(0, u64::saturating_add));
     let mut scratch = Vec::new();
-    for copies in contents {
+    for copies in groups {
         let mut count = |chunk: &[u8]| meter.advance(copies[0].name(), chunk.len() as u64);
         match archive.stream(copies[0], &mut scratch, &mut count) {
             Err(error) if error.kind() == ErrorKind::Damaged => {

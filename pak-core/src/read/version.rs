@@ -8,7 +8,8 @@ use super::Contents;
 
 /// A key for remembering something about a file's bytes: equal versions have equal bytes.
 ///
-/// It takes no reading, and means nothing to another process. Equal bytes may have two versions.
+/// Getting one does not read the file. It means nothing to another process, and two files with
+/// equal bytes may have different versions.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Version {
     /// Where the bytes are. The CRC-32 alone would not do, as all files that end in their own CRC
@@ -19,7 +20,7 @@ pub struct Version {
     is_executable: bool,
 }
 
-/// A place whose bytes never change.
+/// Where a file's bytes are. If the bytes change, so does the location.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Location {
     /// Identifies a block of memory, or a file by a [`digest`] of its path and `Stat`. It is 0 for
@@ -45,8 +46,8 @@ impl Version {
         self
     }
 
-    /// Like `==`, but trusting checksums, so that a file stays the same when its archive is
-    /// rewritten around it.
+    /// Like `==`, but files that have a CRC are compared by that and not by location. So a file
+    /// counts as unchanged when its archive is rewritten for the sake of other files.
     #[cfg(feature = "watch")]
     pub(crate) fn has_same_contents(&self, other: &Self) -> bool {
         let location = if self.crc32.is_some() { other.location } else { self.location };
@@ -54,6 +55,7 @@ impl Version {
     }
 }
 
+/// A 64-bit hash of `value`, for use within this process.
 pub(crate) fn digest(value: &impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);

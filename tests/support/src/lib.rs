@@ -1,5 +1,6 @@
 //! Fixtures shared by this workspace's tests.
 
+pub mod fake_program;
 mod zip;
 
 use std::collections::BTreeMap;

@@ -96,6 +96,6 @@ pub fn zip(entries: &[ZipEntry]) -> Vec<u8> {
 }
 
 /// Appends each number in so many little-endian bytes.
-fn put(out: &mut Vec<u8>, numbers: &[(u64, usize)]) {
+pub(crate) fn put(out: &mut Vec<u8>, numbers: &[(u64, usize)]) {
     numbers.iter().for_each(|&(number, width)| out.extend(&number.to_le_bytes()[..width]));
 }

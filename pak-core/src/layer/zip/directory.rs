@@ -5,63 +5,78 @@ use std::io;
 use pak_base::codec::Codec;
 use pak_base::error::{Error, ErrorKind, Result, quoted};
 use pak_base::format::MAX_COUNT;
-use pak_base::{name, sys};
+use pak_base::{name, sort, sys};
 use rawzip::time::ZipDateTimeKind;
-use rawzip::{
-    CompressionMethod, ReaderAt, ZipArchive, ZipArchiveEntryWayfinder, ZipFileHeaderRecord,
-    ZipLocator,
-};
+use rawzip::{CompressionMethod, ReaderAt, ZipFileHeaderRecord, ZipLocator};
 
-use super::names;
-use crate::layer::Row;
-use crate::read::{FileInfo, Storage};
+use super::{deflate64, local_header, names};
+use crate::read::{FileInfo, Method, Storage};
 
 /// A zip file whose entries have been listed and checked. No file's bytes have been read.
 pub(super) struct Directory {
-    pub archive: ZipArchive<Storage>,
-    pub rows: Vec<Row>,
-    /// One for each row. That of a folder means nothing.
-    pub files: Vec<ZipFile>,
+    pub entries: Vec<ZipEntry>,
     /// The entries that were left out, other than clutter.
     pub problems: Vec<Error>,
+    /// Where the central directory starts, which is where the files' bytes end.
+    pub offset: u64,
 }
 
+/// A file or folder, under its stored name.
+pub(super) struct ZipEntry {
+    pub name: String,
+    pub is_dir: bool,
+    pub file: ZipFile,
+}
+
+/// All that it takes to read one file.
 #[derive(Clone, Copy)]
 pub(super) struct ZipFile {
     pub info: FileInfo,
-    pub codec: Option<Codec>,
-    pub wayfinder: ZipArchiveEntryWayfinder,
+    /// `None` if it is not compressed.
+    pub method: Option<Method>,
+    pub stored_size: u64,
     /// Where its local header starts.
     pub offset: u64,
+    /// The name that its local header must repeat.
+    pub raw_name: names::Fingerprint,
 }
 
 impl Directory {
     pub fn read(storage: &Storage) -> Result<Self> {
-        let failed = |error| parse_error(storage, None, error);
+        let failed = |error| parse_error(storage, error);
         let mut buffer = vec![0; rawzip::MAX_CENTRAL_DIRECTORY_RECORD_SIZE];
         let archive = ZipLocator::new()
             .locate_in_reader(storage.clone(), &mut buffer, storage.size())
             .map_err(|(_, error)| failed(error))?;
+        let (offset, stated_count) = (archive.directory_offset(), archive.entries_hint());
+        storage.remember_table(offset..storage.size())?;
 
-        let (rows, files, problems) = Default::default();
-        let mut directory = Self { archive: archive.clone(), rows, files, problems };
-        let mut entries = archive.entries(&mut buffer);
+        let mut directory = Self { entries: Vec::new(), problems: Vec::new(), offset };
+        let mut records = archive.entries(&mut buffer);
         let mut count = 0;
-        while let Some(entry) = entries.next_entry().map_err(failed)? {
+        while let Some(record) = records.next_entry().map_err(failed)? {
             count += 1;
-            if archive.entries_hint().max(count) > MAX_COUNT as u64 {
+            if stated_count.max(count) > MAX_COUNT as u64 {
                 let why = "is past the limit of 4,000,000 files";
                 return Err(Error::about(ErrorKind::TooLarge, storage.path(), why));
             }
-            directory.add_entry(storage, &entry)?;
+            directory.add_entry(storage, &record)?;
         }
-        directory.check_ranges(storage).map(|()| directory)
+        // Finding more is no damage, since old tools let the stated count wrap at 65,536.
+        if count < stated_count {
+            let why =
+                format!("is damaged: its list of files has {count} of {stated_count} entries");
+            return Err(Error::about(ErrorKind::Damaged, storage.path(), &why));
+        }
+        directory.check_overlaps(storage)?;
+        directory.drop_repeated_names(storage)?;
+        Ok(directory)
     }
 
-    fn add_entry(&mut self, storage: &Storage, entry: &ZipFileHeaderRecord<'_>) -> Result<()> {
+    fn add_entry(&mut self, storage: &Storage, record: &ZipFileHeaderRecord<'_>) -> Result<()> {
         const FOLDER_MODE: u32 = 0o040_000;
 
-        let text = names::decode(entry);
+        let text = names::decode(record);
         let error = |kind, why: &str| Error::inside(kind, storage.path(), &text, why);
         if names::leaves_the_archive(&text) {
             let why = "leads out of the archive; zip it again under a relative name without `..`";
@@ -70,19 +85,24 @@ impl Directory {
         if names::is_clutter(&text) {
             return Ok(());
         }
-        let (mode, size) = (entry.mode(), entry.uncompressed_size_hint());
+        let (mode, size) = (record.mode(), record.uncompressed_size_hint());
         let is_dir = text.ends_with(['/', '\\']) || (mode.value() & FOLDER_MODE != 0 && size == 0);
         let problem = match name::normalize(&text) {
+            _ if names::has_ambiguous_backslash(record) => error(
+                ErrorKind::InvalidName,
+                "has a name in an unknown encoding, such as Shift-JIS, where a backslash may be \
+                 half of a character; zip it again with UTF-8 names",
+            ),
             Ok(name) if name.is_empty() && is_dir => return Ok(()),
             Ok(name) if name.is_empty() => error(ErrorKind::InvalidName, "is a file with no name"),
             Ok(_) if mode.is_symlink() => {
                 error(ErrorKind::InvalidInput, "is a symbolic link; zip the file itself")
             }
             Ok(name) => {
-                let codec = if is_dir { Ok(None) } else { codec(entry) };
-                let codec = codec.map_err(|(kind, why)| error(kind, &why))?;
-                self.rows.push(Row::new(name.into_owned(), is_dir));
-                self.files.push(ZipFile::new(entry, codec, storage.size()));
+                let method = if is_dir { Ok(None) } else { method(record) };
+                let method = method.map_err(|(kind, why)| error(kind, &why))?;
+                let file = ZipFile::new(record, method, storage.size());
+                self.entries.push(ZipEntry { name: name.into_owned(), is_dir, file });
                 return Ok(());
             }
             Err(cause) => {
@@ -94,57 +114,87 @@ impl Directory {
         Ok(())
     }
 
-    /// Entries that share their bytes would let a small zip unpack to terabytes. Kept apart, they
-    /// come to no more than deflate's own ratio allows.
-    fn check_ranges(&self, storage: &Storage) -> Result<()> {
-        let mut files: Vec<_> = self.files.iter().zip(&self.rows).collect();
-        files.retain(|(file, _)| file.info.size > 0);
-        files.sort_by_key(|(file, _)| file.offset);
-        for (position, (file, row)) in files.iter().enumerate() {
-            let next = files.get(position + 1);
-            let end = next.map_or(self.archive.directory_offset(), |(next, _)| next.offset);
-            if file.wayfinder.compressed_size_hint() >= end.saturating_sub(file.offset) {
-                let other = next.map_or("the list of files".into(), |(_, row)| quoted(&row.name));
+    /// Refuses entries that share their bytes, which would let a small zip unpack to terabytes.
+    fn check_overlaps(&self, storage: &Storage) -> Result<()> {
+        let mut entries: Vec<_> = self.entries.iter().filter(|it| it.file.info.size > 0).collect();
+        sort::by(&mut entries, |a, b| a.file.offset.cmp(&b.file.offset));
+        for (position, ZipEntry { name, file, .. }) in entries.iter().enumerate() {
+            let next = entries.get(position + 1);
+            let end = next.map_or(self.offset, |next| next.file.offset);
+            if file.stored_size >= end.saturating_sub(file.offset) {
+                let other = next.map_or("the list of files".into(), |next| quoted(&next.name));
                 let why = format!("is damaged: it overlaps {other}");
-                return Err(Error::inside(ErrorKind::Damaged, storage.path(), &row.name, &why));
+                return Err(Error::inside(ErrorKind::Damaged, storage.path(), name, &why));
             }
+        }
+        Ok(())
+    }
+
+    /// Keeps one entry of each name: a file rather than a folder, and of two files the later.
+    fn drop_repeated_names(&mut self, storage: &Storage) -> Result<()> {
+        let mut sorted = std::mem::take(&mut self.entries);
+        // The sort is stable, so the entry to keep comes last among those of its name.
+        sort::by(&mut sorted, |a, b| a.name.cmp(&b.name).then(b.is_dir.cmp(&a.is_dir)));
+        for entry in sorted {
+            match self.entries.last() {
+                Some(dropped) if dropped.name == entry.name => {
+                    if !dropped.is_dir {
+                        // Nothing will read it, so a damaged name can only be noticed now.
+                        local_header::check(storage, &dropped.name, &dropped.file, self.offset)?;
+                    } else if !entry.is_dir {
+                        let why = "is both a file and a folder; the folder is left out";
+                        let (kind, path) = (ErrorKind::InvalidName, storage.path());
+                        self.problems.push(Error::inside(kind, path, &entry.name, why));
+                    }
+                    self.entries.pop();
+                }
+                _ => {}
+            }
+            self.entries.push(entry);
         }
         Ok(())
     }
 }
 
 impl ZipFile {
-    fn new(entry: &ZipFileHeaderRecord<'_>, codec: Option<Codec>, archive_size: u64) -> Self {
+    fn new(record: &ZipFileHeaderRecord<'_>, method: Option<Method>, archive_size: u64) -> Self {
         let info = FileInfo {
-            size: entry.uncompressed_size_hint(),
-            is_executable: entry.mode().permissions() & 0o100 != 0,
-            modified: match entry.last_modified() {
+            size: record.uncompressed_size_hint(),
+            is_executable: record.mode().permissions() & 0o100 != 0,
+            modified: match record.last_modified() {
                 ZipDateTimeKind::Utc(time) => sys::from_unix_seconds(time.to_unix()),
-                // The clock on its maker's wall, in a zone that is not recorded.
+                // A local time is of no use, since its time zone is not recorded.
                 ZipDateTimeKind::Local(_) => None,
             },
-            crc32: Some(entry.crc32()),
+            crc32: Some(record.crc32()),
             archive_size: Some(archive_size),
             ..FileInfo::default()
         };
-        Self { info, codec, wayfinder: entry.wayfinder(), offset: entry.local_header_offset() }
+        Self {
+            info,
+            method,
+            stored_size: record.compressed_size_hint(),
+            offset: record.local_header_offset(),
+            raw_name: names::Fingerprint::of(record.file_path().as_bytes()),
+        }
     }
 }
 
-/// How a file is to be decoded, or a predicate that says why it cannot be.
-fn codec(entry: &ZipFileHeaderRecord<'_>) -> Result<Option<Codec>, (ErrorKind, String)> {
-    let (size, stored) = (entry.uncompressed_size_hint(), entry.compressed_size_hint());
-    match entry.compression_method() {
-        _ if entry.flags().is_encrypted() => {
+/// How a file is to be decoded, or why it cannot be, in words that follow its name.
+fn method(record: &ZipFileHeaderRecord<'_>) -> Result<Option<Method>, (ErrorKind, String)> {
+    let (size, stored) = (record.uncompressed_size_hint(), record.compressed_size_hint());
+    match record.compression_method() {
+        _ if record.flags().is_encrypted() => {
             Err((ErrorKind::Unsupported, "is encrypted; zip it again without a password".into()))
         }
-        // No read would notice, as there is nothing to read.
-        _ if size == 0 && entry.crc32() != 0 => {
+        // An empty file is never read, so its checksum is checked here.
+        _ if size == 0 && record.crc32() != 0 => {
             Err((ErrorKind::Damaged, "is damaged: it is empty, yet has a checksum".into()))
         }
-        // Some tools compress even nothing, and there is no need to decode that.
+        // Some tools compress empty files too. There is no need to decode those.
         _ if size == 0 => Ok(None),
-        CompressionMethod::DEFLATE => Ok(Some(Codec::Deflate)),
+        CompressionMethod::DEFLATE => Ok(Some(Method::Codec(Codec::Deflate))),
+        CompressionMethod::DEFLATE64 => Ok(Some(Method::ZipOnly(deflate64::decoder))),
         CompressionMethod::STORE if stored == size => Ok(None),
         CompressionMethod::STORE => {
             Err((ErrorKind::Damaged, "is damaged: it is not compressed, yet has two sizes".into()))
@@ -156,8 +206,8 @@ fn codec(entry: &ZipFileHeaderRecord<'_>) -> Result<Option<Codec>, (ErrorKind, S
     }
 }
 
-/// The error for what the parser said of the zip file, or of the file `name` in it.
-pub(super) fn parse_error(storage: &Storage, name: Option<&str>, error: rawzip::Error) -> Error {
+/// Turns the parser's error into ours. A failure to read is passed on as it is.
+fn parse_error(storage: &Storage, error: rawzip::Error) -> Error {
     let (kind, why) = match error.into_kind() {
         rawzip::ErrorKind::IO(cause) => match cause.downcast::<Error>() {
             Ok(own) => return own,
@@ -169,15 +219,12 @@ pub(super) fn parse_error(storage: &Storage, name: Option<&str>, error: rawzip::
         ),
         other => (ErrorKind::Damaged, format!("is damaged: {other}")),
     };
-    match name {
-        Some(name) => Error::inside(kind, storage.path(), name, &why),
-        None => Error::about(kind, storage.path(), &why),
-    }
+    Error::about(kind, storage.path(), &why)
 }
 
 impl ReaderAt for Storage {
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
-        // The system refuses a vast offset as a mistake of ours, and it comes from the file.
+        // A damaged zip can give an offset so large that the system would call it invalid.
         if offset >= self.size() { Ok(0) } else { Ok(self.fill_at(buffer, offset)?) }
     }
 }

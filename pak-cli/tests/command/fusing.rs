@@ -1,0 +1,89 @@
+//! `pak fuse`, and the other verbs on its output.
+
+use test_support::{Tree, assert_mentions, fake_program};
+
+use crate::{Shell, game};
+
+fn with_program() -> Tree {
+    let home = game();
+    home.write("program", fake_program::linux(1000));
+    home
+}
+
+#[test]
+fn a_folder_takes_the_options_of_create_and_a_pack_takes_none() {
+    let home = with_program();
+    home.write("in/story", "echo ".repeat(1000));
+    let options = "--exclude old/ --compress deflate --align 64 --prefix data";
+    home.ok(&format!("fuse program in -o dist/game {options}"));
+    home.ok(&format!("create b.pak in {options}"));
+    home.ok("fuse program b.pak -o same");
+    assert!(home.read("dist/game") == home.read("same"));
+    home.fails("fuse program a.pak -o out --compress deflate", 2, &["`a.pak`", "folder"]);
+}
+
+#[test]
+fn the_reading_verbs_take_a_fused_program() {
+    let home = with_program();
+    home.ok("fuse program a.pak -o game");
+    assert_eq!(home.ok("list game"), home.ok("list a.pak"));
+    assert_eq!(home.ok("cat game art/wall.tga"), "bricks");
+    assert_mentions(home.ok("verify game"), &["sound", "3 files"]);
+    assert_mentions(home.ok("info game"), &["4096"]);
+    home.ok("extract game -C out");
+    assert_eq!(home.ok("diff game out"), "");
+    // Its pack can be moved to a newer build.
+    home.ok("fuse program game -o again");
+    assert!(home.read("again") == home.read("game"));
+
+    let whole = home.read("game");
+    home.write("cut", &whole[..whole.len() - 1]);
+    home.fails("verify cut", 1, &["`cut`", "cut off"]);
+}
+
+#[test]
+fn no_other_verb_changes_a_fused_program() {
+    let home = with_program();
+    home.ok("fuse program a.pak -o game");
+    let whole = home.read("game");
+    home.write("cut", &whole[..whole.len() - 1]);
+    let before = home.contents();
+    for line in
+        ["create game in", "create cut in", "add game in", "remove game old", "compact game"]
+    {
+        home.fails(line, 1, &["executable"]);
+    }
+    assert!(home.contents() == before);
+}
+
+#[test]
+fn mistakes_are_explained_and_lose_nothing() {
+    let home = with_program();
+    let before = home.contents();
+    home.fails("fuse a.pak program -o game", 1, &["`program`", "it is an executable"]);
+    home.fails("fuse in/art/wall.tga a.pak -o game", 1, &["wall.tga`", "not a program"]);
+    home.fails("fuse program typo -o game", 1, &["typo`"]);
+    home.fails("fuse program a.pak -o a.pak", 1, &["`a.pak`", "not a program"]);
+    assert!(home.contents() == before);
+
+    home.write("mac", fake_program::macos(1000));
+    home.fails("fuse mac a.pak -o game", 0, &["warning", "`game`", "no longer be signed"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_leaves_the_program_as_it_was() {
+    let home = with_program();
+    home.write("in/big", vec![7; 2 << 20]);
+    let (before, pak) = (home.contents(), home.command("fuse program in -o program"));
+    // A limit on file size stands in for a full disk.
+    let output = std::process::Command::new("sh")
+        .args(["-c", r#"trap '' XFSZ; ulimit -f 1000; exec "$@""#, "sh"])
+        .arg(pak.get_program())
+        .args(pak.get_args())
+        .current_dir(home.path())
+        .output()
+        .unwrap();
+    assert_mentions(String::from_utf8_lossy(&output.stderr), &["cannot write `program`"]);
+    assert!(home.contents() == before);
+}

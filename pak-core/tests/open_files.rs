@@ -1,0 +1,159 @@
+//! More mods than a program may have open files.
+
+use std::fs;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::Path;
+
+use pak_core::{Editor, ErrorKind, Mount, Packer, PakFile, Resolver};
+use test_support::{Tree, ZipEntry, assert_mentions, zip};
+
+/// An archive of one file: a pack if `number` is even, and otherwise a zip file.
+fn archive(number: usize, contents: &str) -> Vec<u8> {
+    let name = number.to_string();
+    match number % 2 {
+        0 => Packer::new(Tree::new(&[(&name, contents)]).path()).into_vec().unwrap(),
+        _ => zip(&[ZipEntry::stored(name, contents)]),
+    }
+}
+
+fn file_name(number: usize) -> String {
+    format!("{number:04}.{}", ["pak", "zip"][number % 2])
+}
+
+fn mods(count: usize) -> Tree {
+    let mods = Tree::empty();
+    for number in 0..count {
+        mods.write(&file_name(number), archive(number, &format!("old {number}")));
+    }
+    mods
+}
+
+fn mount(mods: &Path) -> Resolver {
+    Resolver::builder().mount(Mount::each_in(mods)).skip_broken(true).build().unwrap()
+}
+
+fn read(assets: &Resolver, number: usize) -> pak_core::Result<String> {
+    Ok(assets.read(&number.to_string())?.as_str().unwrap().to_owned())
+}
+
+fn assert_all_old(assets: &Resolver, numbers: impl Iterator<Item = usize>) {
+    for number in numbers {
+        assert_eq!(read(assets, number).unwrap(), format!("old {number}"));
+    }
+}
+
+#[cfg(unix)]
+mod under_a_limit {
+    use std::error::Error;
+    use std::fs::File;
+    use std::{env, io, iter, process, thread};
+
+    use super::*;
+
+    const LIMIT: usize = 256;
+    const EMFILE: i32 = 24;
+
+    /// The limit and the pool belong to the whole process, so the test gets one of its own.
+    #[test]
+    fn two_thousand_mods_leave_most_descriptors_free() {
+        if env::var_os("IS_LIMITED").is_some() {
+            return run();
+        }
+        let own = test_support::command(env::current_exe().unwrap());
+        let output = process::Command::new("sh")
+            .args(["-c", &format!(r#"ulimit -n {LIMIT} && exec "$@""#), "sh"])
+            .arg(own.get_program())
+            .args(own.get_args())
+            .arg("under_a_limit")
+            .env("IS_LIMITED", "1")
+            .output()
+            .unwrap();
+        assert_mentions(String::from_utf8_lossy(&output.stdout), &["ok. 1 passed"]);
+    }
+
+    fn take_all_descriptors() -> Vec<File> {
+        iter::from_fn(|| File::open("/dev/null").ok()).collect()
+    }
+
+    fn run() {
+        let (mods, free_at_first) = (mods(2000), take_all_descriptors().len());
+        let assets = mount(mods.path());
+        assets.refresh().unwrap();
+        assert!(assets.problems().is_empty());
+        thread::scope(|scope| {
+            scope.spawn(|| assert_all_old(&assets, 0..2000));
+            scope.spawn(|| assert_all_old(&assets, (0..2000).rev()));
+        });
+        let readers: Vec<_> = (0..2000).map(|n| assets.open(&n.to_string()).unwrap()).collect();
+
+        let taken = take_all_descriptors();
+        assert!(taken.len() > LIMIT * 2 / 3, "{} are left", taken.len());
+        assert_all_old(&assets, 0..2000);
+        for number in [0, 1] {
+            let path = mods.join(&file_name(number));
+            let error = Resolver::builder().mount(Mount::path(path)).build().unwrap_err();
+            let source = error.source().unwrap().downcast_ref::<io::Error>().unwrap();
+            assert_eq!(source.raw_os_error(), Some(EMFILE));
+        }
+        drop((taken, readers, assets));
+        assert_eq!(take_all_descriptors().len(), free_at_first);
+    }
+}
+
+/// Enough mods that those from 100 to 103 are closed once all have been mounted.
+const MANY: usize = 150;
+
+#[test]
+fn a_closed_mod_that_was_replaced_or_removed_is_an_error_until_a_refresh() {
+    let mods = mods(MANY);
+    let assets = mount(mods.path());
+    // A read from the middle of a file has no checksum to save it.
+    let mut reader = assets.open("100").unwrap();
+    reader.seek(SeekFrom::Start(1)).unwrap();
+    assert_all_old(&assets, 104..MANY);
+
+    for number in 100..104 {
+        let path = mods.join(&file_name(number));
+        let modified = fs::metadata(&path).unwrap().modified().unwrap();
+        // Two are overwritten in place, and two are new files. Each keeps its size and its time.
+        if number >= 102 {
+            fs::remove_file(&path).unwrap();
+        }
+        fs::write(&path, archive(number, &format!("new {number}"))).unwrap();
+        fs::File::options().write(true).open(&path).unwrap().set_modified(modified).unwrap();
+        assert_mentions(read(&assets, number).unwrap_err(), &[&file_name(number), "replaced"]);
+    }
+    assert_mentions(reader.read(&mut [0; 2]).unwrap_err(), &["replaced", "refresh"]);
+    mods.remove(&file_name(99));
+    let error = read(&assets, 99).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Io);
+    assert_mentions(error, &[&file_name(99), "removed"]);
+
+    assets.refresh().unwrap();
+    assert_eq!(read(&assets, 99).unwrap_err().kind(), ErrorKind::NotFound);
+    for number in 100..104 {
+        assert_eq!(read(&assets, number).unwrap(), format!("new {number}"));
+    }
+}
+
+#[test]
+fn a_closed_mod_that_was_touched_or_edited_still_reads_as_it_was_mounted() {
+    let mods = mods(MANY);
+    let assets = mount(mods.path());
+    let mut editor = Editor::open(mods.join(&file_name(100))).unwrap();
+    editor.add_bytes("100", "new").unwrap();
+    editor.commit().unwrap();
+    let zip = fs::File::options().write(true).open(mods.join(&file_name(101))).unwrap();
+    zip.set_modified(std::time::UNIX_EPOCH).unwrap();
+    assert_all_old(&assets, 100..102);
+}
+
+#[test]
+fn a_pack_that_the_program_opens_itself_is_never_closed() {
+    let mods = mods(MANY);
+    let assets = mount(mods.path());
+    let pack = PakFile::open(mods.join(&file_name(0))).unwrap();
+    assert_all_old(&assets, 0..MANY);
+    mods.remove(&file_name(0));
+    assert_eq!(pack.read("0").unwrap(), b"old 0");
+}
