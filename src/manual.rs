@@ -12,8 +12,10 @@ pages! {
     compression: "docs/compression.md",
     embedding: "docs/embedding.md",
     games: "docs/games.md",
+    mounts: "docs/mounts.md",
     packs: "docs/packs.md",
     patches: "docs/patches.md",
     resolving: "docs/resolving.md",
     shipping: "docs/shipping.md",
+    troubleshooting: "docs/troubleshooting.md",
 }
