@@ -1,30 +1,49 @@
-//! Embed a folder in your executable, and let loose files and packs override it.
+//! Embed a folder of assets in your executable, and let files on disk override them.
+//!
+//! [`include_pak!`] packs a folder when the crate is compiled. A file is then read by its *name*,
+//! which is its path inside that folder:
 //!
 //! ```
-//! use bstpak::{EmbeddedPak, asset, include_pak};
+//! use bstpak::{EmbeddedPak, include_pak};
 //!
+//! // The folder `assets`, beside Cargo.toml.
 //! static ASSETS: EmbeddedPak = include_pak!("assets");
 //!
-//! # fn main() -> bstpak::Result<()> {
-//! // Release: the embedded bytes, not copied. Debug: the file in assets/ first.
-//! let wall = ASSETS.read(asset!(ASSETS, "textures/wall.tga"))?;
-//!
-//! // A folder of loose overrides first, then the embedded archive.
-//! let assets = ASSETS.with_overrides(bstpak::exe_dir()?.join("mods"));
-//! let wall = assets.read("textures/wall.tga")?;
-//! println!("{} bytes from {}", wall.len(), wall.origin());
-//! # Ok(())
-//! # }
+//! fn main() -> bstpak::Result<()> {
+//!     let hello = ASSETS.read("hello.txt")?;
+//!     print!("{}", hello.as_str()?);
+//!     Ok(())
+//! }
 //! ```
+//!
+//! A release build holds every file, and lends you the bytes without copying them. A debug build
+//! reads the folder first, so you see an edit without compiling again.
+//!
+//! To let users replace files, read through a [`Resolver`]. It looks for each name in a stack of
+//! *layers*, and the highest layer that has the name answers:
+//!
+//! ```
+//! # static ASSETS: bstpak::EmbeddedPak = bstpak::include_pak!("assets");
+//! let assets = ASSETS.with_overrides(bstpak::exe_dir()?.join("overrides"));
+//! let hello = assets.read("hello.txt")?;
+//! println!("{} bytes from {}", hello.len(), hello.origin());
+//! # Ok::<(), bstpak::Error>(())
+//! ```
+//!
+//! A layer can also be a zip file, or a *pack*, which is a folder stored as one `.pak` file. The
+//! README in the repository leads to a manual that covers each of these tasks:
 //!
 //! | To | Use |
 //! |---|---|
-//! | embed a folder | [`include_pak!`], [`asset!`], [`EmbeddedPak`] |
+//! | embed a folder | [`include_pak!`], [`EmbeddedPak`] |
+//! | check a name at compile time | [`asset!`] |
 //! | make a test of each fixture | [`test_each!`] |
-//! | add override folders and pack files | [`Resolver`] |
-//! | get real paths, and resources by kind | [`ResourceManager`] |
+//! | add override folders, packs, patches and mods | [`Resolver`], [`Mount`] |
+//! | get a real path for a file, or find one by its kind | [`ResourceManager`] |
 //! | see exactly what was compiled in, also in `no_std` | [`Pak`] |
-//! | make and read pack files | [`Packer`], [`PakFile`] |
+//! | make and read packs | [`Packer`], [`PakFile`] |
+//! | attach a pack to a built program | [`Fuser`] |
+//! | write a server or an engine plugin | the [`adapter`] module |
 //!
 //! # Features
 //!
@@ -33,7 +52,7 @@
 //! | `std` (default) | everything that needs files or an allocator |
 //! | `zip` | zip files as a [`Mount`] |
 //! | `deflate`, `zstd` | packing and reading files that are compressed with that [`Codec`] |
-//! | `edit` | `Editor`, which changes pack files in place, and the lock by which writers take turns |
+//! | `edit` | `Editor`, which changes packs in place and writes patches; a lock, so that two writers of one pack take turns |
 //! | `extract` | `Extractor` and `extract_to`, which write an archive's files to disk |
 //! | `watch` | `Resolver::watch`, which reports changed assets for hot reload |
 

@@ -1,6 +1,8 @@
-//! The BSTPAK archive format, and the resolver that layers loose folders and pack files over
-//! embedded archives. Most programs want the `bstpak` crate, which adds `include_pak!` to
-//! everything here.
+//! The run-time half of bstpak: it reads and writes archives, and looks names up through layers.
+//!
+//! Most programs should depend on the `bstpak` crate instead, which has everything here and adds
+//! the `include_pak!` macro. Use this crate alone if you embed nothing, and want to build no macro.
+//! The examples say `bstpak::`; for this crate, write `pak_core::`.
 //!
 //! | To | Use |
 //! |---|---|
