@@ -1,12 +1,14 @@
 //! The pack that a verb writes: what it may replace, and what to warn of afterwards.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use clap::ValueHint;
 use pak_core::{Editor, ErrorKind, PakFile};
 
-use crate::container::FileKind;
+use crate::container;
 use crate::failure::{Failure, Result};
+use crate::input::Input;
 use crate::options::CompressionOptions;
 use crate::output::{self, counted, quoted};
 use crate::{names, progress};
@@ -14,13 +16,28 @@ use crate::{names, progress};
 /// How many warnings about names are printed. The rest are only counted.
 const MAX_WARNINGS: usize = 20;
 
+/// The new pack that `patch` or `merge` writes.
+#[derive(Debug, clap::Args)]
+pub struct Destination {
+    /// The pack to write; an existing one is replaced in one step
+    #[arg(short, long, value_name = "OUT.pak", value_hint = ValueHint::FilePath)]
+    pub output: PathBuf,
+
+    #[command(flatten)]
+    compression: CompressionOptions,
+
+    /// Unpack the files that come from packs too, and store them as --compress says, or uncompressed
+    #[arg(long)]
+    recompress: bool,
+}
+
 /// Fails unless `out` is missing, empty or a pack, sound or not. Arguments in the wrong order must
 /// not destroy an executable, or another program's `.pak`.
 pub fn check_replaceable(out: &Path) -> Result {
     use ErrorKind::{Damaged, IsADirectory, NewerVersion, NotFound, TooLarge, Truncated};
 
     // `PakFile::open` would take a fused program for a pack.
-    if FileKind::of(out) == FileKind::Program {
+    if container::is_executable(out) {
         let why =
             "is not a BSTPAK archive: it is an executable; choose another name, or delete it first";
         return Err(Failure::Error(format!("{} {why}", quoted(out))));
@@ -34,20 +51,33 @@ pub fn check_replaceable(out: &Path) -> Result {
     }
 }
 
-/// Replaces `out` with a pack of what `fill` adds. The lock on `out` is taken first, so `fill` may
-/// read the old pack without another writer changing it.
-pub fn replace(
-    out: &Path,
-    compression: &CompressionOptions,
-    action: &'static str,
-    fill: impl FnOnce(&mut Editor<'_>) -> Result,
-) -> Result {
-    check_replaceable(out)?;
-    let mut editor = compression.apply_to(progress::waiting_for(out, || Editor::create(out))?)?;
-    fill(&mut editor)?;
-    editor.on_progress(progress::bar(action)).commit()?;
-    warn_of_unportable_names(out, &[""]);
-    Ok(())
+impl Destination {
+    /// Replaces the pack with one that holds what `fill` adds. The pack is locked first, so `fill`
+    /// may read the old one without another writer changing it.
+    pub fn replace(
+        &self,
+        action: &'static str,
+        fill: impl FnOnce(&mut Editor<'_>) -> Result,
+    ) -> Result {
+        check_replaceable(&self.output)?;
+        let editor = progress::waiting_for(&self.output, || Editor::create(&self.output))?;
+        let mut editor = self.compression.apply_to(editor)?.recompress(self.recompress);
+        fill(&mut editor)?;
+        editor.on_progress(progress::bar(action)).commit()?;
+        warn_of_unportable_names(&self.output, &[""]);
+        Ok(())
+    }
+
+    /// Warns if `--compress` was given, and will not apply to the files that come from `input`.
+    pub fn warn_if_copied_as_stored(&self, input: &Input) {
+        if input.is_packed && self.compression.compress.is_some() && !self.recompress {
+            output::warn(format_args!(
+                "--compress has no effect on the files of {}, which are copied as they are stored; \
+                 add --recompress to change that",
+                quoted(&input.path)
+            ));
+        }
+    }
 }
 
 /// Warns of the names that other systems could not extract, among the files and folders `places`.

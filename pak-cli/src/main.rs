@@ -1,11 +1,9 @@
 //! The `pak` command: create, inspect, edit and extract BSTPAK packs.
 
-mod bundle;
-mod compare;
 mod container;
 mod destination;
 mod failure;
-mod leaf;
+mod input;
 mod names;
 mod options;
 mod output;
@@ -32,8 +30,8 @@ Examples:
   pak extract game.pak -C out
   pak info target/release/game
 
-The commands that only read also take an executable, and find the archives embedded in it.
-list, cat, verify and diff take a zip file too, and show it as `Mount::path` would.
+The commands that only read also take an executable, and find the archives in it. They take a zip
+file too, and show it as `Mount::path` would.
 The exit status is 0 on success, 1 on failure and 2 on wrong usage."
 )]
 struct Cli {

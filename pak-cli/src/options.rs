@@ -63,6 +63,24 @@ impl FolderOptions {
         let packer = self.walk.packer(folder);
         if self.include.is_empty() { packer } else { packer.include(&self.include) }
     }
+
+    /// A test of whether `--prefix`, `--include` and `--exclude` select a file or an empty folder,
+    /// given its stored name and whether it is a folder.
+    pub fn selection(&self) -> Result<impl Fn(&str, bool) -> bool> {
+        let parse = |texts: &[String]| -> pak_core::Result<Vec<_>> {
+            texts.iter().map(|text| Pattern::new(text)).collect()
+        };
+        let (include, exclude) = (parse(&self.include)?, parse(&self.walk.exclude)?);
+        let prefix = self.walk.prefix();
+        Ok(move |name: &str, is_dir| {
+            if !names::is_within(name, prefix) {
+                return false;
+            }
+            let name = name[prefix.len()..].trim_start_matches('/');
+            let covers = |pattern| names::is_covered(pattern, name, is_dir);
+            (include.is_empty() || include.iter().any(covers)) && !exclude.iter().any(covers)
+        })
+    }
 }
 
 /// The folder options that `add` has too. It needs no `--include`, since it is given the files.

@@ -2,7 +2,7 @@ use std::io::{self, Write};
 
 use pak_core::name::normalize;
 
-use crate::container::{self, Container};
+use crate::container::{self, Container, Opened};
 use crate::failure::{Failure, Result};
 
 /// Write one file's bytes to standard output
@@ -21,15 +21,18 @@ pub struct Cat {
 
 impl Cat {
     pub fn run(self) -> Result {
-        if let Some(zip) = self.container.zip()? {
-            let (mut file, mut out) = (zip.resolver.open(&self.name)?, io::stdout().lock());
-            return Ok(io::copy(&mut file, &mut out).and_then(|_| out.flush())?);
-        }
-        let archives = self.container.open()?;
+        let archives = match self.container.open()? {
+            Opened::Packs(archives) => archives,
+            Opened::Zip(zip) => {
+                let (mut file, mut out) = (zip.resolver.open(&self.name)?, io::stdout().lock());
+                return Ok(io::copy(&mut file, &mut out).and_then(|_| out.flush())?);
+            }
+        };
         let name = normalize(&self.name)?;
-        let holder = match container::unite(&archives, |stored| stored == name)?.pop_first() {
-            Some((_, (holder, _))) => holder,
-            // A lone archive explains a miss best: it can tell that the name is a folder.
+        let holder = match container::first_holders(&archives, |stored| stored == name)?.pop_first()
+        {
+            Some((_, holder)) => holder,
+            // The library's error for a single archive is better, as it can say that the name is a folder.
             None if archives.len() == 1 => &archives[0],
             None => {
                 let names = container::file_names(&archives);

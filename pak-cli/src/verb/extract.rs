@@ -5,7 +5,7 @@ use clap::ValueHint;
 use pak_core::Extractor;
 use pak_core::name::{folders_above, normalize};
 
-use crate::container::{self, Container, Numbered};
+use crate::container::{self, Container, Numbered, Opened};
 use crate::failure::{Failure, Result};
 use crate::options::Globs;
 use crate::{names, progress};
@@ -48,38 +48,51 @@ pub struct Extract {
 
 impl Extract {
     pub fn run(mut self) -> Result {
-        let archives = self.container.open()?;
-        let rows = archives.iter().flat_map(|archive| archive.pack.descriptors());
-        let entries = rows.map(|row| (row.name(), row.is_dir()));
-        self.names.extend(self.globs.covered(&self.container.path, entries)?);
-        match &archives[..] {
-            [lone] if self.names.is_empty() => self.write(lone.pack.extractor()),
-            [lone] => self.write(lone.pack.extractor().only(&self.names)),
-            several => self.write_merged(several),
+        let path = &self.container.path;
+        match self.container.open()? {
+            Opened::Zip(zip) => {
+                let entries = zip.listing.iter().map(|(name, entry)| (name, entry.is_dir()));
+                self.names.extend(self.globs.covered(path, entries)?);
+                self.write_named(zip.listing.extractor()?)
+            }
+            Opened::Packs(archives) => {
+                let rows = archives.iter().flat_map(|archive| archive.pack.descriptors());
+                let entries = rows.map(|row| (row.name(), row.is_dir()));
+                self.names.extend(self.globs.covered(path, entries)?);
+                match &archives[..] {
+                    [only] => self.write_named(only.pack.extractor()),
+                    several => self.write_several(several),
+                }
+            }
         }
     }
 
-    fn write_merged(&self, archives: &[Numbered]) -> Result {
+    /// Extracts the named files and folders, or everything if none is named.
+    fn write_named(&self, extractor: Extractor<'_>) -> Result {
+        self.write(if self.names.is_empty() { extractor } else { extractor.only(&self.names) })
+    }
+
+    /// Extracts the archives of an executable as one tree.
+    fn write_several(&self, archives: &[Numbered]) -> Result {
         let wanted: BTreeSet<_> =
             self.names.iter().map(|name| normalize(name)).collect::<Result<_, _>>()?;
-        let merged = container::unite(archives, |stored| {
+        let holders = container::first_holders(archives, |stored| {
             let mut places = folders_above(stored).chain(["", stored]);
             wanted.is_empty() || places.any(|place| wanted.contains(place))
         })?;
         let is_missing = |name: &str| {
-            !merged.contains_key(name)
-                && !merged.keys().any(|stored| names::is_within(stored, name))
+            !holders.contains_key(name)
+                && !holders.keys().any(|stored| names::is_within(stored, name))
         };
         if let Some(name) = wanted.iter().find(|name| is_missing(name)) {
             let files = container::file_names(archives);
             return Err(Failure::no_match(name, &self.container.path, files));
         }
         archives.iter().try_for_each(|archive| {
-            let is_its_own = |name: &&str| {
-                merged.get(name).is_some_and(|(holder, _)| holder.number == archive.number)
-            };
-            let share = archive.pack.descriptors().map(|row| row.name()).filter(is_its_own);
-            self.write(archive.pack.extractor().only(share))
+            let is_first_holder =
+                |name: &&str| holders.get(name).is_some_and(|it| it.number == archive.number);
+            let names = archive.pack.descriptors().map(|row| row.name()).filter(is_first_holder);
+            self.write(archive.pack.extractor().only(names))
         })
     }
 

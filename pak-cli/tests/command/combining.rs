@@ -1,9 +1,9 @@
 //! `patch` and `merge`.
 
 use pak_core::{Mount, PakFile, Resolver};
-use test_support::Tree;
+use test_support::{Tree, assert_mentions};
 
-use crate::{Shell, game, packed};
+use crate::{Shell, game, names_in_patch, packed};
 
 /// Few names, so that two trees often share one, as a file or as a folder.
 fn random_tree(home: &Tree, folder: &str, rng: &mut fastrand::Rng, depth: u32) {
@@ -65,9 +65,10 @@ fn a_patch_holds_only_what_differs() {
     home.write("in/map[1].txt", "y");
     home.remove("in/old");
     home.ok("patch a.pak in -o in/patch.pak");
-    assert_eq!(home.ok("list in/patch.pak"), ".wh.old\nmap[1].txt\nnew\n");
+    let expected = ["map[1].txt", "new", "old/.wh..wh.folder", "old/.wh.wall.tga"];
+    assert_eq!(names_in_patch(&home, "in/patch.pak"), expected);
     home.ok("patch a.pak a.pak -o in/patch.pak");
-    assert_eq!(home.ok("list in/patch.pak"), "");
+    assert_eq!(names_in_patch(&home, "in/patch.pak"), [""; 0]);
 }
 
 #[test]
@@ -76,8 +77,8 @@ fn a_patch_that_would_mislead_or_destroy_is_refused() {
     home.write("empty/.wh.b", "");
     home.write("taken/.wh.a", "text");
     let before = home.contents();
-    home.fails("patch a.pak empty -o p.pak", 1, &["`.wh.b` in `empty`", "a removal"]);
-    home.fails("patch a.pak taken -o p.pak", 1, &["`.wh.a` in `taken`", "a removal"]);
+    home.fails("patch a.pak empty -o p.pak", 1, &["`.wh.b` in the folder", "empty`", "a removal"]);
+    home.fails("patch a.pak taken -o p.pak", 1, &["`.wh.a` in the folder", "taken`", "a removal"]);
     home.fails("patch a.pak in -o ./a.pak", 2, &["is an input"]);
     home.fails("patch a.pak a.pak -o in/a", 1, &["delete it first"]);
     home.fails("merge a.pak missing -o a.pak", 1, &["`missing`"]);
@@ -109,4 +110,81 @@ fn a_patch_and_a_merge_warn_of_secrets_as_create_does() {
         home.ok(&format!("{line} --keep .env.local"));
     }
     home.ok("patch in a.pak -o out.pak");
+}
+
+#[test]
+fn what_a_filter_leaves_out_is_not_removed() {
+    let home = packed(&[("en.po", "1"), ("ui/de.po", "1"), ("ui/old.po", "1"), ("ui/a.png", "1")]);
+    home.write("ui/de.po", "2");
+    home.write("in/ui/de.po", "2");
+    for (options, expected) in [
+        ("in --include de.po", &["ui/de.po"][..]),
+        ("in --exclude en.po --exclude *.png", &["ui/de.po"]),
+        ("ui --prefix ui --include /*.po", &["ui/.wh.old.po", "ui/de.po"]),
+        ("ui --prefix ui", &["ui/.wh.a.png", "ui/.wh.old.po", "ui/de.po"]),
+    ] {
+        home.ok(&format!("patch a.pak {options} -o p.pak"));
+        assert_eq!(names_in_patch(&home, "p.pak"), expected, "{options}");
+        let differences = home.run(&format!("diff a.pak {options}")).1;
+        assert_eq!(differences.lines().count(), expected.len(), "{options}");
+
+        // The next patch must be able to start from what this one leaves.
+        home.ok("merge a.pak p.pak --removals -o b.pak");
+        let open = |name| PakFile::open(home.join(name)).unwrap();
+        let ends = (open("a.pak").tree_id(), open("b.pak").tree_id());
+        assert_eq!(open("p.pak").patch_ends(), Some(ends), "{options}");
+    }
+}
+
+/// `a.pak`, a patch `p1.pak` that adds `brief`, and `p2.pak`, which removes that and `old`.
+fn with_two_patches() -> Tree {
+    let home = packed(&[("kept", "1"), ("old", "1")]);
+    home.write("in/brief", "2");
+    home.ok("create b.pak in");
+    home.remove("in/brief");
+    home.remove("in/old");
+    home.ok("patch a.pak b.pak -o p1.pak");
+    home.ok("patch b.pak in -o p2.pak");
+    home
+}
+
+#[test]
+fn merged_patches_are_one_patch() {
+    let home = with_two_patches();
+    home.write("patches/", "");
+    home.ok("merge p1.pak p2.pak -o patches/both.pak");
+    let assets = Resolver::builder().mount(Mount::path(home.join("a.pak")));
+    let assets = assets.mount(Mount::patches_in(home.join("patches"))).build().unwrap();
+    assert_eq!(assets.files().unwrap(), ["kept"]);
+    let from = PakFile::open(home.join("a.pak")).unwrap().tree_id();
+    assert_mentions(home.ok("info a.pak"), &[&from.to_string()]);
+    assert_mentions(home.ok("info patches/both.pak"), &[&format!("from tree {from} to tree")]);
+}
+
+#[test]
+fn a_merge_warns_of_a_patch_in_the_wrong_place() {
+    let home = with_two_patches();
+    home.ok("merge a.pak p1.pak p2.pak --removals -o out.pak");
+    for (inputs, warning) in [
+        ("p2.pak p1.pak", "`p1.pak` is not a patch that starts where `p2.pak` ends"),
+        ("a.pak p2.pak --removals", "`p2.pak` is not a patch of any input"),
+        ("b.pak p2.pak", "add --removals"),
+    ] {
+        home.fails(&format!("merge {inputs} -o out.pak"), 0, &["warning: ", warning]);
+        assert_eq!(PakFile::open(home.join("out.pak")).unwrap().patch_ends(), None, "{inputs}");
+    }
+}
+
+#[test]
+fn a_pack_is_recompressed_only_on_request() {
+    let home = packed(&[("text", &"words ".repeat(500)), ("empty/", "")]);
+    home.ok("create plain.pak in --align 64 --mtime");
+    home.ok("create small.pak in --align 64 --mtime --compress deflate");
+    let line = "merge plain.pak --compress deflate -o out.pak";
+    home.fails(line, 0, &["warning: --compress has no effect", "`plain.pak`", "--recompress"]);
+    assert!(home.read("out.pak") == home.read("plain.pak"));
+    home.ok(&format!("{line} --recompress"));
+    assert!(home.read("out.pak") == home.read("small.pak"));
+    home.ok("merge out.pak --recompress -o out.pak");
+    assert!(home.read("out.pak") == home.read("plain.pak"));
 }

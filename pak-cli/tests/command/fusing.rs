@@ -87,3 +87,17 @@ fn a_full_disk_leaves_the_program_as_it_was() {
     assert_mentions(String::from_utf8_lossy(&output.stderr), &["cannot write `program`"]);
     assert!(home.contents() == before);
 }
+
+#[test]
+fn a_fused_program_stands_for_its_pack_and_not_for_what_it_embeds() {
+    let home = game();
+    let (mut program, embedded) = (fake_program::linux(2000), home.read("a.pak"));
+    program[1000..][..embedded.len()].copy_from_slice(&embedded);
+    home.write("program", program);
+    home.write("in/art/wall.tga", "marble");
+    home.ok("fuse program in -o game");
+    assert_eq!(home.ok("diff game in"), "");
+    assert_eq!(home.ok("cat game art/wall.tga"), "marble");
+    assert_eq!(home.ok("cat game art/wall.tga --archive 1"), "bricks");
+    assert_eq!(home.ok("verify game").lines().count(), 2);
+}

@@ -66,6 +66,12 @@ fn packed(files: &[(&str, &str)]) -> Tree {
     home
 }
 
+/// The files of a patch, without its record.
+fn names_in_patch(home: &Tree, patch: &str) -> Vec<String> {
+    let listed = home.ok(&format!("list {patch}"));
+    listed.lines().filter(|name| !name.starts_with(".wh..wh.patch-")).map(String::from).collect()
+}
+
 fn game() -> Tree {
     packed(&[
         ("art/wall.tga", "bricks"),

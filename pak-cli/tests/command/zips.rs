@@ -1,9 +1,9 @@
 //! The verbs that read zip files.
 
 use serde_json::{Value, json};
-use test_support::{Tree, ZipEntry, zip};
+use test_support::{Tree, ZipEntry, assert_mentions, zip};
 
-use crate::{Shell, game};
+use crate::{Shell, game, names_in_patch};
 
 /// The game, and the same files in `a.zip` once `change` has had them.
 fn zipped(change: impl FnOnce(&mut Vec<ZipEntry>)) -> Tree {
@@ -37,8 +37,10 @@ fn a_zip_reads_as_the_pack_of_the_same_files() {
     home.write("in/old/wall.tga", "STONES");
     assert_eq!(home.run("diff a.zip in").1, "M old/wall.tga\n");
     home.ok("patch a.zip in -o patch.pak");
-    assert_eq!(home.ok("list patch.pak"), "old/wall.tga\n");
-    home.fails("merge a.zip -o b.pak", 1, &["`a.zip`", "unpack it"]);
+    assert_eq!(names_in_patch(&home, "patch.pak"), ["old/wall.tga"]);
+    home.ok("merge a.zip -o b.pak");
+    assert!(home.read("b.pak") == home.read("a.pak"));
+    assert_mentions(home.ok("info a.zip"), &["zip", "13 bytes", "*.tga", "old/wall.tga"]);
     home.fails("list a.zip --archive 2", 1, &["has no archive 2"]);
 }
 
@@ -53,4 +55,33 @@ fn verify_tells_a_modder_all_that_is_wrong() {
     let with_a_stray = zipped(|entries| entries.push(ZipEntry::stored("tab\t", "")));
     with_a_stray.fails("verify a.zip", 1, &["1 item that no game will see"]);
     zipped(|entries| entries[2].flags = 1).fails("verify a.zip", 1, &["`map[1].txt`", "encrypted"]);
+}
+
+#[test]
+fn a_zip_is_extracted_under_the_rules_for_a_pack() {
+    let home = zipped(|_| {});
+    home.ok("extract a.zip -C all");
+    assert_eq!(home.ok("diff all in"), "");
+    home.ok("extract a.zip saves --glob *.txt -C some");
+    assert_eq!(home.run("diff some in").1, "A art/wall.tga\nA old/wall.tga\n");
+    home.fails("extract a.zip -C all", 1, &["already exists", "--force"]);
+    home.fails("extract a.zip art/wal.tga -C none", 1, &["`art/wal.tga`", "`art/wall.tga`"]);
+    home.fails("extract a.zip --max-size 5 -C none", 1, &["13 bytes", "--max-size"]);
+    assert!(!home.join("none").exists());
+}
+
+#[test]
+fn a_damaged_file_of_a_zip_is_never_written() {
+    for damaged in 0..2 {
+        let home = zipped(|entries| entries[damaged].crc = 1);
+        let name = ["old/wall.tga", "art/wall.tga"][damaged];
+        for line in [
+            "extract a.zip -C out",
+            "merge a.zip -o b.pak",
+            "merge a.zip -o b.pak --compress deflate",
+        ] {
+            home.fails(line, 1, &[name, "a.zip", "damaged"]);
+        }
+        assert!(!home.join("out").join(name).exists() && !home.join("b.pak").exists());
+    }
 }

@@ -1,59 +1,68 @@
 //! Bar charts of where an archive's bytes go.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::path::Path;
 
 use indicatif::HumanBytes;
-use pak_core::{PakFile, Printable};
+use pak_core::Printable;
 
-use crate::names;
 use crate::output::{BAR, HEADING};
 
 const BAR_WIDTH: usize = 24;
 const MAX_BARS: usize = 10;
 
-/// One chart by folder and one by file type. Bytes that files share count for the first of them.
-pub fn write_both(out: &mut dyn Write, pack: &PakFile, all: bool) -> io::Result<()> {
-    let top = common_folder(pack);
-    let by_folder = tally(pack, |name| match name[top..].find('/') {
+/// A name, and the number of bytes that count for it.
+type Share<'a> = (&'a str, u64);
+
+/// Draws `files`, which are sorted by name, once by folder and once by file type. Both charts end
+/// with the bars of `overhead`, and their percentages are of `whole`.
+pub fn write_both(
+    out: &mut dyn Write,
+    files: &[Share<'_>],
+    overhead: &[Share<'_>],
+    whole: u64,
+    all: bool,
+) -> io::Result<()> {
+    let top = common_folder_len(files);
+    let by_folder = sum_by_label(files, |name| match name[top..].find('/') {
         Some(slash) => name[..=top + slash].to_owned(),
         None => name.to_owned(),
     });
-    let by_type = tally(pack, |name| match names::split(name).1.rsplit_once('.') {
-        Some((stem, extension)) if !stem.is_empty() => format!("*.{}", extension.to_lowercase()),
-        _ => "(no extension)".to_owned(),
+    let by_type = sum_by_label(files, |name| match Path::new(name).extension() {
+        Some(extension) => format!("*.{}", extension.to_string_lossy().to_lowercase()),
+        None => "(no extension)".to_owned(),
     });
 
-    let overhead = [("(table)", pack.table_size()), ("(dead space)", pack.dead_space())];
     for (title, mut bars) in [("Bytes by folder", by_folder), ("Bytes by type", by_type)] {
         if !all && bars.len() > MAX_BARS {
             let rest = bars.split_off(MAX_BARS - 1);
             let bytes = rest.iter().fold(0, |sum: u64, (_, bytes)| sum.saturating_add(*bytes));
             bars.push((format!("({} more)", rest.len()), bytes));
         }
-        bars.extend(overhead.map(|(label, bytes)| (label.to_owned(), bytes)));
+        bars.extend(overhead.iter().map(|&(label, bytes)| (label.to_owned(), bytes)));
         bars.retain(|&(_, bytes)| bytes > 0);
-        write_chart(out, title, &bars, pack.size())?;
+        write_chart(out, title, &bars, whole)?;
     }
     Ok(())
 }
 
-/// The length of the folder that holds every file, with its slash. One bar would tell nothing.
-fn common_folder(pack: &PakFile) -> usize {
-    let mut names = pack.files().map(|file| file.name());
-    let Some((first, last)) = names.next().zip(names.last()) else { return 0 };
+/// The length of the name of the folder that holds every file, with its slash. The chart starts
+/// inside that folder, since it would otherwise have a single bar.
+fn common_folder_len(files: &[Share<'_>]) -> usize {
+    let mut names = files.iter().map(|&(name, _)| name);
+    let Some((first, last)) = names.next().zip(names.next_back()) else { return 0 };
     let ends = first.match_indices('/').map(|(slash, _)| slash + 1);
     ends.take_while(|&end| last.starts_with(&first[..end])).last().unwrap_or(0)
 }
 
-/// The stored bytes under each label, largest first.
-fn tally(pack: &PakFile, label: impl Fn(&str) -> String) -> Vec<(String, u64)> {
-    let mut seen = HashSet::new();
+/// The total of the bytes under each label, largest first.
+fn sum_by_label(files: &[Share<'_>], label: impl Fn(&str) -> String) -> Vec<(String, u64)> {
     let mut sums = BTreeMap::<_, u64>::new();
-    for file in pack.files().filter(|file| file.size() > 0 && seen.insert(file.offset())) {
-        let sum = sums.entry(label(file.name())).or_default();
-        *sum = sum.saturating_add(file.stored_size());
+    for &(name, bytes) in files.iter().filter(|&&(_, bytes)| bytes > 0) {
+        let sum = sums.entry(label(name)).or_default();
+        *sum = sum.saturating_add(bytes);
     }
     let mut bars = Vec::from_iter(sums);
     bars.sort_by_key(|&(_, bytes)| Reverse(bytes));

@@ -1,17 +1,20 @@
 mod chart;
 
+use std::collections::HashSet;
+use std::fmt::Display;
 use std::fs;
 use std::io::{self, Write};
 
 use indicatif::HumanBytes;
 use pak_core::{Clash, Codec, Descriptor, PakFile, Printable};
 
-use crate::container::{Container, Numbered};
+use crate::container::{Container, Numbered, Opened};
 use crate::failure::{Failure, Result};
-use crate::output::{self, HEADING, counted};
+use crate::output::{self, HEADING, counted, quoted};
+use crate::zip::Zip;
 
 /// How many clashes, and names in each, are shown unless all are asked for.
-const BRIEF: usize = 5;
+const MAX_CLASHES: usize = 5;
 
 /// Show the header, dead space, where the bytes go, and clashing bare names
 #[derive(Debug, clap::Args)]
@@ -33,12 +36,14 @@ pub struct Info {
 
 impl Info {
     pub fn run(self) -> Result {
+        let archives = match self.container.open_each()? {
+            Opened::Packs(archives) => archives,
+            Opened::Zip(zip) => return self.describe_zip(&zip),
+        };
         let mut outcome = Ok(());
-        for (position, Numbered { number, pack }) in
-            self.container.survey()?.into_iter().enumerate()
-        {
+        for (position, Numbered { number, pack }) in archives.into_iter().enumerate() {
             match pack {
-                Ok(pack) => self.describe(number, &pack, position == 0)?,
+                Ok(pack) => self.describe_pack(number, &pack, position == 0)?,
                 Err(error) => {
                     Failure::from(error).report();
                     outcome = Err(Failure::Reported(1));
@@ -48,17 +53,44 @@ impl Info {
         outcome
     }
 
-    fn describe(&self, number: usize, pack: &PakFile, is_first: bool) -> Result {
+    fn describe_pack(&self, number: usize, pack: &PakFile, is_first: bool) -> Result {
         let clashes = pack.clashes()?;
-        output::print(|out| {
+        // Bytes that several files share are counted for the first of them.
+        let mut offsets = HashSet::new();
+        let files = pack.files().filter(|file| file.size() > 0 && offsets.insert(file.offset()));
+        let files: Vec<_> = files.map(|file| (file.name(), file.stored_size())).collect();
+        let overhead = [("(table)", pack.table_size()), ("(dead space)", pack.dead_space())];
+        Ok(output::print(|out| {
             let gap = if is_first { "" } else { "\n" };
             writeln!(out, "{gap}{HEADING}{}{HEADING:#}", self.container.label(number, pack))?;
             write_header(out, pack)?;
-            chart::write_both(out, pack, self.all)?;
-            write_clashes(out, &clashes, if self.all { usize::MAX } else { BRIEF })
-        })?;
-        Ok(())
+            chart::write_both(out, &files, &overhead, pack.size(), self.all)?;
+            write_clashes(out, &clashes, self.all)
+        })?)
     }
+
+    /// A mount does not tell how a zip file stores each file, so the charts show unpacked sizes.
+    fn describe_zip(&self, zip: &Zip) -> Result {
+        let path = &self.container.path;
+        let size = fs::metadata(path).map_err(|cause| Failure::unreadable(path, cause))?.len();
+        let clashes = zip.resolver.clashes()?;
+        let files: Vec<_> = zip.files().map(|(name, file)| (name, file.size())).collect();
+        let unpacked = files.iter().map(|&(_, size)| size).fold(0, u64::saturating_add);
+        Ok(output::print(|out| {
+            writeln!(out, "{HEADING}{}{HEADING:#}", quoted(path))?;
+            write_field(out, "format", "zip")?;
+            write_field(out, "size", bytes(size))?;
+            write_field(out, "files", files.len())?;
+            write_field(out, "empty folders", zip.listing.iter().count() - files.len())?;
+            write_field(out, "unpacked", bytes(unpacked))?;
+            chart::write_both(out, &files, &[], unpacked, self.all)?;
+            write_clashes(out, &clashes, self.all)
+        })?)
+    }
+}
+
+fn write_field(out: &mut dyn Write, label: &str, value: impl Display) -> io::Result<()> {
+    writeln!(out, "  {label:<14} {value}")
 }
 
 fn write_header(out: &mut dyn Write, pack: &PakFile) -> io::Result<()> {
@@ -66,7 +98,7 @@ fn write_header(out: &mut dyn Write, pack: &PakFile) -> io::Result<()> {
     let total = |files: &[Descriptor<'_>], size: fn(&Descriptor<'_>) -> u64| {
         bytes(files.iter().map(size).fold(0, u64::saturating_add))
     };
-    let mut field = |label: &str, value: String| writeln!(out, "  {label:<14} {value}");
+    let mut field = |label: &str, value: String| write_field(out, label, value);
 
     field("format", format!("BSTPAK version {}", pack.format_version()))?;
     if pack.offset() > 0 {
@@ -84,6 +116,10 @@ fn write_header(out: &mut dyn Write, pack: &PakFile) -> io::Result<()> {
             field(codec.name(), format!("{count} of {size}, stored in {stored}"))?;
         }
     }
+    match pack.patch_ends() {
+        Some((from, to)) => field("patch", format!("from tree {from} to tree {to}"))?,
+        None => field("tree", pack.tree_id().to_string())?,
+    }
     field("alignment", pack.align().to_string())?;
     let (table_size, table_crc) = (bytes(pack.table_size()), pack.table_crc32());
     let descriptors = counted(rows, "descriptor");
@@ -91,9 +127,10 @@ fn write_header(out: &mut dyn Write, pack: &PakFile) -> io::Result<()> {
     let (is_own_file, dead_space) = (pack.offset() == 0, pack.dead_space());
     let advice = if is_own_file && dead_space > 0 { "; `pak compact` frees it" } else { "" };
     field("dead space", format!("{}{advice}", bytes(dead_space)))?;
-    let tail = fs::metadata(pack.path()).map_or(0, |file| file.len().saturating_sub(pack.size()));
-    if is_own_file && tail > 0 {
-        field("after the end", format!("{}; the next edit cuts it off", bytes(tail)))?;
+    let trailing =
+        fs::metadata(pack.path()).map_or(0, |file| file.len().saturating_sub(pack.size()));
+    if is_own_file && trailing > 0 {
+        field("after the end", format!("{}; the next edit cuts it off", bytes(trailing)))?;
     }
     Ok(())
 }
@@ -105,7 +142,8 @@ fn bytes(count: u64) -> String {
     }
 }
 
-fn write_clashes(out: &mut dyn Write, clashes: &[Clash], limit: usize) -> io::Result<()> {
+fn write_clashes(out: &mut dyn Write, clashes: &[Clash], all: bool) -> io::Result<()> {
+    let limit = if all { usize::MAX } else { MAX_CLASHES };
     writeln!(out, "\n{HEADING}Clashing bare names:{HEADING:#} {}", clashes.len())?;
     for clash in clashes.iter().take(limit) {
         writeln!(out, "  {}", Printable(clash.bare_name()))?;

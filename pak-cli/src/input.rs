@@ -1,0 +1,101 @@
+//! What `diff`, `patch` and `merge` read: a folder, a pack, a zip file or an executable, as mounts.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use pak_core::{Listing, Metadata, Mount, Packer, Resolver};
+
+use crate::container::{self, Container, Opened};
+use crate::failure::{Failure, Result};
+use crate::options::FolderOptions;
+use crate::output;
+
+/// How folders and executables are read.
+#[derive(Debug, clap::Args)]
+pub struct InputOptions {
+    /// Read only this archive of each executable, as `pak info` numbers them
+    #[arg(long, value_name = "N")]
+    archive: Option<NonZeroUsize>,
+
+    #[command(flatten)]
+    folders: FolderOptions,
+}
+
+/// One path from the command line, opened.
+pub struct Input {
+    pub path: PathBuf,
+    /// There is one, except for an executable with several archives. The lowest comes first.
+    pub mounts: Vec<Mount>,
+    pub listing: Listing,
+    /// Whether its files are in BSTPAK archives, from which they can be copied as they are stored.
+    pub is_packed: bool,
+}
+
+impl InputOptions {
+    /// Opens `path`. A folder is read as `create` would read it, leaving out the file `pack`.
+    pub fn open(&self, path: &Path, pack: &Path) -> Result<Input> {
+        self.open_with(self.folders.packer(path), path, pack)
+    }
+
+    /// The same, with the warnings that `create` gives, for files that are about to be packed.
+    pub fn open_to_pack(&self, path: &Path, pack: &Path) -> Result<Input> {
+        let packer = self.folders.packer(path).on_warning(|warning| output::warn(warning));
+        self.open_with(packer, path, pack)
+    }
+
+    fn open_with(&self, packer: Packer<'_>, path: &Path, pack: &Path) -> Result<Input> {
+        let (mounts, is_packed) = if path.is_dir() {
+            (vec![packer.into_mount(pack)?], false)
+        } else {
+            let archive = self.archive.filter(|_| container::is_executable(path));
+            match (Container { path: path.to_owned(), archive }).open()? {
+                Opened::Zip(_) => (vec![Mount::path(path)], false),
+                Opened::Packs(archives) => {
+                    if archives.len() > 1 {
+                        container::first_holders(&archives, |_| true)?;
+                    }
+                    // The first archive that has a name answers for it, as in `cat` and `extract`.
+                    (archives.into_iter().rev().map(|it| Mount::pack(it.pack)).collect(), true)
+                }
+            }
+        };
+        Ok(Input { path: path.to_owned(), listing: list(mounts.clone())?, mounts, is_packed })
+    }
+
+    /// What `old` becomes when it takes from `new` the part that the options select.
+    ///
+    /// Whatever the options leave out of a folder must stay as `old` has it. Otherwise it would
+    /// look as if it had been removed.
+    pub fn updated(&self, old: &Listing, mut new: Listing) -> Result<Listing> {
+        let selection = self.folders.selection()?;
+        let is_selected = |name: &str, entry: &Metadata| selection(name, entry.is_dir());
+        let mut updated = old.clone();
+        updated.retain(|name, entry| !is_selected(name, entry));
+        new.retain(is_selected);
+        updated.overlay(new);
+        Ok(updated)
+    }
+
+    /// Refuses an option that applies to none of `paths`, since a script would rely on it in vain.
+    pub fn check_usage(&self, paths: &[impl AsRef<Path>]) -> Result {
+        let FolderOptions { include, walk } = &self.folders;
+        let has_patterns = [include, &walk.exclude, &walk.keep].iter().any(|it| !it.is_empty());
+        let has = |is_of_kind: fn(&Path) -> bool| paths.iter().any(|it| is_of_kind(it.as_ref()));
+        if (has_patterns || walk.prefix.is_some()) && !has(Path::is_dir) {
+            return Err(Failure::usage(
+                "--include, --exclude, --keep and --prefix apply to folders, and none was given",
+            ));
+        }
+        if self.archive.is_some() && !has(container::is_executable) {
+            return Err(Failure::usage("--archive applies to executables, and none was given"));
+        }
+        walk.warn_of_unused_keeps(paths);
+        Ok(())
+    }
+}
+
+/// Everything that a resolver of `mounts` shows. The lowest comes first.
+pub fn list(mounts: impl IntoIterator<Item = Mount>) -> Result<Listing> {
+    let builder = mounts.into_iter().fold(Resolver::builder(), |all, one| all.mount(one));
+    Ok(Listing::new(&builder.build()?)?)
+}
