@@ -1,21 +1,21 @@
 //! Turning a scene into text.
 
-use bstpak::OriginKind;
+use bstpak::{Origin, OriginKind};
 
 use crate::scene::{Object, Request, Scene};
 
-/// In pixels, of which a character cell holds two, one above the other.
+/// The size of the picture in pixels. A character cell holds two pixels, one above the other.
 const WIDTH: usize = 72;
 const HEIGHT: usize = 52;
 
-/// A colour, and how near it is.
-type Dot = Option<([u8; 3], f32)>;
+/// The colour of a pixel and its nearness to the viewer, or `None` if nothing covers it.
+type Pixel = Option<([u8; 3], f32)>;
 
 pub fn frame(scene: &Scene, in_colour: bool) -> String {
-    let mut dots = [[None; WIDTH]; HEIGHT];
-    scene.objects.iter().for_each(|object| paint(object, &mut dots));
+    let mut pixels = [[None; WIDTH]; HEIGHT];
+    scene.objects.iter().for_each(|object| paint(object, &mut pixels));
     let mut lines = Vec::new();
-    for rows in dots.chunks(2) {
+    for rows in pixels.chunks(2) {
         let cell = if in_colour { coloured_cell } else { plain_cell };
         lines.push((0..WIDTH).map(|x| cell(rows[0][x], rows[1][x])).collect());
     }
@@ -28,7 +28,7 @@ pub fn frame(scene: &Scene, in_colour: bool) -> String {
 }
 
 /// Paints the triangles in an isometric view, by testing the pixels around each.
-fn paint(Object { mesh, texture, glows }: &Object, dots: &mut [[Dot; WIDTH]; HEIGHT]) {
+fn paint(Object { mesh, texture, glows }: &Object, pixels: &mut [[Pixel; WIDTH]; HEIGHT]) {
     for triangle in mesh.indices.chunks_exact(3) {
         let corners = [0, 1, 2].map(|corner| triangle[corner] as usize);
         let [xs, ys, zs] = [0, 1, 2].map(|axis| corners.map(|at| mesh.positions[3 * at + axis]));
@@ -45,30 +45,32 @@ fn paint(Object { mesh, texture, glows }: &Object, dots: &mut [[Dot; WIDTH]; HEI
             0.6
         };
 
-        for (row, column) in
-            span(rows, HEIGHT).flat_map(|row| span(columns, WIDTH).map(move |column| (row, column)))
+        for (row, column) in pixel_range(rows, HEIGHT)
+            .flat_map(|row| pixel_range(columns, WIDTH).map(move |column| (row, column)))
         {
             let (dx, dy) =
                 (columns.map(|x| x - column as f32 - 0.5), rows.map(|y| y - row as f32 - 0.5));
+            // The weights are the pixel's barycentric coordinates. All are positive in the triangle.
             let areas = [(1, 2), (2, 0), (0, 1)].map(|(a, b)| dx[a] * dy[b] - dx[b] * dy[a]);
             let weights = areas.map(|area| area / areas.iter().sum::<f32>());
             let blend = |values: [f32; 3]| (0..3).map(|at| weights[at] * values[at]).sum::<f32>();
-            let (dot, nearness) = (&mut dots[row][column], blend(xs) + blend(ys) + blend(zs));
+            let (pixel, nearness) = (&mut pixels[row][column], blend(xs) + blend(ys) + blend(zs));
             if weights.iter().all(|&weight| weight >= 0.)
-                && dot.is_none_or(|(_, old)| nearness > old)
+                && pixel.is_none_or(|(_, old)| nearness > old)
             {
                 let colour = texture.sample(blend(us), blend(vs));
-                *dot = Some((colour.map(|part| (f32::from(part) * light) as u8), nearness));
+                *pixel = Some((colour.map(|part| (f32::from(part) * light) as u8), nearness));
             }
         }
     }
 }
 
-fn span([a, b, c]: [f32; 3], limit: usize) -> std::ops::Range<usize> {
+/// The pixels that a triangle with these coordinates can touch along one axis.
+fn pixel_range([a, b, c]: [f32; 3], limit: usize) -> std::ops::Range<usize> {
     a.min(b).min(c) as usize..(a.max(b).max(c).ceil() as usize).min(limit)
 }
 
-fn coloured_cell(upper: Dot, lower: Dot) -> String {
+fn coloured_cell(upper: Pixel, lower: Pixel) -> String {
     let code = |plane, [r, g, b]: [u8; 3]| format!("\x1b[{plane};2;{r};{g};{b}m");
     match (upper, lower) {
         (Some((upper, _)), Some((lower, _))) => code(38, upper) + &code(48, lower) + "▀\x1b[m",
@@ -78,10 +80,10 @@ fn coloured_cell(upper: Dot, lower: Dot) -> String {
     }
 }
 
-fn plain_cell(upper: Dot, lower: Dot) -> String {
+fn plain_cell(upper: Pixel, lower: Pixel) -> String {
     let brightness =
         |(colour, _): ([u8; 3], f32)| colour.map(usize::from).iter().sum::<usize>() / 3;
-    upper.or(lower).map_or(' ', |dot| char::from(b".:-=+*#@"[brightness(dot) / 32])).to_string()
+    upper.or(lower).map_or(' ', |pixel| char::from(b".:-=+*#@"[brightness(pixel) / 32])).to_string()
 }
 
 fn waveform(levels: &[f32]) -> String {
@@ -93,14 +95,23 @@ fn waveform(levels: &[f32]) -> String {
 }
 
 fn table_row(Request { kind, asked, found, origin }: &Request, in_colour: bool) -> String {
-    let base = origin.path().and_then(|path| path.file_name()).unwrap_or_default();
-    let (layer, is_mod) = match origin.kind() {
-        OriginKind::Embedded => ("embedded".to_owned(), false),
-        OriginKind::SourceDir => ("source folder (debug build)".to_owned(), false),
-        OriginKind::PakFile => (format!("pack {base:?}"), true),
-        OriginKind::ZipFile => (format!("zip {base:?}"), true),
-        _ => (format!("folder {base:?}"), true),
-    };
-    let row = format!("{kind:9} {asked:11} {found:21} {layer}");
-    if in_colour && is_mod { format!("\x1b[1;36m{row}\x1b[m") } else { row }
+    let row = format!("{kind:9} {asked:11} {found:21} {}", layer_name(origin));
+    if in_colour && !is_built_in(origin) { format!("\x1b[1;36m{row}\x1b[m") } else { row }
+}
+
+/// Whether the layer is the game's own assets, rather than a patch or a mod.
+pub fn is_built_in(origin: &Origin) -> bool {
+    matches!(origin.kind(), OriginKind::Embedded | OriginKind::SourceDir)
+}
+
+/// A shorter name than the one that an [`Origin`] displays as, which has the whole path.
+pub fn layer_name(origin: &Origin) -> String {
+    let file_name = origin.path().and_then(|path| path.file_name()).unwrap_or_default();
+    match origin.kind() {
+        OriginKind::Embedded => "embedded".to_owned(),
+        OriginKind::SourceDir => "source folder (debug build)".to_owned(),
+        OriginKind::PakFile => format!("pack {file_name:?}"),
+        OriginKind::ZipFile => format!("zip {file_name:?}"),
+        _ => format!("folder {file_name:?}"),
+    }
 }

@@ -5,7 +5,7 @@ mod scene;
 mod texture;
 
 use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -15,15 +15,22 @@ use crate::scene::Scene;
 
 static ASSETS: EmbeddedPak = include_pak!("assets");
 
+/// The file that every mod in a folder of mods has at its top.
+const MOD_MARKER: &str = "mod.toml";
+/// A file in a folder of mods that names the ones to load, one a line.
+const LOAD_ORDER: &str = "load-order.txt";
+
 const USAGE: &str = "\
-usage: demo [--watch] [MOD | --mods FOLDER]...
+usage: demo [--watch] [--patches FOLDER | --mods FOLDER | MOD]...
 
-Draws a scene. Its assets are overridden by the `*.pak` files beside the program and the mods in
-its `mods` folder, and then by the arguments. The last wins.
+Draws a scene. Its assets are overridden by `dlc.pak`, `patches` and `mods` beside the program, if
+they are there, and then by the arguments. The last wins.
 
-  MOD            a folder, a pack or a zip file, such as `demo/mods/winter`
-  --mods FOLDER  every mod in a folder, such as `demo/mods`, in order of name
-  --watch        draw again whenever an asset is saved";
+  --patches FOLDER  the patches in a folder that fit the game, such as `demo/patches`
+  --mods FOLDER     the mods in a folder, such as `demo/mods`. Each has a `mod.toml`. They load in
+                    order of name, or as a `load-order.txt` in the folder lists them
+  MOD               a folder, a pack or a zip file, such as `demo/mods/winter`
+  --watch           draw again whenever an asset is saved";
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -39,52 +46,76 @@ fn main() -> ExitCode {
 
 fn run() -> Result<()> {
     let home = bstpak::exe_dir()?;
-    let mut mods = vec![Mount::each_in(home.join("mods"))];
+    let mut assets = Resolver::builder()
+        .mount(Mount::embedded(&ASSETS))
+        .mount(Mount::path(home.join("dlc.pak")).optional(true))
+        .mount(Mount::patches_in(home.join("patches")))
+        .mount(mods_in(&home.join("mods")))
+        .skip_broken(true);
 
     let mut watch = false;
     let mut arguments = std::env::args_os().skip(1).map(PathBuf::from);
     while let Some(argument) = arguments.next() {
+        let mut folder = || {
+            let folder = arguments.next().filter(|folder| folder.is_dir());
+            folder.ok_or_else(|| format!("{} takes a folder", argument.display()))
+        };
         match argument.to_str() {
             Some("--watch") => watch = true,
             Some("--help" | "-h") => return Ok(writeln!(io::stdout(), "{USAGE}")?),
-            Some("--mods") => {
-                let folder = arguments.next().filter(|folder| folder.is_dir());
-                mods.push(Mount::each_in(folder.ok_or("--mods takes a folder")?));
-            }
-            _ if argument.exists() => mods.push(Mount::path(argument)),
-            _ => return Err(format!("{argument:?} is no option or mod\n{USAGE}").into()),
+            Some("--patches") => assets = assets.mount(Mount::patches_in(folder()?)),
+            Some("--mods") => assets = assets.mount(mods_in(&folder()?)),
+            _ if argument.exists() => assets = assets.mount(Mount::path(argument).removals(true)),
+            _ => return Err(format!("{argument:?} is neither an option nor a mod\n{USAGE}").into()),
         }
     }
 
-    let game = Resolver::builder().embedded(&ASSETS).paks_in(&home).skip_broken(true);
-    let assets = mods.into_iter().fold(game, |all, one| all.mount(one.removals(true))).build()?;
-    let resources = ResourceManager::new(assets);
+    let resources = ResourceManager::new(assets.build()?);
     if watch {
-        keep_showing(&resources)
+        draw_on_every_change(&resources)
     } else {
         Ok(io::stdout().write_all(frame(&resources)?.as_bytes())?)
     }
 }
 
+fn mods_in(folder: &Path) -> Mount {
+    let load_order = folder.join(LOAD_ORDER);
+    // The file is read at each refresh, so under `--watch` saving it reorders the mods.
+    Mount::each_in(folder).marker(MOD_MARKER).removals(true).arrange(move |mods| {
+        if let Ok(text) = std::fs::read_to_string(&load_order) {
+            *mods =
+                text.lines().map(str::trim).filter(|it| !it.is_empty()).map(String::from).collect();
+        }
+    })
+}
+
 fn frame(resources: &ResourceManager) -> Result<String> {
     let in_colour = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none();
     let mut frame = draw::frame(&Scene::load(resources)?, in_colour);
+    for conflict in resources.resolver().conflicts()? {
+        // Overriding the game is what a mod is for, so only a file that two of them have is shown.
+        let mods = conflict.origins().iter().filter(|origin| !draw::is_built_in(origin));
+        let mods: Vec<_> = mods.map(draw::layer_name).collect();
+        if mods.len() > 1 && conflict.name() != MOD_MARKER {
+            frame += &format!("Conflict: {:?} from {}\n", conflict.name(), mods.join(" hides "));
+        }
+    }
     for problem in resources.resolver().problems() {
-        frame += &format!("Left out: {problem}\n");
+        frame += &format!("Problem: {problem}\n");
     }
     Ok(frame)
 }
 
-fn keep_showing(resources: &ResourceManager) -> Result<()> {
+fn draw_on_every_change(resources: &ResourceManager) -> Result<()> {
     let clear = if io::stdout().is_terminal() { "\x1b[H\x1b[2J" } else { "" };
     let mut watcher = resources.resolver().watch()?;
-    let mut news = "Watching. Save an asset, or press Ctrl+C.".to_owned();
+    let mut status = "Watching. Save an asset, or press Ctrl+C.".to_owned();
     loop {
-        // A half-finished mod is no reason to quit.
+        // An error is shown in place of the scene, since the next save may mend it.
         let frame = frame(resources).unwrap_or_else(|error| format!("{error}\n"));
-        writeln!(io::stdout(), "{clear}{frame}{news}")?;
+        writeln!(io::stdout(), "{clear}{frame}{status}")?;
         // A game would call `poll` once a frame instead.
-        news = match watcher.wait(Duration::MAX) {
+        status = match watcher.wait(Duration::MAX) {
             Ok(changes) => {
                 let lines =
                     changes.iter().map(|change| format!("{:?} {:?}", change.kind(), change.name()));

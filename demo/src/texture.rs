@@ -12,8 +12,8 @@ pub struct Texture {
 
 impl Texture {
     pub fn decode(bytes: &[u8]) -> Result<Self, String> {
-        let image =
-            RawTga::from_slice(bytes).map_err(|cause| format!("it is no TGA image ({cause:?})"))?;
+        let image = RawTga::from_slice(bytes)
+            .map_err(|cause| format!("it is not a TGA image ({cause:?})"))?;
         let (width, height) = (image.size().width as usize, image.size().height as usize);
         if width.min(height) == 0 || width.max(height) > MAX_SIDE {
             return Err(format!("its sides must be 1 to {MAX_SIDE} pixels"));

@@ -4,11 +4,14 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Output, Stdio};
 
-use bstpak::{Mount, Resolver};
+use bstpak::{EmbeddedPak, Mount, Resolver, include_pak};
 use test_support::{Tree, assert_mentions, command};
+
+static ASSETS: EmbeddedPak = include_pak!("assets");
 
 const DEMO: &str = env!("CARGO_BIN_EXE_demo");
 const MODS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/mods");
+const PATCHES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/patches");
 const SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/sources");
 const WINTER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/mods/winter");
 
@@ -44,16 +47,23 @@ fn layer_of<'a>(table: &'a str, name: &str) -> &'a str {
     rest.unwrap_or_else(|| panic!("{name} is not in {table}")).1.trim()
 }
 
+/// The lines of `table` that start with `label`.
+fn notes<'a>(table: &'a str, label: &str) -> Vec<&'a str> {
+    table.lines().filter(|line| line.starts_with(label)).collect()
+}
+
 #[test]
 fn a_patch_a_zip_and_a_folder_load_in_one_order() {
-    let (picture, table) = shown(&["--mods".as_ref(), MODS.as_ref()]);
+    let (picture, table) = shown(&["--patches", PATCHES, "--mods", MODS].map(Path::new));
     assert_eq!(layer_of(&table, "textures/steel.tga"), r#"pack "patch-1.1.pak""#);
     assert_eq!(layer_of(&table, "meshes/room.obj"), r#"zip "rug.zip""#);
     assert_eq!(layer_of(&table, "music/theme.wav"), r#"folder "winter""#);
-    assert!(!table.contains("Left out"), "{table}");
+    assert_eq!(notes(&table, "Problem"), [""; 0]);
+    let conflict = r#"Conflict: "textures/rug.tga" from folder "winter" hides zip "rug.zip""#;
+    assert_eq!(notes(&table, "Conflict"), [conflict]);
 
-    let each = ["patch-1.1.pak", "rug.zip", "winter"].map(|name| Path::new(MODS).join(name));
-    let [patch, rug, winter] = each.each_ref().map(|path| path.as_path());
+    let (patch, rug) = (Path::new(PATCHES).join("patch-1.1.pak"), Path::new(MODS).join("rug.zip"));
+    let [patch, rug, winter] = [&patch, &rug, Path::new(WINTER)];
     assert_eq!(shown(&[patch, rug, winter]).0, picture);
     for fewer in [[patch, rug], [patch, winter], [rug, winter]] {
         assert_ne!(shown(&fewer).0, picture, "{fewer:?}");
@@ -62,7 +72,7 @@ fn a_patch_a_zip_and_a_folder_load_in_one_order() {
 
 #[test]
 fn a_later_mod_beats_the_patch_but_cannot_use_what_it_removed() {
-    let patch = Path::new(MODS).join("patch-1.1.pak");
+    let patch = Path::new(PATCHES).join("patch-1.1.pak");
     let wooden = Tree::new(&[("materials/crate.xml", r#"<material texture="planks.tga"/>"#)]);
     assert_eq!(shown(&[wooden.path(), &patch]).0, shown(&[&patch]).0);
 
@@ -80,22 +90,37 @@ fn a_mod_that_cannot_be_opened_is_shown_and_left_out() {
 
     let (picture, table) = shown(&["--mods".as_ref(), mods.path()]);
     assert_eq!(picture, shown(&[&whole]).0);
-    let problems: Vec<_> = table.lines().filter(|line| line.starts_with("Left out")).collect();
+    let problems = notes(&table, "Problem");
     assert!(matches!(problems[..], [only] if only.contains("unfinished.zip")), "{table}");
 }
 
 #[test]
+fn a_load_order_chooses_among_mods_however_they_are_wrapped() {
+    let mods = Tree::empty();
+    for top in ["a", "b/download/b-1.0", "c"] {
+        mods.write(&format!("{top}/mod.toml"), "");
+        mods.write(&format!("{top}/materials/wall.xml"), r#"<material texture="grass.tga"/>"#);
+    }
+    mods.write("load-order.txt", "b\na\n");
+    let (_, table) = shown(&["--mods".as_ref(), mods.path()]);
+    let conflict = r#"Conflict: "materials/wall.xml" from folder "a" hides folder "b""#;
+    assert_eq!(notes(&table, "Conflict"), [conflict]);
+}
+
+#[test]
 fn the_archives_match_their_sources() {
-    let contents = |mount| {
-        let files = Resolver::builder().mount(mount).build().unwrap();
+    let contents = |mounts: &[Mount]| {
+        let builder = mounts.iter().cloned().fold(Resolver::builder(), |all, one| all.mount(one));
+        let files = builder.build().unwrap();
         let with_bytes = |name: String| (files.read(&name).unwrap().to_vec(), name);
         files.files().unwrap().into_iter().map(with_bytes).collect::<Vec<_>>()
     };
-    let source = |name| contents(Mount::path(Path::new(SOURCES).join(name)));
-    let archive = |name| Mount::path(Path::new(MODS).join(name));
+    let source = |name| Mount::path(Path::new(SOURCES).join(name)).removals(true);
     let advice = "make it again as demo/sources/README.md says";
-    assert!(contents(archive("patch-1.1.pak")) == source("patch-1.1"), "{advice}");
-    assert!(contents(archive("rug.zip")) == source("rug"), "{advice}");
+    let patched = contents(&[Mount::embedded(&ASSETS), Mount::patches_in(PATCHES)]);
+    assert!(patched == contents(&[Mount::embedded(&ASSETS), source("patch-1.1")]), "{advice}");
+    let rug = contents(&[Mount::path(Path::new(MODS).join("rug.zip"))]);
+    assert!(rug == contents(&[source("rug")]), "{advice}");
 }
 
 #[test]
