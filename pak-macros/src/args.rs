@@ -26,6 +26,7 @@ const OPTIONS: &[&str] = &[
     "allow_loose_release",
 ];
 
+/// The options as written. Literals are kept where a later error must point at them.
 pub(crate) struct Args {
     pub path: LitStr,
     pub include: Vec<LitStr>,
@@ -37,7 +38,7 @@ pub(crate) struct Args {
     pub debug: DebugMode,
     pub mtime: bool,
     pub compression: compress::Options,
-    /// Whether `track = "files"` says that an added file may go unnoticed.
+    /// Set by `track = "files"`: the user accepts that an added file may go unnoticed.
     pub files_suffice: bool,
     pub allow_loose_release: bool,
     align: Option<usize>,
@@ -70,6 +71,7 @@ impl Args {
             || (self.debug == DebugMode::Overlay && self.compression.is_on())
     }
 
+    /// The options that decide the archive's bytes.
     pub fn settings(&self) -> Settings {
         let values = |patterns: &[LitStr]| patterns.iter().map(LitStr::value).collect();
         Settings {
@@ -98,7 +100,8 @@ impl Args {
             "store" => self.compression.store = Some((patterns(input)?, name.span())),
             "track" => self.files_suffice = files_suffice(input)?,
             "allow_loose_release" => self.allow_loose_release = flag(input)?,
-            _ => self.debug = debug_mode(input)?,
+            "debug" => self.debug = debug_mode(input)?,
+            other => unreachable!("`{other}` is not in `OPTIONS`"),
         }
         Ok(())
     }
@@ -181,6 +184,7 @@ fn option_name(input: ParseStream<'_>, known: &[&str]) -> Result<Ident> {
     Err(Error::new(name.span(), format!("unknown option `{name}`{hint}")))
 }
 
+/// Parses a list of patterns, and checks each.
 pub(crate) fn patterns(input: ParseStream<'_>) -> Result<Vec<LitStr>> {
     if !input.peek(token::Bracket) {
         return Err(input.error("expected a list of patterns, such as [\"*.png\"]"));
@@ -197,6 +201,7 @@ pub(crate) fn patterns(input: ParseStream<'_>) -> Result<Vec<LitStr>> {
     Ok(patterns)
 }
 
+/// Parses a list of patterns that must not be empty.
 pub(crate) fn some_patterns(option: &Ident, input: ParseStream<'_>) -> Result<Vec<LitStr>> {
     let empty =
         input.error(format!("an empty `{option}` matches nothing; remove it to take every file"));
@@ -228,15 +233,10 @@ fn level(input: ParseStream<'_>) -> Result<(u32, Span)> {
 }
 
 fn optional(input: ParseStream<'_>) -> Result<Optional> {
-    const WANTED: &str = "\"debug\", `true` or `false`";
     if input.peek(LitBool) {
         return Ok(if flag(input)? { Optional::Always } else { Optional::Never });
     }
-    let literal: LitStr = expect(input, WANTED)?;
-    match literal.value().as_str() {
-        "debug" => Ok(Optional::InDebug),
-        _ => Err(Error::new(literal.span(), format!("expected {WANTED}"))),
-    }
+    one_of(input, &["debug"], "\"debug\", `true` or `false`").map(|_| Optional::InDebug)
 }
 
 fn flag(input: ParseStream<'_>) -> Result<bool> {
@@ -244,22 +244,21 @@ fn flag(input: ParseStream<'_>) -> Result<bool> {
 }
 
 fn files_suffice(input: ParseStream<'_>) -> Result<bool> {
-    const WANTED: &str = "\"folder\" or \"files\"";
-    let literal: LitStr = expect(input, WANTED)?;
-    match literal.value().as_str() {
-        "folder" => Ok(false),
-        "files" => Ok(true),
-        _ => Err(Error::new(literal.span(), format!("expected {WANTED}"))),
-    }
+    Ok(one_of(input, &["folder", "files"], "\"folder\" or \"files\"")? == "files")
 }
 
 fn debug_mode(input: ParseStream<'_>) -> Result<DebugMode> {
-    const WANTED: &str = "\"overlay\", \"loose\" or \"embedded\"";
-    let literal: LitStr = expect(input, WANTED)?;
-    match literal.value().as_str() {
-        "overlay" => Ok(DebugMode::Overlay),
-        "loose" => Ok(DebugMode::Loose),
-        "embedded" => Ok(DebugMode::Embedded),
-        _ => Err(Error::new(literal.span(), format!("expected {WANTED}"))),
-    }
+    let wanted = "\"overlay\", \"loose\" or \"embedded\"";
+    Ok(match &*one_of(input, &["overlay", "loose", "embedded"], wanted)? {
+        "overlay" => DebugMode::Overlay,
+        "loose" => DebugMode::Loose,
+        _ => DebugMode::Embedded,
+    })
+}
+
+/// Parses a string literal that is one of `words`, or says what was `wanted`.
+fn one_of(input: ParseStream<'_>, words: &[&str], wanted: &str) -> Result<String> {
+    let literal: LitStr = expect(input, wanted)?;
+    let word = Some(literal.value()).filter(|word| words.contains(&word.as_str()));
+    word.ok_or_else(|| Error::new(literal.span(), format!("expected {wanted}")))
 }

@@ -31,14 +31,14 @@ fn checked_name(runtime: &Runtime, input: TokenStream) -> Result<TokenStream> {
     let core = &runtime.core;
     let check = quote_spanned! {typed.span()=> (&#archive, #hash, #message) };
     let function = respan(quote!(#core::require_file), &typed);
-    // An item, because `cargo check` does not evaluate an inline `const` block.
+    // The check is an item, because `cargo check` does not evaluate an inline `const` block.
     Ok(quote!({
         const _: () = #function #check;
         #name
     }))
 }
 
-/// Makes the compiler point at `literal`, without changing what the tokens mean.
+/// Makes errors in `tokens` point at `literal`. A `$crate` keeps its meaning, which is in its span.
 fn respan(tokens: TokenStream, literal: &LitStr) -> TokenStream {
     let relocate = |mut token: TokenTree| {
         if token.to_string() == "$crate" {
@@ -51,6 +51,7 @@ fn respan(tokens: TokenStream, literal: &LitStr) -> TokenStream {
     tokens.into_iter().map(relocate).collect()
 }
 
+/// Parses the tokens that name the archive, and the name.
 fn parse(input: ParseStream<'_>) -> Result<(TokenStream, LitStr)> {
     let mut archive = TokenStream::new();
     while !input.is_empty() && !input.peek(Token![,]) {

@@ -1,7 +1,7 @@
 //! What the compiler that runs this macro is doing, as its command line shows.
 //!
-//! No stable interface offers any of this. So every answer errs towards the choice that is slower
-//! but always right: real data, embedded in plain Rust.
+//! No stable interface offers any of this. So when the command line is unfamiliar, each answer
+//! leads to the choice that is slower but always right: real data, embedded in plain Rust.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -178,7 +178,7 @@ impl Compiler {
         })
     }
 
-    /// What tells this crate from every other in the program, other versions of it included.
+    /// Text that differs for each crate in the program, even for two versions of one crate.
     pub fn crate_identity(&self) -> String {
         self.values("--crate-name").chain(self.codegen("metadata")).collect::<Vec<_>>().join(" ")
     }

@@ -34,6 +34,8 @@ pub fn asset(input: TokenStream) -> TokenStream {
     asset::expand(&Runtime::direct(), input.into()).into()
 }
 
+// The rest are called by `bstpak` and by generated code, with the paths of a `Runtime` first.
+
 #[doc(hidden)]
 #[proc_macro]
 pub fn __include_pak(input: TokenStream) -> TokenStream {

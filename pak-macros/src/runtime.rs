@@ -5,6 +5,7 @@ use quote::{ToTokens, quote};
 use syn::bracketed;
 use syn::parse::{ParseStream, Parser};
 
+/// The paths that generated code starts from.
 pub(crate) struct Runtime {
     /// The path of a module with the contents of `pak_core::__private`.
     pub core: TokenStream,
@@ -13,11 +14,13 @@ pub(crate) struct Runtime {
 }
 
 impl Runtime {
+    /// The paths for a crate that depends on `pak-core` and `pak-macros`, and not on `bstpak`.
     pub fn direct() -> Self {
         Self { core: quote!(::pak_core::__private), macros: quote!(::pak_macros) }
     }
 
-    /// Runs `expand` on input of the form `[core] [macros] arguments`.
+    /// Runs `expand` on input of the form `[core] [macros] arguments`, which is what the
+    /// `macro_rules!` in `bstpak` pass on.
     pub fn forward(
         input: proc_macro::TokenStream,
         expand: fn(&Self, TokenStream) -> TokenStream,

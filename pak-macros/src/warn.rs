@@ -2,7 +2,8 @@
 //!
 //! On stable Rust a macro can warn only by tripping a lint, which `deny(warnings)` makes an error.
 //! So these go straight to the compiler's standard error, in the form that it was asked to use.
-//! Cargo then treats them as any other: it shows each once, and again when the crate is fresh.
+//! Cargo then treats them like any other warning: it removes duplicates, and replays them when the
+//! crate is fresh.
 
 use std::fmt::{Display, Write as _};
 use std::io::{self, Write as _};
@@ -14,20 +15,21 @@ use crate::compiler::Compiler;
 
 /// Warns about the call whose first argument is `path`, unless this crate has had that warning.
 pub(crate) fn warn(compiler: &Compiler, path: &LitStr, message: &dyn Display) {
-    static SAID: Mutex<Vec<String>> = Mutex::new(Vec::new());
+    static PRINTED: Mutex<Vec<String>> = Mutex::new(Vec::new());
     if !compiler.shows_warnings() {
         return;
     }
     // A macro cannot learn its line before Rust 1.88, so the path has to say which call is meant.
     let message = format!("include_pak!({:?}): {message}", path.value());
-    let mut said = SAID.lock().unwrap_or_else(PoisonError::into_inner);
-    if !said.contains(&message) {
-        // If nobody is listening, there is nobody to tell.
+    let mut printed = PRINTED.lock().unwrap_or_else(PoisonError::into_inner);
+    if !printed.contains(&message) {
+        // A closed standard error is no reason to fail the build.
         let _ = io::stderr().write_all(render(&message, compiler.json_diagnostics()).as_bytes());
-        said.push(message);
+        printed.push(message);
     }
 }
 
+/// The warning as plain text or, if `json_in_colour` is given, as one of rustc's JSON diagnostics.
 fn render(message: &str, json_in_colour: Option<bool>) -> String {
     let label = if json_in_colour == Some(true) { "\x1b[1;33mwarning\x1b[0m" } else { "warning" };
     let text = format!("{label}: {message}\n");

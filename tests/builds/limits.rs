@@ -4,6 +4,7 @@
 
 use std::fs::File;
 use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
 
 use test_support::assert_mentions;
 
@@ -28,6 +29,36 @@ fn too_much_is_one_error_before_anything_is_written() {
     sparse(&project, "assets/film", 1100, 0);
     sparse(&project, "assets/sequel", 1100, 1);
     refused(&["`film` (1.1 GiB)", "`sequel` (1.1 GiB)"]);
+}
+
+/// The crate does without `core`, so that none of these targets has to be installed.
+#[test]
+fn aarch64_has_a_higher_limit_except_for_apple_and_windows() {
+    const LIBRARY: &str = r#"
+        #![feature(no_core, rustc_attrs)]
+        #![no_core]
+        extern crate self as core;
+        #[rustc_builtin_macro] #[macro_export] macro_rules! compile_error { () => {} }
+        const _: () = pak_macros::include_pak!("assets");"#;
+
+    let project = Project::new(r#""assets""#);
+    succeed(&mut project.cargo("build --package pak-macros"));
+    let is_macro = |path: &PathBuf| path.file_stem().is_some_and(|stem| stem == "libpak_macros");
+    let is_library = |path: &PathBuf| path.extension().is_some_and(|extension| extension != "d");
+    let macros = project.outputs(DEBUG).into_iter().filter(is_macro).find(is_library).unwrap();
+    project.write("lib.rs", LIBRARY);
+    sparse(&project, "assets/film", 4200, 0);
+    for (target, limit) in [
+        ("aarch64-unknown-linux-gnu", "less than 4 GiB"),
+        ("aarch64-apple-darwin", "less than 2 GiB"),
+        ("aarch64-pc-windows-msvc", "less than 2 GiB"),
+    ] {
+        let mut rustc = project.command("rustc");
+        rustc.env("RUSTC_BOOTSTRAP", "1").env("CARGO_MANIFEST_DIR", project.path());
+        rustc.args(["lib.rs", "--edition=2024", "--crate-type=lib", "--target", target]);
+        rustc.arg(format!("--extern=pak_macros={}", macros.display()));
+        assert_mentions(String::from_utf8(rustc.output().unwrap().stderr).unwrap(), &[limit]);
+    }
 }
 
 #[test]

@@ -21,6 +21,7 @@ struct Format {
     targets: TokenStream,
     open: &'static str,
     close: &'static str,
+    /// Whether the assembler has the `.subsection` directive that [`in_two_pieces`] needs.
     has_subsections: bool,
 }
 
@@ -154,8 +155,8 @@ fn in_two_pieces(path: &str, size: usize) -> String {
     format!(".incbin \"{path}\",0,{first}\n.subsection 1\n.incbin \"{path}\",{first}")
 }
 
-/// Writes all but the plainest bytes in octal. A quote or a backslash would end or alter the
-/// assembler's string, and `asm!` would take a brace for an operand.
+/// Escapes `path` for the assembler, with all but letters, digits and `/._-` in octal. A quote or a
+/// backslash would end or alter the string, and `asm!` would take a brace for an operand.
 fn escape(path: &Path) -> String {
     path.to_string_lossy().bytes().fold(String::new(), |mut escaped, byte| {
         if byte.is_ascii_alphanumeric() || b"/._-".contains(&byte) {

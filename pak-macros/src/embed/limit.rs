@@ -37,8 +37,9 @@ impl<'a> Limit<'a> {
         if total < self.bytes {
             return Ok(());
         }
-        // Identical files are stored once. Those that differ in size or in a sample are distinct.
-        let (mut certain, mut samples, mut last_size) = (0, Vec::new(), 0);
+        // Identical files are stored once, so count only those that differ in size or in a sample.
+        // Files that will be compressed could shrink to anything, so they do not count either.
+        let (mut at_least, mut samples, mut last_size) = (0, Vec::new(), 0);
         let plan = &self.folder.plan;
         for (size, at) in self.largest_first() {
             if plan.compression.as_ref().is_some_and(|it| it.tries(&plan.sources[at].name, size)) {
@@ -51,9 +52,9 @@ impl<'a> Limit<'a> {
             let sample = sample(&plan.sources[at].path, size);
             if let Err(place) = samples.binary_search(&sample) {
                 samples.insert(place, sample);
-                certain = size.saturating_add(certain);
+                at_least = size.saturating_add(at_least);
             }
-            self.check(certain)?;
+            self.check(at_least)?;
         }
         Ok(())
     }
@@ -68,7 +69,7 @@ impl<'a> Limit<'a> {
             largest.push(format!(
                 "{} ({})",
                 quoted(&self.folder.plan.sources[at].name),
-                amount(size)
+                format_size(size)
             ));
         }
         let message = format!(
@@ -121,7 +122,7 @@ fn sample(path: &Path, size: u64) -> u128 {
     Digest::of(bytes.as_flattened()).0
 }
 
-fn amount(bytes: u64) -> String {
+fn format_size(bytes: u64) -> String {
     match bytes {
         GIB.. => format!("{:.1} GiB", bytes as f64 / GIB as f64),
         0x10_0000.. => format!("{} MiB", bytes >> 20),
