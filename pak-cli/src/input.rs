@@ -67,6 +67,9 @@ impl InputOptions {
     /// Whatever the options leave out of a folder must stay as `old` has it. Otherwise it would
     /// look as if it had been removed.
     pub fn updated(&self, old: &Listing, mut new: Listing) -> Result<Listing> {
+        if self.folders.selects_everything() {
+            return Ok(new);
+        }
         let selection = self.folders.selection()?;
         let is_selected = |name: &str, entry: &Metadata| selection(name, entry.is_dir());
         let mut updated = old.clone();

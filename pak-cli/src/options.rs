@@ -64,6 +64,10 @@ impl FolderOptions {
         if self.include.is_empty() { packer } else { packer.include(&self.include) }
     }
 
+    pub fn selects_everything(&self) -> bool {
+        self.include.is_empty() && self.walk.exclude.is_empty() && self.walk.prefix().is_empty()
+    }
+
     /// A test of whether `--prefix`, `--include` and `--exclude` select a file or an empty folder,
     /// given its stored name and whether it is a folder.
     pub fn selection(&self) -> Result<impl Fn(&str, bool) -> bool> {

@@ -16,6 +16,7 @@ fn public_types_keep_their_auto_traits() {
     plain::<(Child<'_>, Children<'_>, Progress<'_>, Change, Clash, Conflict, DirEntry)>(None);
     plain::<(Resolver, ResolverBuilder, Asset, AssetReader, Metadata, Origin)>(None);
     plain::<(Mount, Pattern, Version)>(None);
+    plain::<(Listing, Difference, TreeId)>(None);
     plain::<(Error, FormatError, PatternError)>(None);
     plain(None::<Pak<'_>>.map(|pak| (pak.descriptors(), pak.glob("*"))));
     plain(None::<&PakFile>.map(|pack| (pack.descriptors(), pack.files())));

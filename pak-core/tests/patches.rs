@@ -1,6 +1,6 @@
 //! Writing patches, and applying them with `Mount::patches_in`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use pak_core::{Editor, ErrorKind, Listing, Mount, Packer, PakFile, Resolver, ResolverBuilder};
 use test_support::{Tree, assert_mentions};
@@ -119,14 +119,22 @@ fn any_chain_of_patches_merged_or_not_under_any_names_reads_as_the_last_tree() {
                 home.patch(&(version - 1).to_string(), &version.to_string(), &chain[version - 1]);
             }
         }
-        // Merged patches are merged again too.
+        // Where a release undoes another, patches that overlap cannot tell which of them came last.
+        let tree_id =
+            |version| PakFile::open(home.0.join(&format!("{version}.pak"))).unwrap().tree_id();
+        let may_overlap =
+            (0..=chain.len()).map(tree_id).collect::<HashSet<_>>().len() > chain.len();
+        // Merged patches are merged again too, and some of their parts stay in the folder.
         while rng.bool() {
             let (first, merged) =
                 (rng.usize(..chain.len()), format!("patches/{}.pak", rng.u64(..)));
             let last = rng.usize(first..chain.len());
             let parts: Vec<_> = chain.splice(first..=last, [merged.clone()]).collect();
             home.merge(&parts, &merged);
-            parts.iter().for_each(|part| home.0.remove(part));
+            parts
+                .iter()
+                .filter(|_| !may_overlap || rng.bool())
+                .for_each(|part| home.0.remove(part));
         }
 
         let by_hand = chain.iter().map(|path| Mount::path(home.0.join(path)).removals(true));

@@ -30,34 +30,26 @@ impl Chain {
             let without_it = graph.search(base, Some(tree));
             !newest.iter().any(|newest| without_it.contains_key(newest))
         };
-        let (mut end, mut path) = (newest[0], Vec::new());
+        let mut end = newest[0];
         while end != base && !is_on_every_way(end) {
             end = patches[reached[&end].expect("only the base has no patch")].from;
         }
-        let mut tree = end;
-        loop {
-            // A patch that changes no name, size or CRC leads from a tree to itself.
-            path.extend(graph.leaving(tree).iter().rev().filter(|&&at| patches[at].to == tree));
-            let Some(at) = reached[&tree] else { break };
-            path.push(at);
-            tree = patches[at].from;
-        }
-        path.reverse();
+        let applied = graph.path_to(end, &reached);
 
-        let mut chain = Self { applied: path, ..Self::default() };
-        let beyond = if newest.len() > 1 { graph.search(end, None) } else { HashMap::new() };
-        for (at, patch) in patches.iter().enumerate() {
-            if chain.applied.contains(&at) {
-                continue;
-            }
-            if beyond.contains_key(&patch.from) {
-                chain.forked.push(at);
-            } else if reached.contains_key(&patch.from) || graph.joins_after(base, patch, &reached)
+        let past_the_fork = if newest.len() > 1 { graph.search(end, None) } else { HashMap::new() };
+        let is_skipped = |tree| applied.iter().any(|&at| patches[at].skipped.contains(&tree));
+        let (mut needless, mut forked) = (Vec::new(), Vec::new());
+        for (at, patch) in patches.iter().enumerate().filter(|(at, _)| !applied.contains(at)) {
+            if past_the_fork.contains_key(&patch.from) {
+                forked.push(at);
+            } else if reached.contains_key(&patch.from)
+                || is_skipped(patch.to)
+                || graph.joins_after(base, patch, &reached)
             {
-                chain.needless.push(at);
+                needless.push(at);
             }
         }
-        chain
+        Self { applied, needless, forked }
     }
 }
 
@@ -78,6 +70,7 @@ impl<'a> Graph<'a> {
         Self { patches, by_start }
     }
 
+    /// The patches that start at `tree`.
     fn leaving(&self, tree: TreeId) -> &[usize] {
         self.by_start.get(&tree).map_or(&[], Vec::as_slice)
     }
@@ -98,6 +91,20 @@ impl<'a> Graph<'a> {
         reached
     }
 
+    /// The patches that lead from the start of a search to the tree `end`, in order.
+    fn path_to(&self, end: TreeId, reached: &Reached) -> Vec<usize> {
+        let (mut path, mut tree) = (Vec::new(), end);
+        loop {
+            // A patch that changes no name, size or CRC leads from a tree to itself.
+            path.extend(self.leaving(tree).iter().rev().filter(|&&at| self.patches[at].to == tree));
+            let Some(at) = reached[&tree] else { break };
+            path.push(at);
+            tree = self.patches[at].from;
+        }
+        path.reverse();
+        path
+    }
+
     /// The trees at which one can run out of patches, applying each at most once. There is always one.
     ///
     /// Usually that is a tree that no patch leaves. But a release may undo an earlier one, so it is
@@ -113,14 +120,18 @@ impl<'a> Graph<'a> {
                 newest.push(tree);
             }
         }
-        // A merged patch knows that the trees which it skips are older than its own end.
-        let is_skipped = |tree: &TreeId| usable().any(|patch| patch.skipped.contains(tree));
+        // A dead end that a merged patch skips is older than that patch's own end.
+        let is_skipped = |tree: &TreeId| {
+            let is_dead_end = self.leaving(*tree).iter().all(|&at| self.patches[at].to == *tree);
+            is_dead_end && usable().any(|patch| patch.skipped.contains(tree))
+        };
         if !newest.iter().all(is_skipped) {
             newest.retain(|tree| !is_skipped(tree));
         }
         newest
     }
 
+    /// Whether every tree that can be reached from `tree` has a way back to it.
     fn always_returns_to(&self, tree: TreeId) -> bool {
         self.search(tree, None).keys().all(|&later| self.search(later, None).contains_key(&tree))
     }
@@ -169,6 +180,7 @@ mod tests {
         assert_eq!(choose("AB BC AC CD"), ["AC CD", "AB BC", ""]);
         assert_eq!(choose("BC CD AD"), ["AD", "BC CD", ""]);
         assert_eq!(choose("AB ABC"), ["ABC", "AB", ""]);
+        assert_eq!(choose("BC ABCD"), ["ABCD", "BC", ""]);
         assert_eq!(choose("AB AB"), ["AB", "AB", ""]);
     }
 
@@ -187,6 +199,7 @@ mod tests {
         assert_eq!(choose("AB BA AC"), ["AC", "AB BA", ""]);
         assert_eq!(choose("AB BA AB"), ["AB", "BA AB", ""]);
         assert_eq!(choose("ABC CB"), ["ABC CB", "", ""]);
+        assert_eq!(choose("AB BC ABC CB"), ["", "", "AB BC ABC CB"]);
     }
 
     #[test]
