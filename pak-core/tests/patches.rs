@@ -105,7 +105,7 @@ fn possible_names(depth: u32) -> Vec<String> {
 /// Set `BSTPAK_PATCH_SEEDS` for a longer run.
 #[test]
 fn any_chain_of_patches_merged_or_not_under_any_names_reads_as_the_last_tree() {
-    let seeds = std::env::var("BSTPAK_PATCH_SEEDS").map_or(60, |count| count.parse().unwrap());
+    let seeds = std::env::var("BSTPAK_PATCH_SEEDS").map_or(100, |count| count.parse().unwrap());
     for seed in 0..seeds {
         let (mut rng, home) = (fastrand::Rng::with_seed(seed), Home::new(&[]));
         // Shallow trees often repeat, which makes a release undo an earlier one.
