@@ -1,8 +1,8 @@
 //! More mods than a program may have open files.
 
 use std::fs;
-use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
+use std::time::{Duration, SystemTime};
 
 use pak_core::{Editor, ErrorKind, Mount, Packer, PakFile, Resolver};
 use test_support::{Tree, ZipEntry, assert_mentions, zip};
@@ -84,7 +84,9 @@ mod under_a_limit {
             scope.spawn(|| assert_all_old(&assets, 0..2000));
             scope.spawn(|| assert_all_old(&assets, (0..2000).rev()));
         });
-        let readers: Vec<_> = (0..2000).map(|n| assets.open(&n.to_string()).unwrap()).collect();
+        // However many readers a mod has, they share one descriptor.
+        let open = |number: usize| assets.open(&number.to_string()).unwrap();
+        let readers: Vec<_> = (100..400).map(|other| (open(other), open(99)).1).collect();
 
         let taken = take_all_descriptors();
         assert!(taken.len() > LIMIT * 2 / 3, "{} are left", taken.len());
@@ -107,11 +109,6 @@ const MANY: usize = 150;
 fn a_closed_mod_that_was_replaced_or_removed_is_an_error_until_a_refresh() {
     let mods = mods(MANY);
     let assets = mount(mods.path());
-    // A read from the middle of a file has no checksum to save it.
-    let mut reader = assets.open("100").unwrap();
-    reader.seek(SeekFrom::Start(1)).unwrap();
-    assert_all_old(&assets, 104..MANY);
-
     for number in 100..104 {
         let path = mods.join(&file_name(number));
         let modified = fs::metadata(&path).unwrap().modified().unwrap();
@@ -123,7 +120,8 @@ fn a_closed_mod_that_was_replaced_or_removed_is_an_error_until_a_refresh() {
         fs::File::options().write(true).open(&path).unwrap().set_modified(modified).unwrap();
         assert_mentions(read(&assets, number).unwrap_err(), &[&file_name(number), "replaced"]);
     }
-    assert_mentions(reader.read(&mut [0; 2]).unwrap_err(), &["replaced", "refresh"]);
+    // A read from the middle of a file has no checksum to save it, so opening must fail.
+    assert_mentions(assets.open("100").unwrap_err(), &["replaced", "refresh"]);
     mods.remove(&file_name(99));
     let error = read(&assets, 99).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Io);
@@ -137,6 +135,22 @@ fn a_closed_mod_that_was_replaced_or_removed_is_an_error_until_a_refresh() {
 }
 
 #[test]
+fn an_open_reader_outlives_the_replacement_of_its_mod() {
+    let mods = mods(MANY);
+    let assets = mount(mods.path());
+    let readers = [100, 101].map(|number| (number, assets.open(&number.to_string()).unwrap()));
+    assert_all_old(&assets, 102..MANY);
+    for (number, reader) in readers {
+        mods.rename(&file_name(number), "old.bak");
+        mods.write(&file_name(number), archive(number, "new"));
+        assets.refresh().unwrap();
+        assert_eq!(std::io::read_to_string(reader).unwrap(), format!("old {number}"));
+        mods.remove("old.bak");
+    }
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "Wine gives an edited file a new time of creation")]
 fn a_closed_mod_that_was_touched_or_edited_still_reads_as_it_was_mounted() {
     let mods = mods(MANY);
     let assets = mount(mods.path());
@@ -144,7 +158,7 @@ fn a_closed_mod_that_was_touched_or_edited_still_reads_as_it_was_mounted() {
     editor.add_bytes("100", "new").unwrap();
     editor.commit().unwrap();
     let zip = fs::File::options().write(true).open(mods.join(&file_name(101))).unwrap();
-    zip.set_modified(std::time::UNIX_EPOCH).unwrap();
+    zip.set_modified(SystemTime::now() + Duration::from_secs(60)).unwrap();
     assert_all_old(&assets, 100..102);
 }
 

@@ -151,6 +151,11 @@ impl Backend for OnDisk {
         Ok(())
     }
 
+    fn keep_open(&self) -> Result<Option<Arc<File>>> {
+        let Handle::Pooled(pooled) = &self.handle else { return Ok(None) };
+        pooled.get(|| self.open_same_archive()).map(Some)
+    }
+
     fn reopen(&self) -> Result<Option<Storage>> {
         let path = &self.path;
         let now = Stat::new(&fs::metadata(path).context("open", path)?);

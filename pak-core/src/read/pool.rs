@@ -2,12 +2,12 @@
 //!
 //! macOS allows a program 256 open files, and a game may have thousands of mods. The first
 //! archives each get a [`Reservation`] and stay open, so reading them takes no lock. The others
-//! share a pool, which closes the file that has gone unused for longest.
+//! share a pool, which closes the file that has gone unused for longest, unless a reader still has it.
 
 use std::collections::VecDeque;
 use std::fs::File;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, Weak};
 
 use pak_base::error::Result;
 use pak_base::sys::lock;
@@ -17,8 +17,8 @@ const MAX_RESERVED: usize = 48;
 const MAX_POOLED: usize = 16;
 
 static RESERVED: AtomicUsize = AtomicUsize::new(0);
-/// The pool's open files by their keys, with the most recently used one last.
-static POOL: Mutex<VecDeque<(u64, Arc<File>)>> = Mutex::new(VecDeque::new());
+/// The pool's open files, with the most recently used one last.
+static POOL: Mutex<VecDeque<Arc<File>>> = Mutex::new(VecDeque::new());
 
 /// The right to keep one file open, until this is dropped.
 pub(super) struct Reservation(());
@@ -37,52 +37,53 @@ impl Drop for Reservation {
     }
 }
 
-/// A file that the pool may close at any time. Dropping this closes it too.
-pub(super) struct PooledFile {
-    key: u64,
-}
+/// A file that is open while the pool or a reader holds it, and is otherwise closed.
+pub(super) struct PooledFile(Mutex<Weak<File>>);
 
 impl PooledFile {
     pub fn new(file: File) -> Self {
-        static NEXT_KEY: AtomicU64 = AtomicU64::new(0);
-
-        let pooled = Self { key: NEXT_KEY.fetch_add(1, Relaxed) };
-        pooled.put(Arc::new(file));
-        pooled
+        let file = Arc::new(file);
+        mark_used(&file);
+        Self(Mutex::new(Arc::downgrade(&file)))
     }
 
-    /// The open file. If the pool has closed it, `reopen` is called, with no lock held.
+    /// The open file. If it has been closed, `reopen` is called.
     pub fn get(&self, reopen: impl FnOnce() -> Result<File>) -> Result<Arc<File>> {
-        let mut pool = lock(&POOL);
-        let position = pool.iter().position(|(key, _)| *key == self.key);
-        if let Some((key, file)) = position.and_then(|position| pool.remove(position)) {
-            pool.push_back((key, Arc::clone(&file)));
-            return Ok(file);
-        }
-        // Close one first, so that reads go on working when the program has no descriptor to spare.
-        make_room(&mut pool);
-        drop(pool);
-        let file = Arc::new(reopen()?);
-        self.put(Arc::clone(&file));
+        let mut current = lock(&self.0);
+        let file = match current.upgrade() {
+            Some(file) => file,
+            None => {
+                // Close one first, so that reading works when the program has no descriptor to spare.
+                make_room(&mut lock(&POOL));
+                let file = Arc::new(reopen()?);
+                *current = Arc::downgrade(&file);
+                file
+            }
+        };
+        mark_used(&file);
         Ok(file)
-    }
-
-    fn put(&self, file: Arc<File>) {
-        let mut pool = lock(&POOL);
-        make_room(&mut pool);
-        pool.push_back((self.key, file));
     }
 }
 
 impl Drop for PooledFile {
     fn drop(&mut self) {
-        lock(&POOL).retain(|(key, _)| *key != self.key);
+        let own = lock(&self.0).as_ptr();
+        lock(&POOL).retain(|file| Arc::as_ptr(file) != own);
     }
 }
 
-/// A thread that is reading the file which this drops keeps it open until that read is done.
-fn make_room(pool: &mut VecDeque<(u64, Arc<File>)>) {
+/// Puts `file` in the pool, as the last to be dropped from it.
+fn mark_used(file: &Arc<File>) {
+    let mut pool = lock(&POOL);
+    pool.retain(|other| !Arc::ptr_eq(other, file));
+    make_room(&mut pool);
+    pool.push_back(Arc::clone(file));
+}
+
+fn make_room(pool: &mut VecDeque<Arc<File>>) {
     if pool.len() == MAX_POOLED {
-        pool.pop_front();
+        // Dropping a file that a reader holds would not close it.
+        let idle = pool.iter().position(|file| Arc::strong_count(file) == 1);
+        pool.remove(idle.unwrap_or(0));
     }
 }

@@ -1,6 +1,7 @@
 //! A file that is a run of bytes inside something larger.
 
 use std::borrow::Cow;
+use std::fs::File;
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
@@ -26,7 +27,13 @@ enum Bytes<'a> {
     /// Part of a [`Pak`](super::Pak) that may not outlive the call.
     Borrowed(&'a [u8]),
     /// The file's record starts at `offset`. In a zip file, it starts with a header to skip.
-    Stored { storage: Storage, offset: u64, header: Header },
+    Stored {
+        storage: Storage,
+        offset: u64,
+        header: Header,
+        /// Keeps a pooled archive open from [`Contents::open`] on, in case it is replaced.
+        open_file: Option<Arc<File>>,
+    },
 }
 
 /// What lies between the start of a record and the file's bytes.
@@ -42,7 +49,7 @@ enum Header {
 impl<'a> FileRange<'a> {
     /// The `info.size` bytes of `storage` from `offset` on.
     pub fn new(name: &str, storage: Storage, offset: u64, info: FileInfo) -> Self {
-        let bytes = Bytes::Stored { storage, offset, header: Header::Size(0) };
+        let bytes = Bytes::Stored { storage, offset, header: Header::Size(0), open_file: None };
         Self { name: name.to_owned().into(), info, bytes }
     }
 
@@ -59,7 +66,7 @@ impl<'a> FileRange<'a> {
         Self {
             name: name.to_owned().into(),
             info,
-            bytes: Bytes::Stored { storage, offset, header },
+            bytes: Bytes::Stored { storage, offset, header, open_file: None },
         }
     }
 
@@ -124,7 +131,7 @@ impl Contents for FileRange<'_> {
             Bytes::Embedded(bytes) | Bytes::Borrowed(bytes) => {
                 Ok(copy_from(bytes, buffer, position))
             }
-            Bytes::Stored { ref storage, offset, ref mut header } => {
+            Bytes::Stored { ref storage, offset, ref mut header, .. } => {
                 storage.read_exact_at(buffer, offset + header.size()? + position)?;
                 Ok(buffer.len())
             }
@@ -141,8 +148,9 @@ impl Contents for FileRange<'_> {
     }
 
     fn open(&mut self) -> Result<bool> {
-        // An empty file is never read, and its header must still be checked.
-        if let Bytes::Stored { header, .. } = &mut self.bytes {
+        if let Bytes::Stored { storage, header, open_file, .. } = &mut self.bytes {
+            *open_file = storage.keep_open()?;
+            // An empty file is never read, and its header must still be checked.
             header.size()?;
         }
         Ok(true)

@@ -1,5 +1,6 @@
 //! Where an archive's bytes are kept: in a file (see `disk.rs`), or in memory.
 
+use std::fs::File;
 use std::ops::{Deref, Range};
 use std::panic::{AssertUnwindSafe, RefUnwindSafe};
 use std::path::Path;
@@ -35,6 +36,11 @@ pub(crate) trait Backend: Send + Sync + RefUnwindSafe {
     /// bytes show whether it still holds the same archive.
     fn remember_table(&self, _table: Range<u64>) -> Result<()> {
         Ok(())
+    }
+
+    /// If the file could be closed between reads, returns a handle that keeps it open.
+    fn keep_open(&self) -> Result<Option<Arc<File>>> {
+        Ok(None)
     }
 
     /// Opens what is at its path now. Returns `None` if that is certainly unchanged.
