@@ -11,17 +11,18 @@ use pak_base::error::Result;
 use pak_base::sys::{Stat, lock};
 
 pub(super) struct Copies {
+    /// The folder in which the private folder is created.
     parent: PathBuf,
-    /// Kept alive by the copies in it, so it exists only while there are some.
+    /// Only the copies in the private folder keep it alive, so it is deleted with the last one.
     private: Mutex<Weak<PrivateDir>>,
     /// A lock for each name: threads that want the same file wait for one write, and others do not.
-    slots: Mutex<HashMap<String, Arc<Mutex<Option<Stored>>>>>,
+    slots: Mutex<HashMap<String, Arc<Mutex<Option<ExistingCopy>>>>>,
 }
 
-struct Stored {
+struct ExistingCopy {
     copy: Arc<TempCopy>,
     inventory: Inventory,
-    /// Each file as it was left on disk.
+    /// The state of each file just after it was written, which shows whether it has been altered.
     written: Vec<Stat>,
 }
 
@@ -40,15 +41,15 @@ impl Copies {
         let slot = Arc::clone(lock(&self.slots).entry(name.to_owned()).or_default());
         let mut slot = lock(&slot);
         if let Some(stored) = slot.as_mut().filter(|old| old.inventory == inventory) {
-            stored.copy.complete(stack, &inventory, &mut stored.written)?;
+            stored.copy.write_missing(stack, &inventory, &mut stored.written)?;
             return Ok(Arc::clone(&stored.copy));
         }
 
         // New contents get a new path, so that guards of the old ones keep what they were given.
         let copy = Arc::new(TempCopy::new(self.private_dir()?));
         let mut written = Vec::new();
-        copy.complete(stack, &inventory, &mut written)?;
-        *slot = Some(Stored { copy: Arc::clone(&copy), inventory, written });
+        copy.write_missing(stack, &inventory, &mut written)?;
+        *slot = Some(ExistingCopy { copy: Arc::clone(&copy), inventory, written });
         Ok(copy)
     }
 

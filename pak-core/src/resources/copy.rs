@@ -14,22 +14,23 @@ use crate::layer::{FileRef, Key};
 use crate::read::Version;
 use crate::resolve::{Purpose, Stack};
 
-/// What a copy holds, by name within it. Equal inventories give equal copies.
+/// The folders and files that a copy must hold, named from the top of the copy. A copy can be reused
+/// for any request whose inventory is equal to its own.
 #[derive(Default, PartialEq)]
 pub(super) struct Inventory {
     pub folders: Vec<String>,
-    pub files: Vec<Wanted>,
+    pub files: Vec<InventoryFile>,
 }
 
 #[derive(PartialEq)]
-pub(super) struct Wanted {
+pub(super) struct InventoryFile {
     copy_name: String,
-    /// It is looked up again when it is written, so that only one file is open at a time.
+    /// The asset is looked up again when it is written, so that only one file is open at a time.
     asset_name: String,
     version: Version,
 }
 
-impl Wanted {
+impl InventoryFile {
     pub fn new(copy_name: String, file: &FileRef) -> Self {
         Self { copy_name, asset_name: file.name().to_owned(), version: file.version() }
     }
@@ -51,8 +52,9 @@ impl TempCopy {
         if name.is_empty() { Ok(self.root.clone()) } else { name::to_path(&self.root, name) }
     }
 
-    /// Writes whatever is not on disk as `written` records it, and brings that record up to date.
-    pub fn complete(
+    /// Writes each file of `inventory` that is missing or has been altered. `written` has the state in
+    /// which each file was left, and is kept up to date.
+    pub fn write_missing(
         &self,
         stack: &Stack,
         inventory: &Inventory,
@@ -84,7 +86,7 @@ impl TempCopy {
     }
 
     fn create_folder(&self, path: &Path) -> Result<()> {
-        // First, or `create_dir_all` would bring a deleted private folder back as a public one.
+        // If the private folder was deleted, `create_dir_all` would make it again, open to all users.
         self.private.restore()?;
         fs::create_dir_all(path).context("create", path)
     }
@@ -92,7 +94,7 @@ impl TempCopy {
 
 impl Drop for TempCopy {
     fn drop(&mut self) {
-        // What Windows will not delete while it is open goes with the private folder, or is swept.
+        // Windows may refuse to delete an open file. It is then removed with the private folder.
         if self.private.is_ours() {
             let _ = fs::remove_dir_all(&self.root);
         }

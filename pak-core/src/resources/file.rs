@@ -1,3 +1,5 @@
+//! The guard that keeps a temporary file on disk while a program uses its path.
+
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
@@ -39,12 +41,12 @@ impl ResourceFile {
     /// The path from [the executable's folder](crate::exe_dir). On another Windows drive, where
     /// there is no such path, it is the absolute one.
     pub fn relative_path(&self) -> Result<PathBuf> {
-        let mut home = sys::exe_dir()?;
-        // On Unix `..` leads to the real parent, which a link's parent is not.
+        let mut exe_dir = sys::exe_dir()?;
+        // On Unix `..` leads to the parent of a link's target, so links must be resolved first.
         if cfg!(unix) {
-            home = home.canonicalize().context("follow", &home)?;
+            exe_dir = exe_dir.canonicalize().context("follow", &exe_dir)?;
         }
-        Ok(relative(&self.path, &home))
+        Ok(relative(&self.path, &exe_dir))
     }
 
     /// The asset's full name.
@@ -57,7 +59,7 @@ impl ResourceFile {
         &self.origin
     }
 
-    /// Whether it is a temporary copy, as opposed to a loose file or folder where it lies.
+    /// Whether it is a temporary copy, as opposed to a loose file or folder of a layer.
     pub fn is_temporary(&self) -> bool {
         self.copy.is_some()
     }

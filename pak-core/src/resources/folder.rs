@@ -7,73 +7,109 @@ use pak_base::error::{Error, ErrorKind, Result, quoted};
 use pak_base::name;
 use walkdir::WalkDir;
 
-use super::copy::{Inventory, Wanted};
-use crate::layer::{FileRef, Key, Origin, OriginKind};
+use super::copy::{Inventory, InventoryFile};
+use crate::layer::{FileRef, Key, Mounted, Origin, OriginKind};
 use crate::read;
 use crate::resolve::{Purpose, Stack};
 
-pub(super) struct Gathered {
+/// What a request for folders must hand out.
+pub(super) struct FolderContents {
     /// The highest layer that has the first folder.
     pub origin: Origin,
     /// Where that folder is on disk, if all that was asked for is there already.
     pub loose_path: Option<PathBuf>,
-    /// Its name in the inventory.
+    /// The name of that folder in a copy.
     pub copy_name: String,
     pub inventory: Inventory,
 }
 
-/// Gathers `folders`, of which there is at least one, in their places relative to each other.
-pub(super) fn gather(stack: &Stack, folders: &[String]) -> Result<Gathered> {
+/// Lists `folders`, of which there is at least one, in their places relative to each other.
+///
+/// The innermost folder that holds them all is called the *top*. A copy has the top's base name, and
+/// inside it only what was asked for.
+pub(super) fn gather(stack: &Stack, folders: &[String]) -> Result<FolderContents> {
     let spelled = folders.iter().map(|it| stack.respell(it)).collect::<Result<Vec<_>>>()?;
     let top = common_folder(&spelled);
-    let depth = name::segments(top).count();
-    let below_top = |name: &str| name::segments(name).skip(depth).collect::<Vec<_>>().join("/");
-    let copy_name = |below_top: &str| name::join(name::base(top), below_top);
+    let listing = Listing::new(stack, folders, top)?;
+    check_size(&folders[0], &listing.files)?;
 
-    let (mut inventory, mut files) = (Inventory::default(), Vec::new());
-    let mut suppliers: Vec<Origin> = Vec::new();
-    let (mut unlisted, mut listed) = (folders.to_vec(), HashSet::new());
-    while let Some(folder) = unlisted.pop() {
-        let spelled = copy_name(&below_top(&stack.respell(&folder)?));
-        if !listed.insert(spelled.clone()) {
-            continue;
-        }
-        inventory.folders.push(spelled);
-        for entry in stack.read_dir(&folder)? {
-            if !suppliers.contains(entry.origin()) {
-                suppliers.push(entry.origin().clone());
-            }
-            if entry.is_dir() {
-                unlisted.push(entry.name().to_owned());
-            } else if let Some(found) = stack.file(entry.name(), Purpose::Look)? {
-                let name = below_top(entry.name());
-                inventory.files.push(Wanted::new(copy_name(&name), &found.file));
-                files.push((name, found.file));
-            }
-        }
-    }
-    check_size(&folders[0], &files)?;
-
-    // Every layer has the top folder, even one that is missing from the disk.
+    // Every layer has the folder "", even one that is missing from the disk. So for that folder the
+    // origin is the first layer that supplied something.
     let highest = stack.require(Key::new(&folders[0]))?.0;
-    let first = suppliers.first().filter(|_| folders[0].is_empty());
-    let origin = first.unwrap_or(&highest.origin).clone();
-    let supplier = suppliers.first().unwrap_or(&origin);
-    let home = match &files[..] {
-        [] if highest.placement.keeps_names() && is_loose(supplier) => {
-            supplier.path().and_then(|root| name::to_path(root, top).ok())
+    let first_supplier = listing.suppliers.first().filter(|_| folders[0].is_empty());
+    let origin = first_supplier.unwrap_or(&highest.origin).clone();
+
+    let below_top = relative_to(top, &spelled[0]);
+    let loose_path = listing
+        .top_on_disk(top, highest)
+        .map(|top| name::segments(&below_top).fold(top, |path, segment| path.join(segment)))
+        .filter(|path| path.is_dir());
+    let copy_name = name::join(name::base(top), &below_top);
+    Ok(FolderContents { origin, loose_path, copy_name, inventory: listing.inventory })
+}
+
+/// Everything in the folders that were asked for, at every depth.
+#[derive(Default)]
+struct Listing {
+    inventory: Inventory,
+    /// Each file, with its name relative to the top.
+    files: Vec<(String, FileRef)>,
+    /// The layers that the files and folders come from.
+    suppliers: Vec<Origin>,
+}
+
+impl Listing {
+    fn new(stack: &Stack, folders: &[String], top: &str) -> Result<Self> {
+        let copy_name = |below_top: &str| name::join(name::base(top), below_top);
+        let mut listing = Self::default();
+        let (mut pending, mut seen) = (folders.to_vec(), HashSet::new());
+        while let Some(folder) = pending.pop() {
+            let in_copy = copy_name(&relative_to(top, &stack.respell(&folder)?));
+            if !seen.insert(in_copy.clone()) {
+                continue;
+            }
+            listing.inventory.folders.push(in_copy);
+            for entry in stack.read_dir(&folder)? {
+                if !listing.suppliers.contains(entry.origin()) {
+                    listing.suppliers.push(entry.origin().clone());
+                }
+                if entry.is_dir() {
+                    pending.push(entry.name().to_owned());
+                } else if let Some(found) = stack.file(entry.name(), Purpose::Look)? {
+                    let name = relative_to(top, entry.name());
+                    listing.inventory.files.push(InventoryFile::new(copy_name(&name), &found.file));
+                    listing.files.push((name, found.file));
+                }
+            }
         }
-        files => home_of(files),
-    };
-    // A library must not find there what a debug build leaves out, nor a link that a lookup refuses.
-    let is_source = supplier.kind() == OriginKind::SourceDir;
-    let shows_too_much =
-        |home: &Path| (is_source || has_link(home)) && holds_more(home, &inventory);
-    let home = home.filter(|home| suppliers.len() < 2 && !shows_too_much(home));
-    let own = below_top(&spelled[0]);
-    let loose_path = home.map(|home| name::segments(&own).fold(home, |path, it| path.join(it)));
-    let loose_path = loose_path.filter(|path| path.is_dir());
-    Ok(Gathered { origin, loose_path, copy_name: copy_name(&own), inventory })
+        Ok(listing)
+    }
+
+    /// The folder on disk that can be handed out as `top`, if one layer has all of it as loose files.
+    /// `highest` is the highest layer that has the first folder.
+    fn top_on_disk(&self, top: &str, highest: &Mounted) -> Option<PathBuf> {
+        let supplier = match &self.suppliers[..] {
+            [] => &highest.origin,
+            [only] => only,
+            _ => return None,
+        };
+        let has_no_files = self.files.is_empty();
+        let path = if has_no_files && highest.placement.keeps_names() && is_loose(supplier) {
+            name::to_path(supplier.path()?, top).ok()?
+        } else {
+            common_root(&self.files)?
+        };
+        // A library that is given the path must not find there a file that a debug build leaves out,
+        // or a link that a lookup would refuse.
+        let may_hide_files = supplier.kind() == OriginKind::SourceDir || has_link(&path);
+        let shows_too_much = may_hide_files && holds_more(&path, &self.inventory);
+        (!shows_too_much).then_some(path)
+    }
+}
+
+/// `name` without the folder `top`. It counts segments, since the two may be spelled in other cases.
+fn relative_to(top: &str, name: &str) -> String {
+    name::segments(name).skip(name::segments(top).count()).collect::<Vec<_>>().join("/")
 }
 
 /// The innermost folder that is or holds each of `folders`.
@@ -87,27 +123,29 @@ fn is_loose(layer: &Origin) -> bool {
     matches!(layer.kind(), OriginKind::Dir | OriginKind::SourceDir)
 }
 
-/// The folder on disk in which each of `files` lies under the name beside it, if there is one.
-fn home_of(files: &[(String, FileRef)]) -> Option<PathBuf> {
-    let mut homes = files.iter().map(|(name, file)| {
+/// The folder on disk that has every one of `files` under its relative name, if there is one.
+fn common_root(files: &[(String, FileRef)]) -> Option<PathBuf> {
+    let mut roots = files.iter().map(|(name, file)| {
         let path = file.path()?;
-        let home = path.ancestors().nth(name::segments(name).count())?;
-        (name::from_path(path.strip_prefix(home).ok()?).ok()? == *name).then_some(home)
+        let root = path.ancestors().nth(name::segments(name).count())?;
+        (name::from_path(path.strip_prefix(root).ok()?).ok()? == *name).then_some(root)
     });
-    let first = homes.next()?;
-    first.filter(|_| homes.all(|home| home == first)).map(Path::to_owned)
+    let first = roots.next()?;
+    first.filter(|_| roots.all(|root| root == first)).map(Path::to_owned)
 }
 
 fn has_link(folder: &Path) -> bool {
     WalkDir::new(folder).min_depth(1).into_iter().flatten().any(|item| item.path_is_symlink())
 }
 
+/// Whether the folder on disk has more items than `inventory` lists.
 fn holds_more(folder: &Path, inventory: &Inventory) -> bool {
     let listed = inventory.folders.len() + inventory.files.len();
     WalkDir::new(folder).follow_links(true).into_iter().nth(listed).is_some()
 }
 
-/// Names can share their bytes, so a small mod could otherwise fill the disk.
+/// Refuses a folder that is far larger than its archives. Many names can share the same bytes, so a
+/// small mod could otherwise fill the disk.
 fn check_size(folder: &str, files: &[(String, FileRef)]) -> Result<()> {
     let (mut total, mut limit) = (0_u64, 0);
     for info in files.iter().map(|(_, file)| file.info()) {

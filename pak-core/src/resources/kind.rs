@@ -60,7 +60,7 @@ impl fmt::Display for ResourceKind {
     }
 }
 
-/// How one kind is recognised. Everything has its case folded.
+/// How the files of one kind are recognised. The extensions and folders are case-folded.
 #[derive(Clone)]
 pub(super) struct Convention {
     name: String,
@@ -72,27 +72,31 @@ pub(super) struct Convention {
 #[derive(Clone)]
 pub(super) struct Conventions(Arc<Vec<Convention>>);
 
-/// Whose folder a file is in, as one kind sees it.
+/// Which kind's conventional folder a file is in, from the view of the kind that is searched for.
 #[derive(PartialEq)]
-enum Home {
-    Own,
-    Nobodys,
-    Anothers,
+enum FolderOwner {
+    ThisKind,
+    Nobody,
+    OtherKind,
 }
 
-/// How a file fits a name, the best first.
+/// How well a file fits the name that was asked for. The best comes first.
 enum Rank {
+    /// `textures/wall.tga` for `textures/wall.tga`.
     FullName,
+    /// `textures/wall.tga` for `wall` or `wall.tga`.
     InOwnFolder,
-    FullNameLessExtension,
+    /// `art/wall.tga` for `art/wall`.
+    FullNameWithoutExtension,
+    /// `art/wall.tga` for `wall` or `wall.tga`.
     Elsewhere,
 }
 
-pub(super) fn tidy_extension(typed: &str) -> String {
+pub(super) fn normalize_extension(typed: &str) -> String {
     name::fold_case(typed.trim_start_matches(['*', '.']))
 }
 
-pub(super) fn tidy_folder(typed: &str) -> String {
+pub(super) fn normalize_folder(typed: &str) -> String {
     name::fold_case(&name::segments(typed).collect::<Vec<_>>().join("/"))
 }
 
@@ -105,14 +109,14 @@ impl Convention {
     }
 
     /// How deep in `file` the innermost folder of this kind ends, if it is a file of this kind.
-    fn claim(&self, file: &str) -> Option<usize> {
+    fn folder_depth(&self, file: &str) -> Option<usize> {
         self.stem(file)?;
         let file = format!("/{}", name::fold_case(file));
         let end_of = |folder: &String| Some(file.rfind(&format!("/{folder}/"))? + folder.len());
         self.folders.iter().filter_map(end_of).max()
     }
 
-    /// `file` as named from each top-level folder of this kind that holds it.
+    /// The name of `file` relative to each top-level folder of this kind that holds it.
     fn relative_names<'a>(&self, file: &'a str) -> impl Iterator<Item = &'a str> {
         let is_listed = |&end: &usize| self.folders.contains(&name::fold_case(&file[..end]));
         file.match_indices('/').map(|(end, _)| end).filter(is_listed).map(|end| &file[end + 1..])
@@ -160,7 +164,7 @@ impl Conventions {
     }
 
     pub fn includes(&self, kind: &Convention, file: &str) -> bool {
-        kind.stem(file).is_some() && self.home(kind, file) != Home::Anothers
+        kind.stem(file).is_some() && self.folder_owner(kind, file) != FolderOwner::OtherKind
     }
 
     pub fn find<'a>(
@@ -179,7 +183,7 @@ impl Conventions {
         stack.search(&Search { name, suffixes: &suffixes, rank: &rank }, purpose)?.ok_or_else(
             || {
                 let miss_context = Arc::clone(&stack.miss_context);
-                Error::missing(name, Arc::new(Miss { kind: kind.clone(), miss_context }))
+                Error::missing(name, Arc::new(KindNotFound { kind: kind.clone(), miss_context }))
             },
         )
     }
@@ -194,34 +198,35 @@ impl Conventions {
             return Some(Rank::FullName);
         }
         if is_named(file) {
-            return Some(Rank::FullNameLessExtension);
+            return Some(Rank::FullNameWithoutExtension);
         }
         if name.contains('/') {
             return kind.relative_names(file).any(is_named).then_some(Rank::InOwnFolder);
         }
-        match is_named(name::base(file)).then(|| self.home(kind, file))? {
-            Home::Own => Some(Rank::InOwnFolder),
-            Home::Nobodys => Some(Rank::Elsewhere),
-            Home::Anothers => None,
+        match is_named(name::base(file)).then(|| self.folder_owner(kind, file))? {
+            FolderOwner::ThisKind => Some(Rank::InOwnFolder),
+            FolderOwner::Nobody => Some(Rank::Elsewhere),
+            FolderOwner::OtherKind => None,
         }
     }
 
-    fn home(&self, kind: &Convention, file: &str) -> Home {
-        match self.0.iter().filter_map(|convention| convention.claim(file)).max() {
-            None => Home::Nobodys,
-            innermost if innermost == kind.claim(file) => Home::Own,
-            Some(_) => Home::Anothers,
+    /// Which kind's folder `file` is in. If it is in those of several, the innermost decides.
+    fn folder_owner(&self, kind: &Convention, file: &str) -> FolderOwner {
+        match self.0.iter().filter_map(|convention| convention.folder_depth(file)).max() {
+            None => FolderOwner::Nobody,
+            innermost if innermost == kind.folder_depth(file) => FolderOwner::ThisKind,
+            Some(_) => FolderOwner::OtherKind,
         }
     }
 }
 
 /// A search by kind that found nothing.
-struct Miss {
+struct KindNotFound {
     kind: Convention,
     miss_context: Arc<MissContext>,
 }
 
-impl Searched for Miss {
+impl Searched for KindNotFound {
     fn explain(&self, name: &str, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, " as a {} file ({})", self.kind.name, self.kind.extensions.join(", "))?;
         self.miss_context.explain_among(name, &|file| self.kind.stem(file).is_some(), out)

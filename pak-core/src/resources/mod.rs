@@ -13,9 +13,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use self::copies::Copies;
-use self::copy::{Inventory, Wanted};
+use self::copy::{Inventory, InventoryFile};
 pub use self::file::ResourceFile;
-use self::folder::Gathered;
+use self::folder::FolderContents;
 use self::kind::Conventions;
 pub use self::kind::ResourceKind;
 use crate::layer::FileRef;
@@ -23,28 +23,51 @@ use crate::resolve::{Asset, Found, Purpose, Resolver, Stack};
 use pak_base::error::Result;
 use pak_base::{name, sys};
 
-/// Gives assets real paths, and finds them by kind.
+/// Gives assets real paths, for libraries that can only open files, and finds assets by kind.
 ///
-/// A loose file is handed out where it lies. A packed one is written once, however many threads
-/// ask, to a private temporary folder, and deleted when the manager and every [`ResourceFile`] for
-/// it are gone. What a kill, a crash or `process::exit` leaves behind is removed by the next manager.
+/// ```
+/// # use pak_core as bstpak;
+/// use bstpak::{Mount, Resolver, ResourceKind, ResourceManager};
 ///
-/// A kind is a [`ResourceKind`], or any name that [`with_extensions`](Self::with_extensions) has
-/// been given.
+/// let files = Mount::files([("sounds/door.wav", "creak")]);
+/// let resources = ResourceManager::new(Resolver::builder().mount(files).build()?);
+/// assert_eq!(resources.find(ResourceKind::Sound, "door")?, "sounds/door.wav");
 ///
-/// It is `Send` and `Sync`. Clones share their temporary files.
+/// # #[cfg(any(unix, windows))] {
+/// let door = resources.request(ResourceKind::Sound, "door")?;
+/// assert_eq!(std::fs::read(door.path())?, b"creak");
+/// # }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// For a loose file, the path is its own. Any other file is written to a private temporary folder,
+/// once, however many threads ask for it. It is deleted when the manager and every [`ResourceFile`]
+/// for it have been dropped. If a kill, a crash or `process::exit` leaves files behind, the next
+/// manager removes them.
+///
+/// A manager is `Send` and `Sync`, and its clones share their temporary files.
+///
+/// # Kinds
+///
+/// A `kind` is a [`ResourceKind`], or the name of a kind that you have made with
+/// [`with_extensions`](Self::with_extensions). Since several types are accepted, Rust cannot tell what
+/// `x.into()` should convert to. If your own type converts to a kind, write `ResourceKind::from(x)`.
 ///
 /// # The private folder
 ///
-/// It is called `bstpak-…`. On Unix its mode is 0700; on Windows it inherits its parent's access
-/// rights, and the default parent is the user's own. It holds a mark that the system releases when
-/// the process ends, and is swept only if that is dead and, on Unix, the folder is this user's.
-/// Reused process ids and containers cannot mislead that.
+/// It is called `bstpak-…`. On Unix its mode is 0700. On Windows it inherits its parent's access
+/// rights, and the default parent belongs to the user.
 ///
-/// On Unix the mark is a socket. A folder that cannot hold one works, but is never swept: that goes
-/// for FAT, and outside Linux for a parent whose path is longer than about 50 bytes. Only Linux tells
-/// its own folders from other machines', by host name and `/etc/machine-id`, so on another Unix do
-/// not share a parent over a network. On Windows the mark is an unshared open file.
+/// The folder holds a *mark* that the system releases when the process ends: a socket on Unix, and an
+/// unshared open file on Windows. A new manager removes another's folder only if its mark has been
+/// released and, on Unix, the folder belongs to the same user. No process ids are involved, so reused
+/// ids and containers cannot mislead it.
+///
+/// A folder that cannot hold a socket works, but is not removed after a crash. That is the case on
+/// FAT, and outside Linux in a parent whose path is longer than about 50 bytes.
+///
+/// On a network drive, another machine's mark looks released. Linux tells its own folders apart by
+/// host name and `/etc/machine-id`. On any other Unix, do not share the parent between machines.
 #[derive(Clone)]
 pub struct ResourceManager {
     resolver: Resolver,
@@ -67,7 +90,7 @@ impl ResourceManager {
 
     fn in_folder(resolver: Resolver, parent: &Path) -> Self {
         let parent = sys::absolute(parent);
-        private_dir::sweep(&parent);
+        private_dir::remove_abandoned(&parent);
         Self { resolver, conventions: Conventions::new(), copies: Arc::new(Copies::new(parent)) }
     }
 
@@ -79,8 +102,9 @@ impl ResourceManager {
         kind: impl AsRef<str>,
         extensions: impl IntoIterator<Item: AsRef<str>>,
     ) -> Self {
-        let tidied = extensions.into_iter().map(|text| kind::tidy_extension(text.as_ref()));
-        self.conventions.of_mut(kind.as_ref()).extensions = tidied.collect();
+        let normalized =
+            extensions.into_iter().map(|text| kind::normalize_extension(text.as_ref()));
+        self.conventions.of_mut(kind.as_ref()).extensions = normalized.collect();
         self
     }
 
@@ -92,8 +116,8 @@ impl ResourceManager {
         kind: impl AsRef<str>,
         folders: impl IntoIterator<Item: AsRef<str>>,
     ) -> Self {
-        let tidied = folders.into_iter().map(|text| kind::tidy_folder(text.as_ref()));
-        self.conventions.of_mut(kind.as_ref()).folders = tidied.collect();
+        let normalized = folders.into_iter().map(|text| kind::normalize_folder(text.as_ref()));
+        self.conventions.of_mut(kind.as_ref()).folders = normalized.collect();
         self
     }
 
@@ -135,10 +159,10 @@ impl ResourceManager {
     /// A real path for a whole folder, for files that refer to their neighbours. It holds what
     /// [`Resolver::read_dir`] shows, at every depth.
     ///
-    /// If one loose folder supplies all of it, that is handed out where it lies. Otherwise the
-    /// layers are merged in a temporary folder, loose overrides included. So is a debug build's
-    /// source folder that also holds what is not packed, and a folder with a stray link. Where case
-    /// is ignored, everything is spelled as in the lowest layer that has it.
+    /// If one loose folder supplies all of it, that is handed out as it is. Otherwise the
+    /// layers are merged in a temporary folder, loose overrides included. A temporary folder is
+    /// also used if the loose one holds more than the resolver shows: files that `include_pak!` leaves
+    /// out, or a symbolic link that a lookup refuses. Where case is ignored, everything is spelled as in the lowest layer that has it.
     ///
     /// Names in a pack can share their bytes, so a folder that would unpack to more than 64 MiB and
     /// more than 32 times its largest archive is refused.
@@ -146,8 +170,8 @@ impl ResourceManager {
         self.request_dir_with(name, [""; 0])
     }
 
-    /// The same, with the folders `others` in their places around it, for files that refer to
-    /// `../shared/a.png`. Only what is asked for is sure to be there.
+    /// Like [`request_dir`](Self::request_dir), with the folders `others` in their places beside it, for
+    /// files that refer to `../shared/a.png`. Only what is asked for is sure to be there.
     pub fn request_dir_with(
         &self,
         name: &str,
@@ -166,7 +190,7 @@ impl ResourceManager {
             folders.push(name::normalize(&other)?.into_owned());
         }
         let stack = self.resolver.stack();
-        let Gathered { origin, loose_path, copy_name, inventory } =
+        let FolderContents { origin, loose_path, copy_name, inventory } =
             folder::gather(&stack, &folders)?;
         let name = folders[0].clone();
         if let Some(path) = loose_path {
@@ -242,7 +266,7 @@ impl ResourceManager {
         if let FileRef::Boxed(_, contents) = &file {
             contents.check_decoded_size(stack.max_decoded_size)?;
         }
-        let files = vec![Wanted::new(base.to_owned(), &file)];
+        let files = vec![InventoryFile::new(base.to_owned(), &file)];
         let copy = self.copies.copy_of(stack, &name, Inventory { folders: Vec::new(), files })?;
         Ok(ResourceFile::temporary(name, origin.clone(), copy.path_of(base)?, copy))
     }

@@ -1,9 +1,10 @@
 //! Owning a folder: keeping other users out of it, and showing that its owner is alive.
 //!
-//! A process id would not do, as ids are reused and differ between containers. The mark is instead
-//! something that the system itself lets go of when the process ends, however it ends.
+//! The owner shows that with a *mark* in the folder: something that the system itself releases when
+//! the process ends, however it ends. A process id would not do, as ids are reused and differ between
+//! containers.
 
-pub(super) use self::system::{Mark, create_private, is_dead, is_own_folder};
+pub(super) use self::system::{OwnerMark, create_private, is_own_folder, is_owner_dead};
 
 /// The mark's name in its folder.
 pub(super) const MARK: &str = "owner";
@@ -24,26 +25,28 @@ mod system {
 
     use super::{MARK, UNFINISHED_MARK};
 
-    pub struct Mark {
+    pub struct OwnerMark {
         _bound: UnixDatagram,
     }
 
-    impl Mark {
+    impl OwnerMark {
         pub fn new(folder: &Path) -> io::Result<Self> {
-            // Binding creates the file a moment before it answers, when it would pass for dead.
+            // Binding creates the file a moment before it answers, and in that moment the owner
+            // would look dead. So the socket is bound under another name.
             let bound = at_address(folder, UNFINISHED_MARK, UnixDatagram::bind_addr)?;
             fs::rename(folder.join(UNFINISHED_MARK), folder.join(MARK))?;
             Ok(Self { _bound: bound })
         }
     }
 
-    pub fn is_dead(folder: &Path) -> bool {
+    pub fn is_owner_dead(folder: &Path) -> bool {
         let connect = |address: &SocketAddr| UnixDatagram::unbound()?.connect_addr(address);
         fs::symlink_metadata(folder.join(MARK)).is_ok_and(|mark| mark.file_type().is_socket())
             && at_address(folder, MARK, connect)
                 .is_err_and(|cause| cause.kind() == io::ErrorKind::ConnectionRefused)
     }
 
+    /// Calls `act` with the socket address of `name` in `folder`.
     fn at_address<T>(
         folder: &Path,
         name: &str,
@@ -82,17 +85,17 @@ mod system {
 
     use super::MARK;
 
-    pub struct Mark {
+    pub struct OwnerMark {
         _open: File,
     }
 
-    impl Mark {
+    impl OwnerMark {
         pub fn new(folder: &Path) -> io::Result<Self> {
             Ok(Self { _open: unshared()?.create_new(true).open(folder.join(MARK))? })
         }
     }
 
-    pub fn is_dead(folder: &Path) -> bool {
+    pub fn is_owner_dead(folder: &Path) -> bool {
         unshared().and_then(|options| options.open(folder.join(MARK))).is_ok()
     }
 

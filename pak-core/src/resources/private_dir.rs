@@ -1,7 +1,7 @@
-//! A manager's private folder, and sweeping up those of processes that have died.
+//! A manager's private folder, and removing those of processes that have died.
 //!
 //! The folder is called `bstpak-<boot>-<host>-<random>`. It holds the [`owner`] mark, which is made
-//! first and removed last, and a numbered folder for each copy. When in doubt, nothing is swept.
+//! first and removed last, and a numbered folder for each copy. When in doubt, nothing is removed.
 
 use std::fs;
 use std::io;
@@ -10,23 +10,23 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
-use super::owner::{self, Mark};
+use super::owner::{self, OwnerMark};
 use pak_base::error::{Context, Error, ErrorKind, Result};
 use pak_base::sys::{self, lock};
 
 /// Far longer than it takes to mark a new folder.
-const TIME_TO_MARK: Duration = Duration::from_secs(60);
+const MARK_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(super) struct PrivateDir {
     path: PathBuf,
-    /// `None` where the file system cannot hold a mark. The folder then works, but is never swept.
-    mark: Mutex<Option<Mark>>,
+    /// `None` where the file system cannot hold a mark. The folder then works, but stays after a crash.
+    mark: Mutex<Option<OwnerMark>>,
     paths_used: AtomicU64,
 }
 
 impl PrivateDir {
     pub fn create(parent: &Path) -> Result<Self> {
-        let [boot, host] = machine();
+        let [boot, host] = machine_ids();
         let path = parent.join(format!("bstpak-{boot}-{host}-{:016x}", sys::random()));
         let mark = create_marked(&path)?;
         Ok(Self { path, mark: Mutex::new(mark), paths_used: AtomicU64::new(0) })
@@ -50,7 +50,7 @@ impl PrivateDir {
             let why = "is not this user's own folder; choose another place for temporary files";
             return Err(Error::about(ErrorKind::AlreadyExists, &self.path, why));
         } else if mark.is_some() && !self.path.join(owner::MARK).exists() {
-            *mark = Mark::new(&self.path).ok();
+            *mark = OwnerMark::new(&self.path).ok();
         }
         Ok(())
     }
@@ -65,33 +65,33 @@ impl Drop for PrivateDir {
     }
 }
 
-fn create_marked(path: &Path) -> Result<Option<Mark>> {
+fn create_marked(path: &Path) -> Result<Option<OwnerMark>> {
     let parent = path.parent().unwrap_or(path);
     fs::create_dir_all(parent)
         .and_then(|()| owner::create_private(path))
         .context("create a folder for temporary files in", parent)?;
-    Ok(Mark::new(path).ok())
+    Ok(OwnerMark::new(path).ok())
 }
 
 /// Removes the private folders in `parent` whose owners are dead. What fails is left for next time.
-pub(super) fn sweep(parent: &Path) {
+pub(super) fn remove_abandoned(parent: &Path) {
     for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
-        if !entry.file_name().to_str().is_some_and(was_named_here) {
+        if !entry.file_name().to_str().is_some_and(is_from_this_machine) {
             continue;
         }
         let Some(folder) = entry.metadata().ok().filter(owner::is_own_folder) else { continue };
         let path = entry.path();
         let age = folder.modified().ok().and_then(|time| time.elapsed().ok());
-        if owner::is_dead(&path) {
+        if owner::is_owner_dead(&path) {
             let _ = remove(&path);
-        } else if age > Some(TIME_TO_MARK) && !path.join(owner::MARK).exists() {
-            // Its owner died just before marking it or just after unmarking it, if it is empty.
-            let _ = remove_emptied(&path);
+        } else if age > Some(MARK_TIMEOUT) && !path.join(owner::MARK).exists() {
+            // If it is empty, its owner died just before making the mark or just after removing it.
+            let _ = remove_if_empty(&path);
         }
     }
 }
 
-/// The mark goes last, so that a removal that is cut short is finished by the next sweep.
+/// The mark goes last, so that a removal that is cut short is finished by the next manager.
 fn remove(folder: &Path) -> io::Result<()> {
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
@@ -105,18 +105,18 @@ fn remove(folder: &Path) -> io::Result<()> {
     fs::remove_dir(folder)
 }
 
-fn remove_emptied(folder: &Path) -> io::Result<()> {
+fn remove_if_empty(folder: &Path) -> io::Result<()> {
     let _ = fs::remove_file(folder.join(owner::UNFINISHED_MARK));
     fs::remove_dir(folder)
 }
 
 /// Whether `name` is that of a private folder of this machine. On a network drive, another
 /// machine's live socket looks dead from here.
-fn was_named_here(name: &str) -> bool {
+fn is_from_this_machine(name: &str) -> bool {
     let Some(fields) = name.strip_prefix("bstpak-") else { return false };
     let [boot, host, random] = fields.split('-').collect::<Vec<_>>()[..] else { return false };
-    let [this_boot, this_host] = machine();
-    // Containers share a boot but not a host, and a restart keeps only the host.
+    let [this_boot, this_host] = machine_ids();
+    // Either will do: containers share the boot id but not the host's, and a restart is the reverse.
     (boot == this_boot || host == this_host)
         && random.len() == 16
         && random.bytes().all(|digit| digit.is_ascii_hexdigit())
@@ -124,7 +124,7 @@ fn was_named_here(name: &str) -> bool {
 
 /// Digests of this boot and of this host, where the system tells them. Host names are not unique,
 /// so the machine id counts too.
-fn machine() -> [String; 2] {
+fn machine_ids() -> [String; 2] {
     let digest = |paths: &[&str]| {
         let ids = paths.iter().filter(|_| cfg!(unix)).flat_map(fs::read);
         format!("{:08x}", crc32fast::hash(&ids.flatten().collect::<Vec<_>>()))
