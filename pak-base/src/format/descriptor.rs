@@ -53,6 +53,7 @@ pub struct Descriptor<'a> {
 impl<'a> Descriptor<'a> {
     /// Splits a row into its descriptor and the padding of its name. `None` if the name's stated
     /// length does not fit.
+    #[inline]
     pub(super) fn parse(row: &'a [u8], layout: RowLayout) -> Option<(Self, &'a [u8])> {
         let (row, stored) = match row.split_last_chunk() {
             Some((row, stored)) if layout.has_codecs => (row, Some(stored)),
@@ -76,17 +77,20 @@ impl<'a> Descriptor<'a> {
     }
 
     /// Where the file's stored bytes start, counted from the start of the archive. 0 if it has none.
+    #[inline]
     pub fn offset(&self) -> u64 {
         LE::read_u64(&self.fields[OFFSET..])
     }
 
     /// The size in bytes, before any compression.
+    #[inline]
     pub fn size(&self) -> u64 {
         LE::read_u64(&self.fields[SIZE..])
     }
 
     /// How many bytes lie at the [`offset`](Self::offset). It is less than the size if the file is
     /// compressed, and otherwise equal.
+    #[inline]
     pub fn stored_size(&self) -> u64 {
         self.stored.map_or(self.size(), |stored| u64::from_le_bytes(*stored))
     }

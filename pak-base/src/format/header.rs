@@ -97,6 +97,7 @@ impl Header {
     }
 
     /// Reads the fields of a header that is known to be sound.
+    #[inline]
     pub fn decode(bytes: &[u8]) -> Self {
         let bytes = &bytes[..Self::SIZE];
         Self {

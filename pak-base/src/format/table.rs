@@ -111,9 +111,10 @@ impl<'a> Table<'a> {
 
     /// The row called `name`, by binary search.
     ///
-    /// It is out of line so that the indexed lookup stays short. It takes the table by value and
-    /// returns a number, since a reference either way would make that lookup keep them in memory.
-    #[inline(never)]
+    /// It is cold so that the indexed lookup stays short. It takes the table by value and returns a
+    /// number, since a reference either way would make that lookup keep them in memory.
+    #[cold]
+    #[inline]
     fn search(self, name: &[u8]) -> Option<usize> {
         let (mut low, mut high) = (0, self.rows.len().checked_div(self.row_size())?);
         while low < high {

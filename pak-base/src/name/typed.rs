@@ -34,6 +34,7 @@ impl Alphabet {
 
     /// The same without checking the result, since an invalid name is in no archive anyway.
     /// `None` if it is far too long.
+    #[inline]
     pub fn normalize_unchecked(self, typed: &str) -> Option<Vec<u8>> {
         let mut name = (typed.len() <= MAX_TYPED_LEN).then(|| tidy_separators(typed))?;
         if let Some(compose) = self.compose {
@@ -47,6 +48,7 @@ impl Alphabet {
 /// whose form NFC is ASCII get that form, so that an ASCII archive needs no Unicode tables.
 ///
 /// It is a loop over bytes because every program links it, and `split` and `join` take 5 KiB.
+#[inline]
 fn tidy_separators(typed: &str) -> Vec<u8> {
     let (mut name, mut rest) = (Vec::with_capacity(typed.len()), typed.as_bytes());
     loop {

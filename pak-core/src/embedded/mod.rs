@@ -45,6 +45,7 @@ pub struct Parts {
 }
 
 impl Parts {
+    #[inline]
     pub(crate) fn compiled_in(&self) -> Option<Pak<'static>> {
         self.archive.map(|archive| Pak::embedded(archive(), self.index))
     }
@@ -158,6 +159,7 @@ impl EmbeddedPak {
     ///
     /// In a debug build of an archive with `debug = "loose"`, where nothing was compiled in.
     #[track_caller]
+    #[inline]
     pub fn pak(&self) -> Pak<'static> {
         let Some(pak) = self.0.compiled_in() else {
             panic!(

@@ -1,7 +1,11 @@
 //! Reading an [`EmbeddedPak`] with no set-up.
+//!
+//! `get` and `read`, and all that they call in this crate, are `#[inline]`. One call into this
+//! crate's compiled code would add over 20 KiB to a program; see "Size" in `docs/architecture.md`.
 
 use std::borrow::Cow;
 use std::fmt;
+use std::mem::ManuallyDrop;
 use std::path::Path;
 
 use pak_base::error::{Error, ErrorKind, Result, Searched};
@@ -21,15 +25,17 @@ impl EmbeddedPak {
     /// Names are taken as people type them; see [`Resolver`]. Debug and release builds differ in one
     /// corner. If all of the archive's names are ASCII, a name that fits in 1024 bytes only in
     /// Unicode's composed form is `InvalidName` in release, and `NotFound` in debug.
+    #[inline]
     pub fn read(&self, name: &str) -> Result<Asset> {
         match self.0.source {
             Some(source) => (source.reader.read)(self, name),
             None => {
                 let pak = self.pak();
-                match pak.table().file(name.as_bytes()) {
-                    Some(file) => self.load(pak, pak.entry(file)),
-                    None => self.read_normalized(name),
-                }
+                let file = match pak.table().file(name.as_bytes()) {
+                    Some(file) => file,
+                    None => self.find_normalized(name)?,
+                };
+                self.load(pak, pak.entry(file))
             }
         }
     }
@@ -41,6 +47,7 @@ impl EmbeddedPak {
     ///
     /// In a debug build, if a source file exists and cannot be read: a failure never looks like
     /// absence. Likewise if a compressed file does not fit in memory.
+    #[inline]
     pub fn get(&self, name: &str) -> Option<Asset> {
         match self.0.source {
             Some(source) => (source.reader.get)(self, name),
@@ -104,10 +111,10 @@ impl EmbeddedPak {
         build_infallibly(Resolver::builder().dir(folder).embedded(self))
     }
 
-    /// Reads a name that the archive does not have exactly as it was typed. A name that it does
+    /// Finds a name that the archive does not have exactly as it was typed. A name that it does
     /// have is valid, so only this slower path needs to check or normalize one.
-    #[inline(never)]
-    fn read_normalized(&self, typed: &str) -> Result<Asset> {
+    #[inline]
+    fn find_normalized(&self, typed: &str) -> Result<Descriptor<'static>> {
         let normalized;
         let name = if name::is_plain(typed.as_bytes()) {
             typed
@@ -117,9 +124,9 @@ impl EmbeddedPak {
         };
         let pak = self.pak();
         match pak.table().locate(name) {
-            Some(Place::File(file)) => self.load(pak, pak.entry(file)),
+            Some(Place::File(file)) => Ok(file),
             None if !name.is_empty() => Err(Error::not_embedded(name, self.0)),
-            _ => Err(not_a_file(name, &self.0.origin(pak))),
+            _ => Err(not_a_file(name, &self.0.origin_for_message(pak))),
         }
     }
 
@@ -163,19 +170,28 @@ impl EmbeddedPak {
 }
 
 impl Parts {
+    #[inline]
     pub(super) fn origin(&self, pak: Pak<'static>) -> Origin {
         Origin::embedded(self.label, pak.as_bytes(), self.mtime)
+    }
+
+    /// An embedded origin owns nothing, and the code to drop one would be a call into this crate.
+    #[inline]
+    fn origin_for_message(&self, pak: Pak<'static>) -> ManuallyDrop<Origin> {
+        ManuallyDrop::new(self.origin(pak))
     }
 }
 
 impl Searched for Parts {
+    #[inline]
     fn explain(&self, name: &str, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Some(pak) = self.compiled_in() else { return Ok(()) };
         let mut files = Vec::new();
         for file in pak.table().iter().filter(|row| !row.is_dir()) {
             files.push(file.name());
         }
-        write!(out, " in {}{}", self.origin(pak), self.alphabet.suggestion(name, &files))
+        let origin = self.origin_for_message(pak);
+        write!(out, " in {}{}", *origin, self.alphabet.suggestion(name, &files))
     }
 }
 

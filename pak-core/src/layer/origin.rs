@@ -56,6 +56,7 @@ pub enum OriginKind {
 }
 
 impl Origin {
+    #[inline]
     pub(crate) fn embedded(
         label: &'static &'static str,
         archive: &'static [u8],
@@ -123,6 +124,7 @@ impl Origin {
 }
 
 impl fmt::Display for Origin {
+    #[inline]
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
             Identity::Embedded { label, .. } => {

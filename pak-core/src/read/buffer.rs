@@ -43,6 +43,7 @@ impl AlignedBuffer {
         &mut self.vec[end..]
     }
 
+    #[inline]
     pub fn bytes(&self) -> &[u8] {
         &self.vec[self.start..]
     }

@@ -36,6 +36,7 @@ impl<'a> Pak<'a> {
     }
 
     /// Opens an archive and its index without checking them, since `include_pak!` made both.
+    #[inline]
     pub(crate) fn embedded(bytes: &'a [u8], buckets: &'a [u8]) -> Self {
         let header = Header::decode(bytes);
         let rows = &bytes[header.table_start() as usize..];
@@ -113,6 +114,7 @@ impl<'a> Pak<'a> {
         self.table
     }
 
+    #[inline]
     pub(crate) fn entry(&self, descriptor: Descriptor<'a>) -> Entry<'a> {
         let (offset, size) = (descriptor.offset() as usize, descriptor.stored_size() as usize);
         Entry::new(descriptor, &self.bytes[offset..offset + size])

@@ -41,6 +41,7 @@ enum Bytes {
 
 impl Asset {
     /// `entry` is not compressed.
+    #[inline]
     pub(crate) fn embedded(entry: Entry<'static>, origin: Origin) -> Self {
         Self(Data::Embedded(entry, ManuallyDrop::new(origin)))
     }
@@ -114,6 +115,7 @@ impl Asset {
 impl Deref for Asset {
     type Target = [u8];
 
+    #[inline]
     fn deref(&self) -> &[u8] {
         match &self.0 {
             Data::Embedded(entry, _) => entry.stored(),

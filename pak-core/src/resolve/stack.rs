@@ -173,6 +173,7 @@ pub(super) fn is_debug_duplicate(
         && previous.is_some_and(|previous| previous + 1 == position)
 }
 
+#[inline]
 pub(crate) fn not_a_file(name: &str, origin: &Origin) -> Error {
     let message = format!("{} is a folder in {origin}, not a file", quoted(name));
     Error::new(ErrorKind::IsADirectory, message)
