@@ -58,10 +58,15 @@ impl ResponseBody {
         body
     }
 
-    fn of_pieces(mut pieces: Vec<Piece>) -> Self {
+    /// A body with no file, so every piece must be a [`Piece::Bytes`].
+    pub(crate) fn of_pieces(mut pieces: Vec<Piece>) -> Self {
         pieces.retain(|piece| piece.len() > 0);
         let remaining = pieces.iter().map(Piece::len).sum();
         Self { pieces: pieces.into(), remaining, ..Self::default() }
+    }
+
+    pub(crate) fn to_pieces(&self) -> Vec<Piece> {
+        self.pieces.clone().into()
     }
 
     pub(crate) fn len(&self) -> u64 {

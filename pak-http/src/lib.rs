@@ -56,6 +56,7 @@ mod media_type;
 mod pool;
 mod range;
 mod reply;
+mod response_cache;
 mod route;
 #[cfg(feature = "axum")]
 mod router;

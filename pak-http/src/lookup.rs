@@ -11,6 +11,7 @@ use pak_core::{AssetReader, ErrorKind};
 use crate::accept::{self, Coding};
 use crate::file_reply::{FileReply, Role};
 use crate::reply::{self, Reply};
+use crate::response_cache::{Key, ResponseCache};
 use crate::route::{self, INDEX, Target};
 use crate::site::Site;
 use crate::variant::{File, Variant};
@@ -22,48 +23,53 @@ const VARY_BY_CODING_AND_NAVIGATION: HeaderValue =
 
 /// What a lookup decides.
 pub(crate) enum Outcome {
-    File(Variant, FileReply),
-    /// A redirect or an error, which is ready to send.
-    NoFile(Reply),
+    /// A file to send, and the key under which its response may be cached.
+    File(Variant, FileReply, Option<Key>),
+    /// A redirect, an error or a cached response.
+    Ready(Reply),
 }
 
 /// The lookup of one request.
 pub(crate) struct Lookup<'a> {
-    site: &'a Site,
-    request: &'a Parts,
-    may_block: bool,
+    pub site: &'a Site,
+    pub responses: &'a ResponseCache,
+    pub request: &'a Parts,
+    /// If not, the lookup fails with [`io::ErrorKind::WouldBlock`] where it would wait for a disk.
+    pub may_block: bool,
 }
 
-impl<'a> Lookup<'a> {
-    pub fn blocking(site: &'a Site, request: &'a Parts) -> Self {
-        Self { site, request, may_block: true }
-    }
-
-    /// A lookup that fails with [`io::ErrorKind::WouldBlock`] where it would wait for a disk.
-    pub fn non_blocking(site: &'a Site, request: &'a Parts) -> Self {
-        Self { site, request, may_block: false }
-    }
-
+impl Lookup<'_> {
     pub fn run(&self) -> io::Result<Outcome> {
         let Self { site, request, .. } = *self;
         let (name, file) = match route::find(site, request, |name| self.open_visible(name))? {
             Target::File(name, file) => (name, file),
-            Target::Redirect(reply) => return Ok(Outcome::NoFile(reply)),
+            Target::Redirect(reply) => return Ok(Outcome::Ready(reply)),
             Target::Nothing => return self.fall_back(),
         };
         let role = if site.is_immutable(&name) { Role::Immutable } else { Role::Named };
-        if !slash::may_be_missing(site, request) {
-            return Ok(self.send(self.variant(&name, file)?, &name, role, VARY_BY_CODING));
+        if slash::may_be_missing(site, request) {
+            let variant = self.variant_with_script(&name, file)?;
+            return Ok(self.send(variant, &name, role, VARY_BY_CODING_AND_NAVIGATION));
         }
-        let variant = self.variant_with_script(&name, file)?;
-        Ok(self.send(variant, &name, role, VARY_BY_CODING_AND_NAVIGATION))
+
+        let key = Key::new(&name, &file, request);
+        if let Some(reply) = key.as_ref().and_then(|key| self.responses.get(key)) {
+            return Ok(Outcome::Ready(reply));
+        }
+        Ok(match self.send(self.variant(&name, file)?, &name, role, VARY_BY_CODING) {
+            // A file that must be decompressed has no bytes in the executable to point to.
+            Outcome::File(variant, file_reply, _) if variant.bytes.is_some() => {
+                Outcome::File(variant, file_reply, key)
+            }
+            other => other,
+        })
     }
 
     /// Answers a path that names no file: with the app, the site's own 404 page, or a bare 404.
     fn fall_back(&self) -> io::Result<Outcome> {
         let Self { site, request, .. } = *self;
         if !site.spa && site.not_found.is_none() {
-            return Ok(Outcome::NoFile(reply::error(StatusCode::NOT_FOUND)));
+            return Ok(Outcome::Ready(reply::error(StatusCode::NOT_FOUND)));
         }
         let vary = if site.spa { VARY_BY_CODING_AND_NAVIGATION } else { VARY_BY_CODING };
         if site.spa && accept::is_navigation(&request.headers) {
@@ -82,7 +88,7 @@ impl<'a> Lookup<'a> {
     fn send(&self, variant: Option<Variant>, name: &str, role: Role, vary: HeaderValue) -> Outcome {
         let media_type = self.site.media_type(name);
         match variant {
-            Some(variant) => Outcome::File(variant, FileReply { media_type, vary, role }),
+            Some(variant) => Outcome::File(variant, FileReply { media_type, vary, role }, None),
             None if role == Role::NotFoundPage => refuse(StatusCode::NOT_FOUND, vary),
             None => refuse(StatusCode::NOT_ACCEPTABLE, vary),
         }
@@ -185,7 +191,7 @@ impl<'a> Lookup<'a> {
 fn refuse(status: StatusCode, vary: HeaderValue) -> Outcome {
     let mut reply = reply::error(status);
     reply.headers_mut().insert(VARY, vary);
-    Outcome::NoFile(reply)
+    Outcome::Ready(reply)
 }
 
 /// Whether both are loose files, and `original` was modified after its `sibling`.

@@ -10,22 +10,35 @@ use crate::file_reply::Role;
 use crate::hashing::Fingerprints;
 use crate::lookup::{Lookup, Outcome};
 use crate::reply::{self, Reply};
+use crate::response_cache::ResponseCache;
 use crate::site::Site;
 use crate::small_files::SmallFiles;
 use crate::variant::Variant;
 use crate::{pool, url};
 
-/// A site and its caches. Nothing in the caches depends on the site's settings.
+/// A site and its caches.
 #[derive(Clone)]
 pub(crate) struct Server {
     pub site: Site,
     pub fingerprints: Arc<Fingerprints>,
     small_files: Arc<SmallFiles>,
+    responses: Arc<ResponseCache>,
 }
 
 impl Server {
     pub fn new(site: Site) -> Self {
-        Self { site, fingerprints: Arc::default(), small_files: Arc::default() }
+        Self {
+            site,
+            fingerprints: Arc::default(),
+            small_files: Arc::default(),
+            responses: Arc::default(),
+        }
+    }
+
+    pub fn site_mut(&mut self) -> &mut Site {
+        // Of the caches, only this one depends on the settings.
+        self.responses = Arc::default();
+        &mut self.site
     }
 
     /// Answers a request. A step waits only if it needs the disk or has a file to hash, so most
@@ -34,9 +47,9 @@ impl Server {
         if !matches!(request.method, Method::GET | Method::HEAD) {
             return Ok(reply::method_not_allowed());
         }
-        let (variant, mut file_reply) = match self.look_up(&request).await? {
-            Outcome::File(variant, file_reply) => (variant, file_reply),
-            Outcome::NoFile(reply) => return Ok(reply),
+        let (variant, mut file_reply, key) = match self.look_up(&request).await? {
+            Outcome::File(variant, file_reply, key) => (variant, file_reply, key),
+            Outcome::Ready(reply) => return Ok(reply),
         };
         let (mut variant, fingerprint) = self.fingerprints.get(variant).await?;
 
@@ -52,16 +65,24 @@ impl Server {
         }
 
         let variant = self.small_files.load(variant, &fingerprint).await?;
-        Ok(file_reply.build(variant, fingerprint, &request))
+        let reply = file_reply.build(variant, fingerprint, &request);
+        if let Some(key) = key {
+            self.responses.insert(key, &reply);
+        }
+        Ok(reply)
     }
 
     /// Looks the request up on this thread, or on the pool if that turns out to need the disk.
     async fn look_up(self: &Arc<Self>, request: &Arc<Parts>) -> io::Result<Outcome> {
-        match Lookup::non_blocking(&self.site, request).run() {
+        match self.non_blocking(request).run() {
             Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
             outcome => return outcome,
         }
         let (server, request) = (Arc::clone(self), Arc::clone(request));
-        pool::run(move || Lookup::blocking(&server.site, &request).run()).await
+        pool::run(move || Lookup { may_block: true, ..server.non_blocking(&request) }.run()).await
+    }
+
+    fn non_blocking<'a>(&'a self, request: &'a Parts) -> Lookup<'a> {
+        Lookup { site: &self.site, responses: &self.responses, request, may_block: false }
     }
 }

@@ -222,7 +222,7 @@ impl ServePak {
     }
 
     pub(crate) fn site_mut(&mut self) -> &mut Site {
-        &mut Arc::make_mut(&mut self.0).site
+        Arc::make_mut(&mut self.0).site_mut()
     }
 }
 

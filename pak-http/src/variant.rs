@@ -30,6 +30,7 @@ pub(crate) struct Variant {
 }
 
 /// A part of a response's body.
+#[derive(Clone)]
 pub(crate) enum Piece {
     Bytes(Bytes),
     /// A range of the variant's file, which has yet to be read.

@@ -244,10 +244,13 @@ fn only_the_files_named_are_immutable() {
 
 #[test]
 fn earlier_requests_do_not_change_an_answer() {
+    let versioned = format!("/ui/{}", ServePak::new(SITE.resolver()).url("app.js").unwrap());
     let requests = [
         ("/ui/app.js", "Accept-Encoding: gzip"),
         ("/ui/app.js", "Accept-Encoding: gzip\r\nAccept-Encoding: br"),
         ("/ui/app.js", "Accept: */*"),
+        (&versioned, "Accept: */*"),
+        ("/ui/app.js?v=0123456789abcdef", "Accept: */*"),
         ("/ui/app.js", "Range: bytes=1-2"),
         ("/ui/app.js", "If-None-Match: *"),
         ("/ui/route", NAVIGATION),
