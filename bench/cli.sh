@@ -32,7 +32,9 @@ add_pak() { "$PAK" add "$work/a.pak" -C "$work" small.txt; }
 # The command itself stands in for a game's program.
 fuse_pak() { "$PAK" fuse "$PAK" "$work/a.pak" -o "$work/fused/game"; }
 fuse_cp() { cp "$PAK" "$work/a.pak" "$work/fused"; }
-fuse_cp_sync() { fuse_cp && sync "$work/fused"/*; }
+# An output that replaces a file is synced, so there `cp` is followed by a sync too.
+replace_pak() { fuse_pak; }
+replace_cp() { fuse_cp && sync "$work/fused"/*; }
 
 # Runs a step, with no writes of earlier steps pending, and logs its microseconds.
 timed() {
@@ -45,6 +47,7 @@ timed() {
 median() { sort -n "$work/log/$1" | awk '{ all[NR] = $1 } END { print all[int((NR + 1) / 2)] }'; }
 ms() { awk -v us="$(median "$1")" 'BEGIN { printf us < 10000 ? "%.1f ms" : "%.0f ms", us / 1000 }'; }
 ratio() { awk -v a="$(median "$1")" -v b="$(median "$2")" 'BEGIN { printf "%.2f", a / b }'; }
+against_cp() { echo "$(ms "$1_pak") | $(ms "$1_cp") | $(ratio "$1_pak" "$1_cp")"; }
 
 peak() {
     /usr/bin/time --format %M --output "$work/peak" "$PAK" "$@"
@@ -62,19 +65,19 @@ for folder; do
     tree=$("$PAK" list -l "$work/a.pak" | awk -v name="$(basename "$folder")" \
         '{ bytes += $1 } END { printf "%s: %d files, %.0f MB", name, NR, bytes / 1e6 }')
 
-    ways=(pak cp cp_sync)
+    ways=(pak cp)
     for ((round = 0; round < ${RUNS:-5}; round++)); do
         for way in "${ways[@]}"; do
             rm -rf "$work/fused"
             mkdir "$work/fused"
             timed "fuse_$way"
+            timed "replace_$way"
         done
-        ways=("${ways[@]:1}" "${ways[0]}")
+        ways=("${ways[1]}" "${ways[0]}")
     done
     fuse_peak=$(peak fuse "$PAK" "$work/a.pak" -o "$work/fused/game")
-    against_cp="$(ms fuse_cp) ($(ratio fuse_pak fuse_cp))"
-    against_sync="$(ms fuse_cp_sync) ($(ratio fuse_pak fuse_cp_sync))"
-    fuse_rows+=("| $tree | $(ms fuse_pak) | $against_cp | $against_sync | $fuse_peak |")
+    fuse_rows+=("| $tree | a new file | $(against_cp fuse) | $fuse_peak |")
+    fuse_rows+=("| | replaced, and synced | $(against_cp replace) | |")
 
     # The tools take turns, and turns at going first, so that a slow spell hits them alike.
     tools=(pak tar zip)
@@ -104,6 +107,6 @@ for folder; do
 done
 
 echo
-echo "| Pack | \`pak fuse\` | \`cp\` of both files (ratio) | \`cp\` and \`sync\` (ratio) | Peak memory of \`pak\` |"
-echo "|---|--:|--:|--:|--:|"
+echo "| Pack | Output | \`pak fuse\` | \`cp\` of both files | Ratio | Peak memory of \`pak\` |"
+echo "|---|---|--:|--:|--:|--:|"
 printf '%s\n' "${fuse_rows[@]}"

@@ -1,12 +1,12 @@
 //! Attaching a pack to a built program. `read/fused.rs` has the layout.
 
 use std::fs::{self, File, Permissions};
-use std::io::{self, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use pak_base::error::{Context, Error, ErrorKind, Result, quoted_path};
-use pak_base::format::Header;
 use pak_base::progress::{Meter, Progress};
 use pak_base::sys;
 use pak_base::walk::Warning;
@@ -15,9 +15,7 @@ use pak_base::write::Store;
 use crate::durable;
 use crate::listener::Listener;
 use crate::packer::{Packer, replace};
-use crate::read::{
-    Attachment, CHUNK, PakFile, Program, ProgramFormat, SEPARATOR, Storage, Trailer,
-};
+use crate::read::{Attachment, PakFile, Program, ProgramFormat, SEPARATOR, Storage, Trailer};
 
 /// Makes a *fused program*: a copy of a built program with a pack attached to its end. The program
 /// reads that pack through [`Mount::fused`](crate::Mount::fused).
@@ -45,7 +43,7 @@ pub struct Fuser<'a> {
 #[derive(Debug)]
 enum Assets<'a> {
     Folder(Box<Packer<'a>>),
-    Pack(PakFile, Meter<'a>),
+    Pack(PathBuf, Meter<'a>),
 }
 
 impl<'a> Fuser<'a> {
@@ -54,9 +52,10 @@ impl<'a> Fuser<'a> {
         Self::new(program.as_ref(), Assets::Folder(Box::new(packer)))
     }
 
-    /// Attaches a copy of `pack`. Its files are not checked; [`PakFile::verify`] does that.
-    pub fn with_pack(program: impl AsRef<Path>, pack: PakFile) -> Self {
-        Self::new(program.as_ref(), Assets::Pack(pack, Meter::default()))
+    /// Attaches a copy of the pack at the path `pack`, which may also be another fused program. Its
+    /// table is checked, but not its files; [`PakFile::verify`] does that.
+    pub fn with_pack(program: impl AsRef<Path>, pack: impl AsRef<Path>) -> Self {
+        Self::new(program.as_ref(), Assets::Pack(pack.as_ref().to_owned(), Meter::default()))
     }
 
     fn new(program: &Path, assets: Assets<'a>) -> Self {
@@ -87,6 +86,9 @@ impl<'a> Fuser<'a> {
     /// `path` is replaced in one step, so after a failure it is as it was. It may be the program
     /// itself. It is an error if `path` is any file other than a program, or if the program has a
     /// Windows signature, which fusing would make invalid.
+    ///
+    /// An output that replaces a file is synced to the disk first, so that a power cut cannot lose
+    /// both. A new output is left for the system to write, as a linker's is.
     pub fn write_to(self, path: impl AsRef<Path>) -> Result<()> {
         self.run(path.as_ref())
     }
@@ -95,11 +97,16 @@ impl<'a> Fuser<'a> {
         let format = BareProgram::open(&self.program)?.format;
         check_replaceable(path)?;
         let size = match &mut self.assets {
-            Assets::Folder(packer) => fuse(&self.program, path, &mut packer.prepare(path)?),
-            Assets::Pack(pack, meter) => {
-                fuse(&self.program, path, &mut |store| copy_pack(pack, store, path, meter))
+            Assets::Folder(packer) => {
+                let mut write = packer.prepare(path)?;
+                fuse(&self.program, path, &mut |store| write(store))?
             }
-        }?;
+            Assets::Pack(pack, meter) => {
+                // A mistake in the pack is reported before any folder is created.
+                PakFile::open(&pack)?;
+                fuse(&self.program, path, &mut |store| copy_pack(pack, store, path, meter))?
+            }
+        };
         if let Some(caveat) = caveat(format, size) {
             self.listener.warn(format!("{} {caveat}", quoted_path(path)));
         }
@@ -109,14 +116,15 @@ impl<'a> Fuser<'a> {
 
 /// A program that may be fused, without any pack that it already has.
 struct BareProgram {
-    storage: Storage,
+    file: Arc<File>,
     format: ProgramFormat,
     size: u64,
 }
 
 impl BareProgram {
     fn open(path: &Path) -> Result<Self> {
-        let storage = Storage::open_unpooled(path)?;
+        let file = Arc::new(sys::open_regular(path)?);
+        let storage = Storage::file(Arc::clone(&file), path)?;
         let refuse = |kind, why| Err(Error::about(kind, path, why));
         let Some(program) = Program::recognize(&storage)? else {
             let why = "is not a program for Linux, Windows or macOS, so nothing can be fused to it";
@@ -133,7 +141,7 @@ impl BareProgram {
             Attachment::Pack { trailer, .. } => trailer.program_size,
             Attachment::Broken { program_size, error } => program_size.ok_or(error)?,
         };
-        Ok(Self { format: program.format, storage, size })
+        Ok(Self { format: program.format, file, size })
     }
 }
 
@@ -154,7 +162,7 @@ fn check_replaceable(path: &Path) -> Result<()> {
 fn fuse(
     program: &Path,
     path: &Path,
-    write_pack: &mut dyn FnMut(&mut dyn Store) -> Result<()>,
+    write_pack: &mut dyn FnMut(&mut PackStore<'_>) -> Result<()>,
 ) -> Result<u64> {
     let permissions = fs::metadata(program).context("read", program)?.permissions();
     if let Some(folder) = sys::absolute(path).parent() {
@@ -163,19 +171,22 @@ fn fuse(
     let mut size = 0;
     replace(path, &mut |mut file| {
         // It is open only in here, since Windows may refuse to replace a file that is open.
-        let BareProgram { storage, size: program_size, .. } = BareProgram::open(program)?;
-        copy(&storage, 0..program_size, &mut |chunk| file.write_all(chunk).context("write", path))?;
+        let bare = BareProgram::open(program)?;
+        copy((&bare.file, program), 0..bare.size, (file, path), &mut Meter::default())?;
         file.write_all(SEPARATOR).context("write", path)?;
 
-        let trailer = Trailer::new(program_size);
+        let trailer = Trailer::new(bare.size);
         write_pack(&mut PackStore { file, start: trailer.pack_offset })?;
         size = finish(file, trailer, permissions.clone()).context("write", path)?;
+        if path.exists() {
+            durable::sync(&mut { file }, file).context("write", path)?;
+        }
         Ok(())
     })?;
     Ok(size)
 }
 
-/// Ends `file` with its trailer, syncs it, and returns its size.
+/// Ends `file` with its trailer, sets its permissions, and returns its size.
 fn finish(mut file: &File, trailer: Trailer, permissions: Permissions) -> io::Result<u64> {
     file.seek(SeekFrom::End(0))?;
     file.write_all(&trailer.encode())?;
@@ -186,38 +197,46 @@ fn finish(mut file: &File, trailer: Trailer, permissions: Permissions) -> io::Re
         Permissions::from_mode(permissions.mode() & 0o777)
     };
     file.set_permissions(permissions)?;
-    durable::sync(&mut { file }, file)?;
     file.stream_position()
 }
 
 fn copy_pack(
-    pack: &PakFile,
-    store: &mut dyn Store,
-    path: &Path,
+    from: &Path,
+    store: &mut PackStore<'_>,
+    to: &Path,
     meter: &mut Meter<'_>,
 ) -> Result<()> {
-    // An edit since the pack was opened rewrites the header on disk, and nothing else that is copied.
-    store.write_all_at(&pack.header().encode(), 0).context("write", path)?;
-    let (name, mut written) = (pack.path().to_string_lossy(), Header::SIZE as u64);
-    meter.start(pack.size() - written);
-    copy(pack.storage(), pack.offset() + written..pack.offset() + pack.size(), &mut |chunk| {
-        store.write_all_at(chunk, written).context("write", path)?;
-        written += chunk.len() as u64;
-        meter.advance(&name, chunk.len() as u64)
-    })
+    let file = sys::open_regular(from)?;
+    let pack = PakFile::from_file(file.try_clone().context("open", from)?, from)?;
+    store.file.seek(SeekFrom::Start(store.start)).context("write", to)?;
+    copy((&file, from), pack.offset()..pack.offset() + pack.size(), (store.file, to), meter)?;
+    // An edit since the pack was opened changes nothing that was copied, except for the header.
+    store.write_all_at(&pack.header().encode(), 0).context("write", to)
 }
 
-/// Hands a range of `storage` to `sink` in chunks.
+/// Copies a range of one file to the present position in another. Each comes with its path.
 fn copy(
-    storage: &Storage,
+    (mut source, from): (&File, &Path),
     range: Range<u64>,
-    sink: &mut dyn FnMut(&[u8]) -> Result<()>,
+    (mut output, to): (&File, &Path),
+    meter: &mut Meter<'_>,
 ) -> Result<()> {
-    let mut chunk = Vec::new();
-    for offset in range.clone().step_by(CHUNK) {
-        chunk.resize((range.end - offset).min(CHUNK as u64) as usize, 0);
-        storage.read_exact_at(&mut chunk, offset)?;
-        sink(&chunk)?;
+    const STEP: u64 = 1 << 20;
+
+    source.seek(SeekFrom::Start(range.start)).context("read", from)?;
+    meter.start(range.end - range.start);
+    for offset in range.clone().step_by(STEP as usize) {
+        let wanted = STEP.min(range.end - offset);
+        // On Linux the kernel does the copying, and may share the blocks instead.
+        let copied = io::copy(&mut source.take(wanted), &mut output);
+        if copied.context(&format!("copy {} to", quoted_path(from)), to)? < wanted {
+            return Err(Error::about(
+                ErrorKind::Truncated,
+                from,
+                "was truncated while it was open",
+            ));
+        }
+        meter.advance(&from.to_string_lossy(), wanted)?;
     }
     Ok(())
 }

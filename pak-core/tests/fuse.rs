@@ -22,7 +22,7 @@ fn home_with(program: &[u8]) -> Tree {
 }
 
 fn fuse(home: &Tree, program: &str, pack: &str, out: &str) -> Result<()> {
-    Fuser::with_pack(home.join(program), PakFile::open(home.join(pack))?).write_to(home.join(out))
+    Fuser::with_pack(home.join(program), home.join(pack)).write_to(home.join(out))
 }
 
 fn cave(home: &Tree, name: &str) -> Result<Vec<u8>> {
@@ -99,18 +99,22 @@ fn it_is_a_layer_like_any_other() {
 }
 
 #[test]
-fn an_open_pack_is_mounted_and_fused_as_it_was_opened() {
+fn an_open_pack_is_mounted_as_it_was_opened() {
     let home = home_with(&fake_program::linux(PROGRAM_SIZE));
     let pack = PakFile::open(home.join("a.pak")).unwrap();
-    let assets = Resolver::builder().mount(Mount::pack(pack.clone())).build().unwrap();
+    let assets = Resolver::builder().mount(Mount::pack(pack)).build().unwrap();
     let mut editor = Editor::open(home.join("a.pak")).unwrap();
     editor.add_bytes("maps/cave", "lit").unwrap();
     editor.commit().unwrap();
 
     assets.refresh().unwrap();
     assert_eq!(assets.read("maps/cave").unwrap().bytes(), b"dark");
-    Fuser::with_pack(home.join("program"), pack).write_to(home.join("game")).unwrap();
-    assert_eq!(cave(&home, "game").unwrap(), b"dark");
+}
+
+#[test]
+fn a_fused_program_is_not_edited() {
+    let home = home_with(&fake_program::linux(PROGRAM_SIZE));
+    fuse(&home, "program", "a.pak", "game").unwrap();
     assert_eq!(Editor::open(home.join("game")).unwrap_err().kind(), ErrorKind::Foreign);
 }
 
@@ -204,7 +208,7 @@ fn a_failure_changes_nothing() {
     let error = fuse(&home, "program", "a.pak", "assets").unwrap_err();
     assert_eq!(error.kind(), ErrorKind::IsADirectory);
     for fuser in [
-        Fuser::with_pack(home.join("program"), PakFile::open(home.join("a.pak")).unwrap()),
+        Fuser::with_pack(home.join("program"), home.join("a.pak")),
         Fuser::with_folder(home.join("program"), Packer::new(home.join("assets"))),
     ] {
         let cancelled = fuser.on_progress(|_| ControlFlow::Break(())).write_to(home.join("game"));

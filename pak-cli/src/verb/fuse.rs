@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::ValueHint;
-use pak_core::{Fuser, PakFile};
+use pak_core::Fuser;
 
 use crate::failure::{Failure, Result};
 use crate::options::PackOptions;
@@ -43,8 +43,7 @@ impl Fuse {
                     quoted(&self.assets)
                 )));
             }
-            Fuser::with_pack(&self.program, PakFile::open(&self.assets)?)
-                .on_progress(progress::bar("Fusing"))
+            Fuser::with_pack(&self.program, &self.assets).on_progress(progress::bar("Fusing"))
         } else {
             Fuser::with_folder(&self.program, self.options.packer(&self.assets)?)
         };

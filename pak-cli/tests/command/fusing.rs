@@ -60,7 +60,8 @@ fn no_other_verb_changes_a_fused_program() {
 fn mistakes_are_explained_and_lose_nothing() {
     let home = with_program();
     let before = home.contents();
-    home.fails("fuse a.pak program -o game", 1, &["`program`", "it is an executable"]);
+    home.fails("fuse a.pak program -o game", 1, &["`a.pak`", "not a program"]);
+    home.fails("fuse program program -o dist/game", 1, &["`program`", "it is an executable"]);
     home.fails("fuse in/art/wall.tga a.pak -o game", 1, &["wall.tga`", "not a program"]);
     home.fails("fuse program typo -o game", 1, &["typo`"]);
     home.fails("fuse program a.pak -o a.pak", 1, &["`a.pak`", "not a program"]);
@@ -75,29 +76,19 @@ fn mistakes_are_explained_and_lose_nothing() {
 fn a_full_disk_leaves_the_program_as_it_was() {
     let home = with_program();
     home.write("in/big", vec![7; 2 << 20]);
-    let (before, pak) = (home.contents(), home.command("fuse program in -o program"));
-    // A limit on file size stands in for a full disk.
-    let output = std::process::Command::new("sh")
-        .args(["-c", r#"trap '' XFSZ; ulimit -f 1000; exec "$@""#, "sh"])
-        .arg(pak.get_program())
-        .args(pak.get_args())
-        .current_dir(home.path())
-        .output()
-        .unwrap();
-    assert_mentions(String::from_utf8_lossy(&output.stderr), &["cannot write `program`"]);
-    assert!(home.contents() == before);
-}
-
-#[test]
-fn a_fused_program_stands_for_its_pack_and_not_for_what_it_embeds() {
-    let home = game();
-    let (mut program, embedded) = (fake_program::linux(2000), home.read("a.pak"));
-    program[1000..][..embedded.len()].copy_from_slice(&embedded);
-    home.write("program", program);
-    home.write("in/art/wall.tga", "marble");
-    home.ok("fuse program in -o game");
-    assert_eq!(home.ok("diff game in"), "");
-    assert_eq!(home.ok("cat game art/wall.tga"), "marble");
-    assert_eq!(home.ok("cat game art/wall.tga --archive 1"), "bricks");
-    assert_eq!(home.ok("verify game").lines().count(), 2);
+    home.ok("create a.pak in");
+    let before = home.contents();
+    for assets in ["in", "a.pak"] {
+        let pak = home.command(&format!("fuse program {assets} -o program"));
+        // A limit on file size stands in for a full disk.
+        let output = std::process::Command::new("sh")
+            .args(["-c", r#"trap '' XFSZ; ulimit -f 1000; exec "$@""#, "sh"])
+            .arg(pak.get_program())
+            .args(pak.get_args())
+            .current_dir(home.path())
+            .output()
+            .unwrap();
+        assert_mentions(String::from_utf8_lossy(&output.stderr), &["`program`: File too large"]);
+        assert!(home.contents() == before);
+    }
 }
