@@ -1,7 +1,7 @@
 //! Replacing a whole pack, in turn with its other writers.
 
-use std::fs::File;
-use std::path::Path;
+#[cfg(any(unix, windows))]
+use std::{fs::File, path::Path};
 
 use pak_base::error::{Context, Result};
 use pak_base::sys::{self, Draft};
