@@ -11,7 +11,8 @@ use crate::{destination, progress};
 /// Attach a folder or a pack to a built program, which reads it with Mount::fused
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
-Strip the program before fusing, and sign it afterwards.
+Strip the program before fusing, and sign it afterwards. To read compressed assets, it must
+have been built with the codec's feature.
 
 Examples:
   pak fuse target/release/game assets -o dist/game --compress zstd
