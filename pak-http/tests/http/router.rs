@@ -45,6 +45,7 @@ fn the_bare_mount_point_redirects_to_a_url_that_the_router_passes_on() {
     let server = Server::of(Router::new().nest_service("/one", site()).nest("/two", site()));
     assert_redirects(&server, "/one?a=1", "./one/?a=1");
     assert_redirects(&server, "/two?a=1", "./two/index.html?a=1");
+    assert_eq!(server.get("/two/", &[]).status, 404, "axum now passes this on, so redirect to it");
 }
 
 #[test]
