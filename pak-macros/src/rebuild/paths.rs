@@ -7,6 +7,8 @@ use std::path::{Component, Path, PathBuf};
 
 use syn::LitStr;
 
+use crate::folder::tidy;
+
 /// Whether Cargo would split `path`.
 pub(super) fn is_misread(path: &str) -> bool {
     path.contains(|c: char| c.is_whitespace() && c != ' ')
@@ -15,13 +17,18 @@ pub(super) fn is_misread(path: &str) -> bool {
 /// The argument with which `include_bytes!` finds `path`, in the call that holds `literal`. It is
 /// absolute, unless Cargo would misread that and a relative one can be worked out.
 pub(crate) fn include_argument(path: &Path, literal: &LitStr) -> String {
-    let absolute = path.to_string_lossy();
-    let from_source = || {
-        let source_folder = source_file(literal)?.with_file_name(".");
-        let relative = relative_to(&real(&source_folder), &real(path));
-        source_folder.join(&relative).exists().then(|| relative.to_string_lossy().into_owned())
-    };
-    is_misread(&absolute).then(from_source).flatten().unwrap_or_else(|| absolute.into_owned())
+    let mut argument = path.to_string_lossy().into_owned();
+    if is_misread(&argument) {
+        let spelling = relative_to_source(path, literal).unwrap_or_else(|| tidy(path));
+        argument = spelling.to_string_lossy().into_owned();
+    }
+    argument
+}
+
+fn relative_to_source(path: &Path, literal: &LitStr) -> Option<PathBuf> {
+    let source_folder = source_file(literal)?.with_file_name(".");
+    let relative = relative_to(&real(&source_folder), &real(path));
+    source_folder.join(&relative).exists().then_some(relative)
 }
 
 /// The file from which `include_bytes!` counts relative paths, if it is known.
