@@ -174,6 +174,26 @@ fn a_patch_left_over_from_an_older_game_is_a_problem() {
     assert_eq!(*assets.read("v").unwrap(), *b"3");
     let [problem] = &problems(&assets)[..] else { panic!("{:?}", assets.problems()) };
     assert_mentions(problem, &["patch-1.1.pak", "another version"]);
+
+    home.patch("2", "3", "patches/patch-1.2.pak");
+    assets.refresh().unwrap();
+    assert_eq!(problems(&assets).iter().filter(|it| it.contains("can be deleted")).count(), 2);
+}
+
+#[test]
+fn a_patch_without_the_one_before_it_says_so() {
+    let home = three_versions();
+    home.patch("2", "3", "patches/patch-1.2.pak");
+    assert_mentions(problems(&home.patched("1")).concat(), &["an earlier patch is missing"]);
+}
+
+#[test]
+fn a_patch_among_the_mods_is_a_problem() {
+    let home = three_versions();
+    home.patch("1", "2", "patches/patch-1.1.pak");
+    let mods = Mount::each_in(home.0.join("patches"));
+    let assets = builder([home.version("1"), mods]).build().unwrap();
+    assert_mentions(problems(&assets).concat(), &["patch-1.1.pak", "a patch among the mods"]);
 }
 
 #[test]

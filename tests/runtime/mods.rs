@@ -32,7 +32,7 @@ fn each_in_takes_mods_as_players_leave_them() {
     let assets = resolver([Mount::each_in(home.path()), Mount::each_in(home.join("no"))]).unwrap();
     assert_eq!(texts(&assets, "x"), ["folder", "early"]);
     assert_eq!(assets.problems().len(), 1);
-    assert_mentions(problems(&assets), &["cool.rar"]);
+    assert_mentions(problems(&assets), &["cool.rar", "unpack it"]);
 
     pack_in(&home, "20-late.dat", &[("x", "late")]);
     home.remove("10-folder");
@@ -96,6 +96,7 @@ fn a_marker_finds_the_top_of_any_kind_of_mod() {
         ("4-two/a/mod.toml", ""),
         ("4-two/b/mod.toml", ""),
         ("5-folder/mod.toml/sky", ""),
+        ("5-folder/mod.toml.txt", ""),
     ]);
     pack_in(&home, "6.pak", &[("README", ""), ("v1/mod.toml", ""), ("v1/sky", "pack")]);
     for snapshot in [false, true] {
@@ -104,7 +105,8 @@ fn a_marker_finds_the_top_of_any_kind_of_mod() {
             Resolver::builder().mount(game()).mount(mods).snapshot(snapshot).build().unwrap();
         assert_eq!(texts(&assets, "sky"), ["pack", "deep", "bare", "game"]);
         assert_eq!((assets.layers().len(), assets.problems().len()), (4, 3));
-        let words = ["too-deep` was left out", "`a/mod.toml` and `b/mod.toml`", "5-folder"];
+        let words =
+            ["too-deep` was left out", "`a/mod.toml` and `b/mod.toml`", "only `mod.toml.txt`"];
         assert_mentions(problems(&assets), &words);
     }
 }

@@ -311,3 +311,11 @@ fn a_reader_tells_an_overwrite_from_a_replacement() {
         b.check_unchanged().unwrap();
     }
 }
+
+#[test]
+fn a_pack_whose_codec_is_off_is_a_problem_before_any_read() {
+    let assets = resolver([Mount::archive(include_bytes!("../golden/v2.pak"))]).unwrap();
+    let can_read_all = assets.files().unwrap().iter().all(|name| assets.read(name).is_ok());
+    assert_eq!(can_read_all, cfg!(all(feature = "deflate", feature = "zstd")));
+    assert_eq!(problems(&assets).contains("feature"), !can_read_all);
+}

@@ -116,15 +116,16 @@ const BLOCK: usize = 16;
 /// Checks each byte but the last, which is there only to show what follows a `/` before it.
 #[inline(always)]
 fn is_plain_block(bytes: &[u8; BLOCK + 1]) -> bool {
-    let (mut is_unusual, mut at) = (false, 0);
+    let (mut flags, mut at) = ([0; BLOCK], 0);
     while at < BLOCK {
         let (byte, next) = (bytes[at], bytes[at + 1]);
         // As signed numbers, bytes beyond ASCII are negative, so one comparison finds them too.
-        is_unusual |= ((byte as i8) < b' ' as i8) | (byte == 0x7f) | (byte == b'\\');
-        is_unusual |= (byte == b'/') & ((next == b'/') | (next == b'.'));
+        let is_unusual = ((byte as i8) < b' ' as i8) | (byte == 0x7f) | (byte == b'\\');
+        let starts_odd_segment = (byte == b'/') & ((next == b'/') | (next == b'.'));
+        flags[at] = (is_unusual | starts_odd_segment) as u8;
         at += 1;
     }
-    !is_unusual
+    u128::from_ne_bytes(flags) == 0
 }
 
 #[cfg(test)]

@@ -9,6 +9,7 @@ use crate::error::{Error, ErrorKind, Result, quoted};
 const MAX_TYPED_LEN: usize = 4 * MAX_LEN;
 
 /// The stored form of `typed`. The empty name is the root folder.
+#[inline]
 pub fn normalize(typed: &str) -> Result<Cow<'_, str>> {
     if is_plain(typed.as_bytes()) { Ok(Cow::Borrowed(typed)) } else { normalize_slowly(typed) }
 }

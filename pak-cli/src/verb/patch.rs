@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use clap::ValueHint;
+use pak_core::PakFile;
 
 use crate::destination::Destination;
 use crate::failure::{Failure, Result};
@@ -53,7 +54,23 @@ impl Patch {
                 quoted(&self.old)
             ));
         }
+        if old.listing.patch_ends().is_some() {
+            output::warn(format_args!(
+                "{} is itself a patch, so the result will fit no game; give the whole old version, \
+                 which `pak merge --removals` can make",
+                quoted(&self.old)
+            ));
+        }
         let new = self.inputs.updated(&old.listing, new.listing)?;
-        self.destination.replace("Packing", |editor| Ok(editor.add_patch(&old.listing, &new)?))
+        self.destination.replace("Packing", |editor| Ok(editor.add_patch(&old.listing, &new)?))?;
+
+        // A patch that changes nothing has only its record.
+        if PakFile::open(out).is_ok_and(|patch| patch.descriptors().count() == 1) {
+            let [old, new] = sides.map(|side| quoted(side));
+            output::warn(format_args!(
+                "{old} and {new} have the same files, so the patch is empty"
+            ));
+        }
+        Ok(())
     }
 }

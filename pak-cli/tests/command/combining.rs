@@ -67,7 +67,7 @@ fn a_patch_holds_only_what_differs() {
     home.ok("patch a.pak in -o in/patch.pak");
     let expected = ["map[1].txt", "new", "old/.wh..wh.folder", "old/.wh.wall.tga"];
     assert_eq!(names_in_patch(&home, "in/patch.pak"), expected);
-    home.ok("patch a.pak a.pak -o in/patch.pak");
+    assert_eq!(home.run("patch a.pak a.pak -o in/patch.pak").0, 0);
     assert_eq!(names_in_patch(&home, "in/patch.pak"), [""; 0]);
 }
 
@@ -187,4 +187,17 @@ fn a_pack_is_recompressed_only_on_request() {
     assert!(home.read("out.pak") == home.read("small.pak"));
     home.ok("merge out.pak --recompress -o out.pak");
     assert!(home.read("out.pak") == home.read("plain.pak"));
+}
+
+#[test]
+fn a_patch_of_nothing_and_a_patch_of_a_patch_get_warnings() {
+    let home = Tree::new(&[("v1/a", "old"), ("v2/a", "new")]);
+    for (line, warning) in [
+        ("patch v1 v1 -o same.pak", "the patch is empty"),
+        ("patch same.pak v2 -o odd.pak", "is itself a patch"),
+    ] {
+        let (status, _, errors) = home.run(line);
+        assert!(status == 0 && errors.contains(warning), "{errors}");
+    }
+    assert_eq!(home.run("patch v1 v2 -o real.pak").2, "");
 }

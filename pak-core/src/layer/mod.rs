@@ -12,7 +12,7 @@ mod table;
 #[cfg(feature = "zip")]
 mod zip;
 
-use pak_base::error::{Error, Result};
+use pak_base::error::{Error, ErrorKind, Result};
 use pak_base::format::index::{EMBEDDED_SEED, hash};
 use pak_base::name;
 
@@ -84,12 +84,18 @@ impl Layer {
         }
     }
 
-    /// The items that listings leave out, each with the reason.
-    pub fn problems(&self) -> Vec<Error> {
-        match self {
-            Self::Folder(folder) => folder.problems(),
-            Self::Table(table) => table.problems().to_vec(),
-        }
+    /// The items that listings leave out, or that cannot be read, each with the reason.
+    pub fn problems(&self, origin: &Origin) -> Vec<Error> {
+        let table = match self {
+            Self::Folder(folder) => return folder.problems(),
+            Self::Table(table) => table,
+        };
+        let unreadable = table.missing_codec().map(|codec| {
+            let why =
+                format!("has compressed files; reading them takes bstpak's `{codec}` feature");
+            origin.error(ErrorKind::Unsupported, &why)
+        });
+        table.problems().iter().cloned().chain(unreadable).collect()
     }
 
     /// Whether its names can change between two calls.

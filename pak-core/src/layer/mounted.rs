@@ -46,6 +46,7 @@ impl Mounted {
     }
 
     /// Looks a name up.
+    #[inline(always)]
     pub fn find(&self, key: Key<'_>) -> Result<Option<Node>> {
         let is_plain = self.placement.keeps_names() && !self.placement.ignore_case;
         if is_plain && !self.has_removals() && !key.name.is_empty() {

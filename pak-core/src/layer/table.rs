@@ -5,12 +5,13 @@ use std::panic::AssertUnwindSafe;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use pak_base::codec::Codec;
 use pak_base::error::{Error, ErrorKind, Result, quoted};
 use pak_base::format::{self, Descriptor, Extent, OwnedTable, Place, Record, Table};
 use pak_base::{name, sort};
 
 use super::{FileRef, Key, Node, Row, RowKind};
-use crate::read::{Pak, PakFile};
+use crate::read::{FileInfo, Pak, PakFile};
 
 pub(crate) struct TableLayer {
     backing: Backing,
@@ -43,7 +44,9 @@ impl TableLayer {
         #[cfg(feature = "edit")]
         let own = Some(pack.clone());
         let fetch = move |file: Descriptor<'_>| {
-            Ok(Some(Node::File(FileRef::Boxed(file.name().to_owned(), pack.contents(file)?))))
+            let name = file.name();
+            let contents = pack.contents_at(name, file.extent(), FileInfo::of(file));
+            Ok(Some(Node::File(FileRef::Boxed(name.to_owned(), contents))))
         };
         Self {
             #[cfg(feature = "edit")]
@@ -165,6 +168,11 @@ impl TableLayer {
 
     pub fn problems(&self) -> &[Error] {
         &self.problems
+    }
+
+    /// A codec that some file is compressed with, and whose feature is off.
+    pub fn missing_codec(&self) -> Option<Codec> {
+        self.table().iter().filter_map(|file| file.codec()).find(|codec| !codec.is_available())
     }
 }
 

@@ -8,7 +8,7 @@ use pak_base::name;
 
 use super::Mount;
 use super::memory::file_name;
-use crate::layer::{Key, Mounted, Node, Placement, RowKind};
+use crate::layer::{Key, Mounted, Node, Placement, Row, RowKind};
 
 /// How many folders may wrap a mod.
 const MAX_DEPTH: usize = 4;
@@ -49,7 +49,7 @@ fn find_top(layer: &Mounted, marker: &str, problems: &mut Vec<Error>) -> Result<
                 "it has no {} at its top or up to {MAX_DEPTH} folders down",
                 quoted(marker)
             );
-            (ErrorKind::NotFound, why)
+            (ErrorKind::NotFound, why + &near_miss(&whole, marker)?)
         }
         [first, second, ..] => {
             let [first, second] = [first, second].map(|top| quoted(&name::join(top, marker)));
@@ -59,6 +59,14 @@ fn find_top(layer: &Mounted, marker: &str, problems: &mut Vec<Error>) -> Result<
     };
     problems.push(layer.origin.error(kind, &format!("was left out, because {why}")));
     Ok(None)
+}
+
+/// The end of a message, which points to a file like `mod.toml.txt` if `layer` has one.
+fn near_miss(layer: &Mounted, marker: &str) -> Result<String> {
+    let folded = name::fold_case(name::base(marker));
+    let is_near = |row: &Row| name::fold_case(name::base(&row.name)).starts_with(&folded);
+    let near = layer.rows()?.into_iter().find(|row| row.kind == RowKind::File && is_near(row));
+    Ok(near.map(|row| format!(", only {}", quoted(&row.name))).unwrap_or_default())
 }
 
 /// The folders that hold `marker`, at the least depth at which any does.

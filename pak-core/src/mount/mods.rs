@@ -12,11 +12,14 @@ use pak_base::{name, sys};
 use super::archive::OpenArchive;
 use super::disk::{add_readable_folder, has_extension, is_clutter, sorted_items};
 use super::loader::is_exhaustion;
+use super::patches::PatchRecord;
 use super::{Input, Loader, Mount, MountOptions};
 use crate::layer::{Key, Node, OriginKind, Role, Row, RowKind};
 
 /// A file with one of these extensions was meant to be a mod, so it is a problem if it is not one.
-const MOD_EXTENSIONS: &[&str] = &["pak", "zip", "rar", "7z"];
+const MOD_EXTENSIONS: &[&str] = &["pak", "zip"];
+/// Kinds of archive that mods come in, and that a player must unpack.
+const UNSUPPORTED_EXTENSIONS: &[&str] = &["rar", "7z", "tar", "gz", "tgz", "xz"];
 /// Documents that are zip files inside, and downloads that are not finished.
 const NON_MOD_EXTENSIONS: &[&str] =
     &["docx", "xlsx", "pptx", "odt", "ods", "odp", "epub", "part", "crdownload"];
@@ -166,6 +169,11 @@ fn add_mod(
             false => OpenArchive::pack_or_zip,
         };
         let archive = loader.open_archive(path, open)?;
+        if !options.removals && PatchRecord::of_layer(&archive.layer)?.is_some() {
+            let why = "is a patch among the mods, where it removes nothing and is not checked \
+                       against the game's version; move it to the folder of patches";
+            loader.problems.push(archive.origin.error(ErrorKind::InvalidInput, why));
+        }
         if options.marker.is_none() {
             top = wrapping_folder(&archive, path)?.unwrap_or_default();
         }
@@ -210,6 +218,11 @@ fn is_game_folder(loader: &Loader<'_>, game_layers: usize, name: Option<String>)
 pub(super) fn forgive_non_mod(error: Error, path: &Path, problems: &mut Vec<Error>) -> Result<()> {
     let is_named_like_a_mod = has_extension(path, MOD_EXTENSIONS);
     let is_not_an_archive = matches!(error.kind(), ErrorKind::Foreign | ErrorKind::InvalidInput);
+    if is_not_an_archive && has_extension(path, UNSUPPORTED_EXTENSIONS) {
+        let why = "is a kind of archive that cannot be mounted; unpack it";
+        problems.push(Error::about(ErrorKind::Foreign, path, why));
+        return Ok(());
+    }
     if is_not_an_archive {
         problems.extend(is_named_like_a_mod.then_some(error));
         return Ok(());

@@ -153,6 +153,7 @@ impl Resolver {
     ///   of a [`marker`](crate::Mount::marker), or because they are not archives after all.
     /// - Items that cannot be assets, such as a dangling link, a name that no lookup could ask for,
     ///   or a folder that may not be read.
+    /// - Packs that are compressed with a codec whose feature is off.
     /// - Mods whose files are wrapped in an extra folder, and so override nothing.
     ///
     /// This lists every layer, and walks live folders, so do not call it on every frame. A
@@ -161,7 +162,7 @@ impl Resolver {
         let stack = self.stack();
         let stack = stack.whole.as_ref().unwrap_or(&stack);
         let mut problems = stack.miss_context.left_out.clone();
-        problems.extend(stack.layers.iter().flat_map(|mounted| mounted.layer.problems()));
+        problems.extend(stack.layers.iter().flat_map(|it| it.layer.problems(&it.origin)));
         problems.append(&mut extra_folder::problems(&stack.layers));
         problems
     }

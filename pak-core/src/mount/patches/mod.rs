@@ -12,7 +12,6 @@ use pak_base::sys;
 use self::base::{Base, CrcCache};
 use self::chain::Chain;
 pub(crate) use self::record::PatchRecord;
-#[cfg(feature = "edit")]
 pub use self::record::TreeId;
 #[cfg(feature = "edit")]
 pub(crate) use self::record::crc32_of;
@@ -20,6 +19,7 @@ use super::archive::OpenArchive;
 use super::disk::sorted_items;
 use super::mods::{forgive_non_mod, is_passed_over};
 use super::{Input, Loader, Mount, MountOptions};
+use crate::layer::OriginKind;
 
 impl Mount {
     /// The patches in `folder` that fit an archive mounted beneath, in the order in which they follow
@@ -71,6 +71,8 @@ struct Patch {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Status {
     FitsNothing,
+    /// It leads up to an archive beneath it, which therefore has its changes already.
+    Outdated,
     Needless,
     Forked,
     Applied,
@@ -88,6 +90,7 @@ fn add_patches(
     }
     for base in base::find_all(&loader.layers, crcs)? {
         apply_chain(loader, &base, &mut patches, options)?;
+        mark_outdated(base.tree, &mut patches);
     }
     loader.problems.extend(patches.iter().filter_map(Patch::problem));
     Ok(())
@@ -119,9 +122,13 @@ fn open_patch(loader: &mut Loader<'_>, path: &Path) -> Result<Option<Patch>> {
     }
     // The game's own pack may lie in the same folder as its patches.
     if !loader.layers.iter().any(|layer| layer.origin.path() == Some(path)) {
-        let why = "was left out, because it has no record of what it is a patch of; make it with \
-                   `pak patch`, or mount it with `Mount::path`";
-        loader.problems.push(archive.origin.error(ErrorKind::InvalidInput, why));
+        let cure = match archive.origin.kind() {
+            OriginKind::ZipFile => "if it holds a patch, unzip it",
+            _ => "make it with `pak patch`, or mount it with `Mount::path`",
+        };
+        let why =
+            format!("was left out, because it has no record of what it is a patch of; {cure}");
+        loader.problems.push(archive.origin.error(ErrorKind::InvalidInput, &why));
     }
     Ok(None)
 }
@@ -157,6 +164,19 @@ fn apply_chain(
     Ok(())
 }
 
+/// Marks the patches that lead to `tree`, directly or through one another.
+fn mark_outdated(tree: TreeId, patches: &mut [Patch]) {
+    let mut ends = vec![tree];
+    while let Some(end) = ends.pop() {
+        for patch in patches.iter_mut().filter(|it| it.status == Status::FitsNothing) {
+            if patch.record.to == end {
+                patch.status = Status::Outdated;
+                ends.push(patch.record.from);
+            }
+        }
+    }
+}
+
 impl Patch {
     fn problem(&self) -> Option<Error> {
         let from = self.record.from;
@@ -165,9 +185,14 @@ impl Patch {
             Status::FitsNothing => (
                 ErrorKind::InvalidInput,
                 format!(
-                    "it is a patch for another version: no archive beneath it is the tree {from}, \
-                     and no other patch leads there"
+                    "it is a patch for another version, the tree {from}; perhaps an earlier patch \
+                     is missing"
                 ),
+            ),
+            Status::Outdated => (
+                ErrorKind::InvalidInput,
+                "it is a patch for another version, which is older than this one; it can be deleted"
+                    .to_owned(),
             ),
             Status::Forked => (
                 ErrorKind::Ambiguous,
