@@ -163,6 +163,13 @@ impl Error {
         Self(Repr::NotEmbedded(name.into(), searched))
     }
 
+    /// A file was wanted, and `name` is a folder in `place`.
+    #[cold]
+    pub fn not_a_file(name: &str, place: &dyn fmt::Display) -> Self {
+        let message = format!("{} is a folder in {place}, not a file", quoted(name));
+        Self::new(ErrorKind::IsADirectory, message)
+    }
+
     /// Sets what [`path`](Self::path) gives.
     pub fn at(mut self, path: &Path) -> Self {
         if let Repr::Described(described) = &mut self.0 {

@@ -3,6 +3,8 @@
 mod check;
 mod children;
 mod descriptor;
+#[cfg(feature = "std")]
+mod embedded;
 mod error;
 mod header;
 pub mod index;
@@ -19,6 +21,7 @@ pub use table::{Place, Table};
 
 with_std! {
     pub use descriptor::{Extent, Record};
+    pub use embedded::{EmbeddedTable, describe_embedded};
     pub use owned::{OwnedTable, encode_table};
 }
 

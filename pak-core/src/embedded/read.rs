@@ -5,17 +5,16 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::mem::ManuallyDrop;
 use std::path::Path;
 
-use pak_base::error::{Error, ErrorKind, Result, Searched};
-use pak_base::format::{Descriptor, Place};
+use pak_base::error::{ErrorKind, Result, Searched};
+use pak_base::format::{Descriptor, EmbeddedTable};
 use pak_base::name::{self, Alphabet};
 
 use super::{EmbeddedPak, Parts};
 use crate::layer::{FileRef, Origin};
 use crate::read::{Entry, Pak};
-use crate::resolve::{Asset, Resolver, ResolverBuilder, not_a_file};
+use crate::resolve::{Asset, Resolver, ResolverBuilder};
 
 #[cfg(feature = "std")]
 impl EmbeddedPak {
@@ -31,10 +30,7 @@ impl EmbeddedPak {
             Some(source) => (source.reader.read)(self, name),
             None => {
                 let pak = self.pak();
-                let file = match pak.table().file(name.as_bytes()) {
-                    Some(file) => file,
-                    None => self.find_normalized(name)?,
-                };
+                let file = self.0.table(pak).require_file(name, self.0)?;
                 self.load(pak, pak.entry(file))
             }
         }
@@ -111,25 +107,6 @@ impl EmbeddedPak {
         build_infallibly(Resolver::builder().dir(folder).embedded(self))
     }
 
-    /// Finds a name that the archive does not have exactly as it was typed. A name that it does
-    /// have is valid, so only this slower path needs to check or normalize one.
-    #[inline]
-    fn find_normalized(&self, typed: &str) -> Result<Descriptor<'static>> {
-        let normalized;
-        let name = if name::is_plain(typed.as_bytes()) {
-            typed
-        } else {
-            normalized = self.0.alphabet.normalize(typed)?;
-            &normalized
-        };
-        let pak = self.pak();
-        match pak.table().locate(name) {
-            Some(Place::File(file)) => Ok(file),
-            None if !name.is_empty() => Err(Error::not_embedded(name, self.0)),
-            _ => Err(not_a_file(name, &self.0.origin_for_message(pak))),
-        }
-    }
-
     #[inline(always)]
     fn load(&self, pak: Pak<'static>, entry: Entry<'static>) -> Result<Asset> {
         let origin = self.0.origin(pak);
@@ -175,23 +152,16 @@ impl Parts {
         Origin::embedded(self.label, pak.as_bytes(), self.mtime)
     }
 
-    /// An embedded origin owns nothing, and the code to drop one would be a call into this crate.
     #[inline]
-    fn origin_for_message(&self, pak: Pak<'static>) -> ManuallyDrop<Origin> {
-        ManuallyDrop::new(self.origin(pak))
+    fn table(&self, pak: Pak<'static>) -> EmbeddedTable {
+        EmbeddedTable { table: pak.table(), alphabet: self.alphabet, label: self.label }
     }
 }
 
 impl Searched for Parts {
     #[inline]
     fn explain(&self, name: &str, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some(pak) = self.compiled_in() else { return Ok(()) };
-        let mut files = Vec::new();
-        for file in pak.table().iter().filter(|row| !row.is_dir()) {
-            files.push(file.name());
-        }
-        let origin = self.origin_for_message(pak);
-        write!(out, " in {}{}", *origin, self.alphabet.suggestion(name, &files))
+        self.compiled_in().map_or(Ok(()), |pak| self.table(pak).explain_miss(name, out))
     }
 }
 

@@ -4,7 +4,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use pak_base::error::{Error, ErrorKind, quoted, quoted_path};
+use pak_base::error::{Error, ErrorKind, quoted_path};
+use pak_base::format::describe_embedded;
 use pak_base::sys;
 
 /// One layer of a resolver: where an asset came from.
@@ -124,12 +125,9 @@ impl Origin {
 }
 
 impl fmt::Display for Origin {
-    #[inline]
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Identity::Embedded { label, .. } => {
-                out.pad(&format!("the embedded archive {}", quoted(label)))
-            }
+            Identity::Embedded { label, .. } => out.pad(&describe_embedded(label)),
             Identity::Mounted(layer) => out.pad(&layer.phrase),
         }
     }

@@ -34,7 +34,7 @@ impl Mount {
         };
         let find_top: Box<FindTop> =
             Box::new(move |layer, problems| find_top(layer, &marker, problems));
-        self.options.marker = Some(Arc::new(AssertUnwindSafe(find_top)));
+        self.options_mut().marker = Some(Arc::new(AssertUnwindSafe(find_top)));
         self
     }
 }

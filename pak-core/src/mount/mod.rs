@@ -57,18 +57,22 @@ use crate::layer::Placement;
 #[derive(Clone)]
 #[must_use = "a mount does nothing until it is given to `ResolverBuilder::mount`"]
 pub struct Mount {
-    recipe: Arc<AssertUnwindSafe<Box<Recipe>>>,
+    recipe: Arc<Recipe>,
     /// Its folder names are as the user typed them.
-    options: MountOptions,
+    options: Arc<MountOptions>,
+}
+
+/// What the kind of a mount decides.
+struct Recipe {
+    add_layers: AssertUnwindSafe<Box<AddLayers>>,
     /// Whether it stands for the items of a folder, of which there may be any number.
     is_collection: bool,
-    mistake: Option<Error>,
-    pub(crate) input: Option<Input>,
+    input: Option<Input>,
 }
 
 /// Adds a mount's layers, the lowest first. It is a closure so that a program links only the kinds
 /// of mount that it uses.
-type Recipe = dyn Fn(&mut Loader<'_>, &MountOptions) -> Result<()> + Send + Sync;
+type AddLayers = dyn Fn(&mut Loader<'_>, &MountOptions) -> Result<()> + Send + Sync;
 
 /// What the methods of [`Mount`] have set.
 #[derive(Clone, Default)]
@@ -79,6 +83,7 @@ pub(crate) struct MountOptions {
     pub marker: Option<Arc<AssertUnwindSafe<Box<FindTop>>>>,
     can_be_arranged: bool,
     arrange: Option<Arc<Mutex<Box<Arrange>>>>,
+    mistake: Option<Error>,
 }
 
 /// What a mount reads from the disk, which is what a watcher must watch. Paths are absolute.
@@ -96,7 +101,7 @@ pub(crate) enum Input {
 impl Mount {
     /// Shows its files inside `folder`. With `at("fonts")`, its `a.ttf` is `fonts/a.ttf`.
     pub fn at(mut self, folder: &str) -> Self {
-        folder.clone_into(&mut self.options.placement.at);
+        folder.clone_into(&mut self.options_mut().placement.at);
         self
     }
 
@@ -106,7 +111,7 @@ impl Mount {
     /// It is an error if there is no such folder. A mod of [`each_in`](Self::each_in) that has no
     /// such folder just adds nothing.
     pub fn subtree(mut self, folder: &str) -> Self {
-        folder.clone_into(&mut self.options.placement.subtree);
+        folder.clone_into(&mut self.options_mut().placement.subtree);
         self
     }
 
@@ -116,7 +121,7 @@ impl Mount {
     /// `maps/old` in every lower layer, and is not itself shown. If this mount has a `maps/old` of
     /// its own, that stays.
     pub fn removals(mut self, removals: bool) -> Self {
-        self.options.removals = removals;
+        self.options_mut().removals = removals;
         self
     }
 
@@ -125,53 +130,60 @@ impl Mount {
     /// An absent mount adds no layer and no problem, and each refresh looks for it again. One that
     /// is there but damaged is still an error.
     pub fn optional(mut self, optional: bool) -> Self {
-        self.options.is_optional = optional;
+        self.options_mut().is_optional = optional;
         self
     }
 
     /// A mount that gives the layers of one thing.
     pub(crate) fn new(
         input: Option<Input>,
-        recipe: impl Fn(&mut Loader<'_>, &MountOptions) -> Result<()> + Send + Sync + 'static,
+        add_layers: impl Fn(&mut Loader<'_>, &MountOptions) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
-        let recipe = Arc::new(AssertUnwindSafe(Box::new(recipe) as Box<Recipe>));
-        Self {
-            recipe,
-            options: MountOptions::default(),
-            is_collection: false,
-            mistake: None,
-            input,
-        }
+        Self::of_recipe(Box::new(add_layers), false, input)
     }
 
     /// A mount that gives a layer for each item of a folder.
     fn collection(
         input: Input,
-        recipe: impl Fn(&mut Loader<'_>, &MountOptions) -> Result<()> + Send + Sync + 'static,
+        add_layers: impl Fn(&mut Loader<'_>, &MountOptions) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
-        Self { is_collection: true, ..Self::new(Some(input), recipe) }
+        Self::of_recipe(Box::new(add_layers), true, Some(input))
+    }
+
+    fn of_recipe(add_layers: Box<AddLayers>, is_collection: bool, input: Option<Input>) -> Self {
+        let recipe = Recipe { add_layers: AssertUnwindSafe(add_layers), is_collection, input };
+        Self { recipe: Arc::new(recipe), options: Arc::default() }
+    }
+
+    fn options_mut(&mut self) -> &mut MountOptions {
+        Arc::make_mut(&mut self.options)
     }
 
     /// Keeps a mistake in the program's own calls until the resolver is built.
-    fn rejected(self, mistake: Error) -> Self {
-        Self { mistake: self.mistake.or(Some(mistake)), ..self }
+    fn rejected(mut self, mistake: Error) -> Self {
+        self.options_mut().mistake.get_or_insert(mistake);
+        self
+    }
+
+    pub(crate) fn input(&self) -> Option<&Input> {
+        self.recipe.input.as_ref()
     }
 
     /// Adds its layers to `loader`.
     pub(crate) fn load(&self, loader: &mut Loader<'_>) -> Result<()> {
         // These errors are the program's own, so `skip_broken` does not apply to them.
-        self.mistake.clone().map_or(Ok(()), Err)?;
+        self.options.mistake.clone().map_or(Ok(()), Err)?;
         let placement = Placement {
             subtree: name::normalize(&self.options.placement.subtree)?.into_owned(),
             at: name::normalize(&self.options.placement.at)?.into_owned(),
             ignore_case: loader.options.ignore_case,
         };
-        let options = MountOptions { placement, ..self.options.clone() };
+        let options = MountOptions { placement, ..MountOptions::clone(&self.options) };
         loader.attempt(&mut |loader| {
             let first = loader.layers.len();
-            match self.recipe.0(loader, &options) {
+            match self.recipe.add_layers.0(loader, &options) {
                 Err(error) if options.is_optional && error.kind() == ErrorKind::NotFound => Ok(()),
-                Ok(()) if !self.is_collection => loader.require_subtree(first, &options),
+                Ok(()) if !self.recipe.is_collection => loader.require_subtree(first, &options),
                 other => other,
             }
         })
@@ -181,7 +193,7 @@ impl Mount {
 impl fmt::Debug for Mount {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("Mount")
-            .field("input", &self.input)
+            .field("input", &self.input())
             .field("placement", &self.options.placement)
             .field("removals", &self.options.removals)
             .finish_non_exhaustive()

@@ -51,10 +51,11 @@ impl Mount {
 
     fn mods_in(folder: &Path) -> Self {
         let folder = sys::absolute(folder);
-        let mount = Self::collection(Input::folder(&folder), move |loader, options| {
+        let mut mount = Self::collection(Input::folder(&folder), move |loader, options| {
             add_mods(loader, &folder, options)
         });
-        Self { options: MountOptions { can_be_arranged: true, ..mount.options }, ..mount }
+        mount.options_mut().can_be_arranged = true;
+        mount
     }
 
     /// Lets the program choose which mods of [`each_in`](Self::each_in) load, and in what order.
@@ -88,7 +89,7 @@ impl Mount {
             let message = "`arrange` orders a folder of mods, so it needs `Mount::each_in`";
             return self.rejected(Error::new(ErrorKind::InvalidInput, message.to_owned()));
         }
-        self.options.arrange = Some(Arc::new(Mutex::new(arrange)));
+        self.options_mut().arrange = Some(Arc::new(Mutex::new(arrange)));
         self
     }
 }

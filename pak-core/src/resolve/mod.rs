@@ -37,7 +37,7 @@ pub use self::metadata::Metadata;
 pub(crate) use self::miss::MissContext;
 pub use self::reader::AssetReader;
 use self::refresh::View;
-pub(crate) use self::stack::{Found, Purpose, Stack, not_a_file};
+pub(crate) use self::stack::{Found, Purpose, Stack};
 use crate::layer::{Key, Node, Origin};
 
 /// Finds files by name in a stack of layers, such as mods over packs over an embedded archive.

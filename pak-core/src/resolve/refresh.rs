@@ -96,11 +96,7 @@ impl Resolver {
     #[cfg(feature = "watch")]
     pub(crate) fn inputs(&self) -> Vec<crate::mount::Input> {
         let shared = sys::lock(&self.0.shared);
-        shared
-            .builder
-            .mounts()
-            .filter_map(|mount| Some(mount.input.as_ref()?.as_it_is_now()))
-            .collect()
+        shared.builder.mounts().filter_map(|mount| Some(mount.input()?.as_it_is_now())).collect()
     }
 }
 

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use pak_base::error::{Error, ErrorKind, Result, quoted};
+use pak_base::error::{Error, Result};
 
 use super::Asset;
 use super::index::LayerIndex;
 use super::miss::MissContext;
-use crate::layer::{FileRef, Key, Mounted, Node, Origin, Role};
+use crate::layer::{FileRef, Key, Mounted, Node, Role};
 
 /// A resolver's layers as of one build or refresh. Every name passed in is in its stored form.
 pub(crate) struct Stack {
@@ -119,7 +119,7 @@ impl Stack {
         match self.find(key, purpose)? {
             Some((position, Node::File(file))) => Ok(self.found(position, file)),
             Some((position, Node::Folder)) => {
-                Err(not_a_file(key.name, &self.layers[position].origin))
+                Err(Error::not_a_file(key.name, &self.layers[position].origin))
             }
             None => Err(self.miss(key.name)),
         }
@@ -135,7 +135,9 @@ impl Stack {
                 Node::File(file) if !is_debug_duplicate(&self.layers, position, previous) => {
                     copies.push(self.load(Found { file, layer })?);
                 }
-                Node::Folder if previous.is_none() => return Err(not_a_file(name, &layer.origin)),
+                Node::Folder if previous.is_none() => {
+                    return Err(Error::not_a_file(name, &layer.origin));
+                }
                 _ => {}
             }
             if layer.removes(name)? {
@@ -171,10 +173,4 @@ pub(super) fn is_debug_duplicate(
 ) -> bool {
     matches!(layers[position].role, Role::DebugFallback)
         && previous.is_some_and(|previous| previous + 1 == position)
-}
-
-#[inline]
-pub(crate) fn not_a_file(name: &str, origin: &Origin) -> Error {
-    let message = format!("{} is a folder in {origin}, not a file", quoted(name));
-    Error::new(ErrorKind::IsADirectory, message)
 }

@@ -98,27 +98,25 @@ impl ResourceManager {
     /// a leading `.` is optional.
     #[must_use]
     pub fn with_extensions(
-        mut self,
+        self,
         kind: impl AsRef<str>,
         extensions: impl IntoIterator<Item: AsRef<str>>,
     ) -> Self {
         let normalized =
             extensions.into_iter().map(|text| kind::normalize_extension(text.as_ref()));
-        self.conventions.of_mut(kind.as_ref()).extensions = normalized.collect();
-        self
+        self.set_extensions(kind.as_ref(), normalized.collect())
     }
 
     /// Replaces the conventional folders of a kind. They match in any case and at any depth, and
     /// where a file lies in those of several kinds the innermost decides.
     #[must_use]
     pub fn with_dirs(
-        mut self,
+        self,
         kind: impl AsRef<str>,
         folders: impl IntoIterator<Item: AsRef<str>>,
     ) -> Self {
         let normalized = folders.into_iter().map(|text| kind::normalize_folder(text.as_ref()));
-        self.conventions.of_mut(kind.as_ref()).folders = normalized.collect();
-        self
+        self.set_folders(kind.as_ref(), normalized.collect())
     }
 
     /// The extensions of a kind, in lower case and without their dots.
@@ -235,6 +233,16 @@ impl ResourceManager {
 /// The bodies of the generic methods above. They are apart so that they are compiled once, with the
 /// library, and not again in each build of a program.
 impl ResourceManager {
+    fn set_extensions(mut self, kind: &str, extensions: Vec<String>) -> Self {
+        self.conventions.of_mut(kind).extensions = extensions;
+        self
+    }
+
+    fn set_folders(mut self, kind: &str, folders: Vec<String>) -> Self {
+        self.conventions.of_mut(kind).folders = folders;
+        self
+    }
+
     fn request_kind(&self, kind: &str, name: &str) -> Result<ResourceFile> {
         let stack = self.resolver.stack();
         self.on_disk(&stack, self.conventions.find(&stack, kind, name, Purpose::Look)?)
