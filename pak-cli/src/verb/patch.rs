@@ -66,7 +66,7 @@ impl Patch {
 
         // A patch that changes nothing has only its record.
         if PakFile::open(out).is_ok_and(|patch| patch.descriptors().count() == 1) {
-            let [old, new] = sides.map(|side| quoted(side));
+            let [old, new] = sides.map(quoted);
             output::warn(format_args!(
                 "{old} and {new} have the same files, so the patch is empty"
             ));
