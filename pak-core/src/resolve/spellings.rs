@@ -11,9 +11,13 @@ use pak_base::name;
 
 use super::Stack;
 
-/// How the layers spell some files and folders, by case-folded name.
+/// How the layers spell some files and folders.
 #[derive(Default)]
-pub(super) struct Spellings(HashMap<String, Spelling>);
+pub(super) struct Spellings {
+    by_folded_name: HashMap<String, Spelling>,
+    /// Whether any name is spelled in two ways. Usually none is, and then nothing is respelled.
+    any_differ: bool,
+}
 
 struct Spelling {
     /// The name in the lowest layer that has it, and the position of that layer.
@@ -27,8 +31,10 @@ impl Spellings {
     /// Notes that the layer at `position` has `name`. Higher layers must be noted first.
     pub fn note(&mut self, name: &str, position: usize) {
         let first = || Spelling { name: name.to_owned(), position, has_twin: false };
-        let known = self.0.entry(name::fold_case(name)).or_insert_with(first);
-        known.has_twin |= position == known.position && name != known.name;
+        let known = self.by_folded_name.entry(name::fold_case(name)).or_insert_with(first);
+        let differs = name != known.name;
+        self.any_differ |= differs;
+        known.has_twin |= differs && position == known.position;
         if position > known.position {
             (known.name, known.position) = (name.to_owned(), position);
         }
@@ -36,8 +42,8 @@ impl Spellings {
 
     /// `name` with each segment spelled as in the lowest layer that has it.
     pub fn apply(&self, name: String) -> String {
-        let spelling = |name: &str| self.0.get(&name::fold_case(name));
-        if self.0.is_empty() || spelling(&name).is_some_and(|it| it.has_twin) {
+        let spelling = |name: &str| self.by_folded_name.get(&name::fold_case(name));
+        if !self.any_differ || spelling(&name).is_some_and(|it| it.has_twin) {
             return name;
         }
         let mut respelled = String::new();
