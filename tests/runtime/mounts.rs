@@ -92,7 +92,8 @@ fn an_optional_mount_may_come_and_go_but_not_be_damaged() {
     pack_in(&home, "dlc.pak", &[("x", "bought")]);
     assets.refresh().unwrap();
     assert_eq!(text(&assets, "x"), "bought");
-    home.remove("dlc.pak");
+    // Under Wine, a deleted file keeps its name for as long as it is open.
+    std::fs::rename(home.join("dlc.pak"), home.join("elsewhere.pak")).unwrap();
     assets.refresh().unwrap();
     assert!(!assets.exists("x").unwrap());
 }
