@@ -64,6 +64,12 @@ impl Folder {
         Ok(Self { path, label, exists, settings, plan, variables })
     }
 
+    /// Whether it is inside `OUT_DIR`, where the crate's build script writes.
+    pub fn is_generated(&self) -> bool {
+        let Some(path) = &self.path else { return false };
+        env::var_os("OUT_DIR").is_some_and(|out| path.starts_with(out))
+    }
+
     /// The error for a release build under `optional = "debug"`, if there is nothing to embed.
     pub fn explain_unbuilt(&self) -> Option<String> {
         let Some(path) = &self.path else {

@@ -16,8 +16,7 @@ pub(crate) const MANIFEST: &str = "Cargo.toml";
 /// A warning, if `package` can be published and would then lack some of the files in `folder`.
 pub(crate) fn dropped_folder_warning(package: &Path, folder: &Folder) -> Option<String> {
     let path = folder.path.as_ref()?;
-    let is_generated = env::var_os("OUT_DIR").is_some_and(|out| path.starts_with(out));
-    if is_generated || !path.starts_with(package) || !can_be_published(package) {
+    if folder.is_generated() || !path.starts_with(package) || !can_be_published(package) {
         return None;
     }
     let manifest = nested_manifest(package, folder)?;

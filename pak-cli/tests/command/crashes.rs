@@ -57,15 +57,7 @@ fn a_writer_that_runs_out_of_space_leaves_the_old_pack() {
     let home = ready_to_change();
     let old = home.read("a.pak");
     for line in WRITERS {
-        let pak = home.command(line);
-        // A limit on file size stands in for a full disk. Shells count it in 512 or 1024 bytes.
-        let output = std::process::Command::new("sh")
-            .args(["-c", r#"trap '' XFSZ; ulimit -f 1000; exec "$@""#, "sh"])
-            .arg(pak.get_program())
-            .args(pak.get_args())
-            .current_dir(home.path())
-            .output()
-            .unwrap();
+        let output = home.run_on_full_disk(line);
         assert_eq!(output.status.code(), Some(1));
         test_support::assert_mentions(String::from_utf8_lossy(&output.stderr), &["write `a.pak`"]);
         assert!(home.read("a.pak") == old);

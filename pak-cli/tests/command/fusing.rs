@@ -79,15 +79,7 @@ fn a_full_disk_leaves_the_program_as_it_was() {
     home.ok("create a.pak in");
     let before = home.contents();
     for assets in ["in", "a.pak"] {
-        let pak = home.command(&format!("fuse program {assets} -o program"));
-        // A limit on file size stands in for a full disk.
-        let output = std::process::Command::new("sh")
-            .args(["-c", r#"trap '' XFSZ; ulimit -f 1000; exec "$@""#, "sh"])
-            .arg(pak.get_program())
-            .args(pak.get_args())
-            .current_dir(home.path())
-            .output()
-            .unwrap();
+        let output = home.run_on_full_disk(&format!("fuse program {assets} -o program"));
         assert_mentions(String::from_utf8_lossy(&output.stderr), &["`program`: File too large"]);
         assert!(home.contents() == before);
     }

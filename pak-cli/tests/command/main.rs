@@ -29,6 +29,20 @@ trait Shell {
         (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
     }
 
+    /// Runs it with a limit on file size, which stands in for a full disk.
+    #[cfg(unix)]
+    fn run_on_full_disk(&self, line: &str) -> std::process::Output {
+        let pak = self.command(line);
+        // Shells count the limit in blocks of 512 or 1024 bytes.
+        Command::new("sh")
+            .args(["-c", r#"trap '' XFSZ; ulimit -f 1000; exec "$@""#, "sh"])
+            .arg(pak.get_program())
+            .args(pak.get_args())
+            .current_dir(pak.get_current_dir().unwrap())
+            .output()
+            .unwrap()
+    }
+
     /// The output of a command that must succeed without a word on standard error.
     #[track_caller]
     fn ok(&self, line: &str) -> String {

@@ -10,7 +10,7 @@ use pak_base::error::{Error, ErrorKind, Result, quoted};
 use pak_base::format::{self, Descriptor, Extent, OwnedTable, Place, Record, Table};
 use pak_base::{name, sort};
 
-use super::{FileRef, Key, Node, Row, RowKind};
+use super::{FileRef, Key, Node, Row, RowKind, with_implied_folders};
 use crate::read::{FileInfo, Pak, PakFile};
 
 pub(crate) struct TableLayer {
@@ -103,13 +103,9 @@ impl TableLayer {
     }
 
     fn index_folded_names(&self) -> HashMap<String, Vec<String>> {
-        let (mut index, mut previous) = (HashMap::<_, Vec<String>>::new(), "");
-        for name in self.table().iter().map(|descriptor| descriptor.name()) {
-            let ends = name::new_folder_ends(previous.as_bytes(), name.as_bytes());
-            for spelling in ends.map(|end| &name[..end]).chain([name]) {
-                index.entry(name::fold_case(spelling)).or_default().push(spelling.to_owned());
-            }
-            previous = name;
+        let mut index = HashMap::<_, Vec<String>>::new();
+        for (spelling, _) in with_implied_folders(&self.rows()) {
+            index.entry(name::fold_case(spelling)).or_default().push(spelling.to_owned());
         }
         index
     }

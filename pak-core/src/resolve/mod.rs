@@ -151,6 +151,7 @@ impl Resolver {
     ///
     /// - Layers that were left out: by [`skip_broken`](ResolverBuilder::skip_broken), or for lack
     ///   of a [`marker`](crate::Mount::marker), or because they are not archives after all.
+    /// - [Patches](crate::Mount::patches_in) that do not fit, and a patch that lies among the mods.
     /// - Items that cannot be assets, such as a dangling link, a name that no lookup could ask for,
     ///   or a folder that may not be read.
     /// - Packs that are compressed with a codec whose feature is off.

@@ -30,27 +30,27 @@ pub(super) struct FolderContents {
 pub(super) fn gather(stack: &Stack, folders: &[String]) -> Result<FolderContents> {
     let spelled = folders.iter().map(|it| stack.respell(it)).collect::<Result<Vec<_>>>()?;
     let top = common_folder(&spelled);
-    let listing = Listing::new(stack, folders, top)?;
-    check_size(&folders[0], &listing.files)?;
+    let items = RequestedItems::new(stack, folders, top)?;
+    check_size(&folders[0], &items.files)?;
 
     // Every layer has the folder "", even one that is missing from the disk. So for that folder the
     // origin is the first layer that supplied something.
     let highest = stack.require(Key::new(&folders[0]))?.0;
-    let first_supplier = listing.suppliers.first().filter(|_| folders[0].is_empty());
+    let first_supplier = items.suppliers.first().filter(|_| folders[0].is_empty());
     let origin = first_supplier.unwrap_or(&highest.origin).clone();
 
     let below_top = relative_to(top, &spelled[0]);
-    let loose_path = listing
+    let loose_path = items
         .top_on_disk(top, highest)
         .map(|top| name::segments(&below_top).fold(top, |path, segment| path.join(segment)))
         .filter(|path| path.is_dir());
     let copy_name = name::join(name::base(top), &below_top);
-    Ok(FolderContents { origin, loose_path, copy_name, inventory: listing.inventory })
+    Ok(FolderContents { origin, loose_path, copy_name, inventory: items.inventory })
 }
 
 /// Everything in the folders that were asked for, at every depth.
 #[derive(Default)]
-struct Listing {
+struct RequestedItems {
     inventory: Inventory,
     /// Each file, with its name relative to the top.
     files: Vec<(String, FileRef)>,
@@ -58,31 +58,31 @@ struct Listing {
     suppliers: Vec<Origin>,
 }
 
-impl Listing {
+impl RequestedItems {
     fn new(stack: &Stack, folders: &[String], top: &str) -> Result<Self> {
         let copy_name = |below_top: &str| name::join(name::base(top), below_top);
-        let mut listing = Self::default();
+        let mut items = Self::default();
         let (mut pending, mut seen) = (folders.to_vec(), HashSet::new());
         while let Some(folder) = pending.pop() {
             let in_copy = copy_name(&relative_to(top, &stack.respell(&folder)?));
             if !seen.insert(in_copy.clone()) {
                 continue;
             }
-            listing.inventory.folders.push(in_copy);
+            items.inventory.folders.push(in_copy);
             for entry in stack.read_dir(&folder)? {
-                if !listing.suppliers.contains(entry.origin()) {
-                    listing.suppliers.push(entry.origin().clone());
+                if !items.suppliers.contains(entry.origin()) {
+                    items.suppliers.push(entry.origin().clone());
                 }
                 if entry.is_dir() {
                     pending.push(entry.name().to_owned());
                 } else if let Some(found) = stack.file(entry.name(), Purpose::Look)? {
                     let name = relative_to(top, entry.name());
-                    listing.inventory.files.push(InventoryFile::new(copy_name(&name), &found.file));
-                    listing.files.push((name, found.file));
+                    items.inventory.files.push(InventoryFile::new(copy_name(&name), &found.file));
+                    items.files.push((name, found.file));
                 }
             }
         }
-        Ok(listing)
+        Ok(items)
     }
 
     /// The folder on disk that can be handed out as `top`, if one layer has all of it as loose files.

@@ -160,7 +160,8 @@ impl ResourceManager {
     /// If one loose folder supplies all of it, that is handed out as it is. Otherwise the
     /// layers are merged in a temporary folder, loose overrides included. A temporary folder is
     /// also used if the loose one holds more than the resolver shows: files that `include_pak!` leaves
-    /// out, or a symbolic link that a lookup refuses. Where case is ignored, everything is spelled as in the lowest layer that has it.
+    /// out, or a symbolic link that a lookup refuses. Where case is ignored, everything is spelled as in
+    /// the lowest layer that has it.
     ///
     /// Names in a pack can share their bytes, so a folder that would unpack to more than 64 MiB and
     /// more than 32 times its largest archive is refused.

@@ -10,8 +10,8 @@ mod scan;
 mod stamp;
 mod warning;
 
+use std::fs;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
-use std::{env, fs};
 
 use pak_base::walk::Listed;
 use proc_macro2::TokenStream;
@@ -116,8 +116,7 @@ impl<'a> Tracker<'a> {
             return;
         }
         // Cargo compiles a crate whenever its build script has run.
-        let is_generated = env::var_os("OUT_DIR").is_some_and(|out| path.starts_with(out));
-        let files_suffice = files_suffice || is_generated;
+        let files_suffice = files_suffice || folder.is_generated();
         // A folder has no checksum, so watching one would compile the crate on every build.
         let compares_checksums = self.compiler.cargo_compares_checksums();
         if compares_checksums && self.compiler.is_downloaded_crate() && is_in_download(path) {
