@@ -11,6 +11,9 @@
 //!   [`Codec`] and a new reader of the compressed bytes. This needs no codec's feature, and those
 //!   bytes have no CRC of their own. A deflate stream becomes a gzip file if you put a gzip header
 //!   before it, and the original's CRC-32 and size after it.
+//! - `AssetReader::is_compressed(&self) -> bool` tells whether the file is decoded as it is read,
+//!   which makes seeking slow. It is true of a zip's Deflate64 file too, for which `stored` gives
+//!   `None`, since no `Codec` names that method.
 //! - `AssetReader::open_beside(&self, name) -> Result<Option<AssetReader>>` opens another file of
 //!   the same layer, whatever higher layers hold. Use it to find `app.js.br` beside the `app.js`
 //!   that answered. It gives `None` if that layer has no such file.

@@ -52,8 +52,7 @@ impl ResponseBody {
     pub(crate) fn new(pieces: Vec<Piece>, file: File, fingerprint: Arc<Fingerprint>) -> Self {
         let mut body = Self::of_pieces(pieces);
         if body.pieces.iter().any(|piece| matches!(piece, Piece::File(_))) {
-            let is_compressed = file.stored().is_some();
-            body.file = FileState::Idle(Box::new(CheckedFile { file, fingerprint, is_compressed }));
+            body.file = FileState::Idle(Box::new(CheckedFile { file, fingerprint }));
         }
         body
     }
@@ -105,14 +104,15 @@ impl ResponseBody {
 struct CheckedFile {
     file: File,
     fingerprint: Arc<Fingerprint>,
-    is_compressed: bool,
 }
 
 impl CheckedFile {
     /// Reads `range`, which lies within one block, on the pool.
     async fn read(mut self: Box<Self>, range: Range<u64>) -> io::Result<(Box<Self>, Bytes)> {
         // Seeking in a compressed file decodes all that it skips, so a long way takes several jobs.
-        while self.is_compressed && self.file.stream_position()? + MAX_JOB_BYTES <= range.start {
+        while self.file.is_compressed()
+            && self.file.stream_position()? + MAX_JOB_BYTES <= range.start
+        {
             self = pool::run(move || {
                 io::copy(&mut self.file.by_ref().take(MAX_JOB_BYTES), &mut io::sink())?;
                 Ok(self)

@@ -101,7 +101,7 @@ fn select(variant: &Variant, validators: &Validators, request: &Parts) -> Select
         // `Content-Encoding` would claim that the multipart wrapping is compressed too.
         Selection::Several(_) if variant.coding != Coding::Identity => Selection::Whole,
         // Each step backwards would decode from the start again.
-        Selection::Several(_) if variant.file.stored().is_some() => Selection::Whole,
+        Selection::Several(_) if variant.file.is_compressed() => Selection::Whole,
         selection if validators.allow_range(&request.headers) => selection,
         _ => Selection::Whole,
     }

@@ -76,6 +76,12 @@ impl AssetReader {
         self.contents().resident()
     }
 
+    /// Whether the file is decoded as it is read, which makes seeking slow.
+    #[doc(hidden)] // Described in the adapter module.
+    pub fn is_compressed(&self) -> bool {
+        self.contents().info().is_compressed
+    }
+
     /// If the file is compressed: the codec, and a new reader of the bytes as they are stored. This
     /// takes no feature, and those bytes have no CRC of their own to check.
     ///

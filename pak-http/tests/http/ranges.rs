@@ -1,5 +1,9 @@
 //! Byte ranges. `If-Range` is with the other preconditions.
 
+use bstpak::{Mount, Resolver};
+use pak_http::ServePak;
+use test_support::{Tree, ZipEntry, zip};
+
 use crate::client::{Server, on_every_layer};
 
 const DIGITS: &str = "0123456789";
@@ -51,6 +55,21 @@ fn several_ranges_are_parts_in_the_order_asked() {
         assert_eq!(answer.gist(), (206, &*expected));
         assert_eq!(answer.header("content-range"), None);
     });
+}
+
+#[test]
+fn a_file_that_must_be_decoded_is_sent_whole_instead_of_in_several_ranges() {
+    const DEFLATE64: u16 = 9;
+    // A stream that has no match is the same in deflate and in Deflate64.
+    let deflate64 = ZipEntry { method: DEFLATE64, ..ZipEntry::deflated("deflate64.txt", DIGITS) };
+    let home = Tree::empty();
+    let path = home.write("site.zip", zip(&[ZipEntry::deflated("deflate.txt", DIGITS), deflate64]));
+    let site = Resolver::builder().mount(Mount::path(path)).build().unwrap();
+    let server = Server::new(ServePak::new(site));
+    for target in ["/ui/deflate.txt", "/ui/deflate64.txt"] {
+        assert_eq!(server.get(target, &["Range: bytes=1-3"]).gist(), (206, "123"), "{target}");
+        assert_eq!(server.get(target, &["Range: bytes=-2, 1-3"]).gist(), (200, DIGITS), "{target}");
+    }
 }
 
 #[test]
