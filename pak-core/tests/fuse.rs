@@ -115,7 +115,9 @@ fn an_open_pack_is_mounted_as_it_was_opened() {
 fn a_fused_program_is_not_edited() {
     let home = home_with(&fake_program::linux(PROGRAM_SIZE));
     fuse(&home, "program", "a.pak", "game").unwrap();
-    assert_eq!(Editor::open(home.join("game")).unwrap_err().kind(), ErrorKind::Foreign);
+    let error = Editor::open(home.join("game")).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Foreign);
+    assert_mentions(error, &["game", "cannot be edited in place", "`pak fuse` again"]);
 }
 
 #[test]

@@ -114,7 +114,7 @@ impl<'a> Editor<'a> {
         };
         // Refuse a file that is not a pack before waiting for its lock or opening it for writing.
         if !is_new(fs::metadata(path)) {
-            read::read_header(&Storage::open(path)?)?;
+            require_plain_pack(path)?;
         }
         let lock = PackLock::acquire(path)?;
         let pack = if is_new(lock.file().and_then(fs::File::metadata)) {
@@ -317,4 +317,16 @@ impl<'a> Editor<'a> {
         }
         Ok(entries)
     }
+}
+
+/// Fails unless the file starts with a pack's header.
+fn require_plain_pack(path: &Path) -> Result<()> {
+    let storage = Storage::open(path)?;
+    // A fused program can be read as a pack, so "not an archive" would only puzzle its owner.
+    if matches!(PakFile::attached_to(&storage), Ok(Some(_))) {
+        let why = "is an executable with a pack attached, which cannot be edited in place; change \
+                   the assets, and run `pak fuse` again";
+        return Err(Error::about(ErrorKind::Foreign, path, why));
+    }
+    read::read_header(&storage).map(drop)
 }

@@ -5,6 +5,7 @@ mod host;
 
 mod browse;
 mod edit;
+mod fused;
 
 use std::path::PathBuf;
 
