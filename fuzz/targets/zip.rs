@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use std::io::Read;
+use std::io::{self, Read};
 
 use pak_core::{Mount, Resolver, name};
 
@@ -15,7 +15,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         assert_eq!(name::normalize(name).unwrap(), *name);
         let metadata = assets.metadata(name).unwrap();
         let mut streamed = Vec::new();
-        let streaming = assets.open(name).unwrap().read_to_end(&mut streamed);
+        // A damaged local header is noticed on opening, and damaged bytes only on reading.
+        let opened = assets.open(name).map_err(io::Error::from);
+        let streaming = opened.and_then(|mut file| file.read_to_end(&mut streamed));
         match assets.read(name) {
             Ok(file) => {
                 assert_eq!(streaming.unwrap() as u64, metadata.size());
