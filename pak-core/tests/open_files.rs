@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, SystemTime};
 
 use pak_core::{Editor, ErrorKind, Mount, Packer, PakFile, Resolver};
@@ -105,8 +106,16 @@ mod under_a_limit {
 /// Enough mods that those from 100 to 103 are closed once all have been mounted.
 const MANY: usize = 150;
 
+/// The pool belongs to the whole process, so tests take turns with it. One that ended while another
+/// was mounting would free its reservations, and mods that should be closed would stay open.
+fn take_turn() -> MutexGuard<'static, ()> {
+    static TURN: Mutex<()> = Mutex::new(());
+    pak_base::sys::lock(&TURN)
+}
+
 #[test]
 fn a_closed_mod_that_was_replaced_or_removed_is_an_error_until_a_refresh() {
+    let _turn = take_turn();
     let mods = mods(MANY);
     let assets = mount(mods.path());
     for number in 100..104 {
@@ -136,6 +145,7 @@ fn a_closed_mod_that_was_replaced_or_removed_is_an_error_until_a_refresh() {
 
 #[test]
 fn an_open_reader_outlives_the_replacement_of_its_mod() {
+    let _turn = take_turn();
     let mods = mods(MANY);
     let assets = mount(mods.path());
     let readers = [100, 101].map(|number| (number, assets.open(&number.to_string()).unwrap()));
@@ -152,6 +162,7 @@ fn an_open_reader_outlives_the_replacement_of_its_mod() {
 #[test]
 #[cfg_attr(windows, ignore = "Wine gives an edited file a new time of creation")]
 fn a_closed_mod_that_was_touched_or_edited_still_reads_as_it_was_mounted() {
+    let _turn = take_turn();
     let mods = mods(MANY);
     let assets = mount(mods.path());
     let mut editor = Editor::open(mods.join(&file_name(100))).unwrap();
@@ -164,6 +175,7 @@ fn a_closed_mod_that_was_touched_or_edited_still_reads_as_it_was_mounted() {
 
 #[test]
 fn a_pack_that_the_program_opens_itself_is_never_closed() {
+    let _turn = take_turn();
     let mods = mods(MANY);
     let assets = mount(mods.path());
     let pack = PakFile::open(mods.join(&file_name(0))).unwrap();
