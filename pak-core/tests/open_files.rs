@@ -1,11 +1,12 @@
 //! More mods than a program may have open files.
 
 use std::fs;
+use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, SystemTime};
 
-use pak_core::{Editor, ErrorKind, Mount, Packer, PakFile, Resolver};
+use pak_core::{AssetReader, Editor, ErrorKind, Mount, Packer, PakFile, Resolver};
 use test_support::{Tree, ZipEntry, assert_mentions, zip};
 
 /// An archive of one file: a pack if `number` is even, and otherwise a zip file.
@@ -156,6 +157,71 @@ fn an_open_reader_outlives_the_replacement_of_its_mod() {
         assets.refresh().unwrap();
         assert_eq!(std::io::read_to_string(reader).unwrap(), format!("old {number}"));
         mods.remove("old.bak");
+    }
+}
+
+/// Reads the end of a file, which no checksum covers.
+fn read_from(reader: &mut AssetReader, start: u64) -> std::io::Result<String> {
+    let mut text = String::new();
+    reader.seek(SeekFrom::Start(start))?;
+    reader.read_to_string(&mut text).map(|_| text)
+}
+
+#[test]
+fn an_open_mod_that_was_overwritten_never_gives_a_part_of_the_new_one() {
+    let _turn = take_turn();
+    let mods = mods(MANY);
+    let assets = mount(mods.path());
+    // The first two are always open, and the others are kept open by their readers.
+    for number in [0, 1, 100, 101] {
+        let open = || assets.open(&number.to_string()).unwrap();
+        let mut earlier = open();
+        assert_eq!(read_from(&mut open(), 1).unwrap(), format!("ld {number}"));
+
+        let path = mods.join(&file_name(number));
+        let modified = fs::metadata(&path).unwrap().modified().unwrap();
+        fs::write(&path, archive(number, &format!("new {number}"))).unwrap();
+        // Only Unix has a time of change that still shows the write.
+        if cfg!(unix) {
+            fs::File::options().write(true).open(&path).unwrap().set_modified(modified).unwrap();
+        }
+        for reader in [&mut earlier, &mut open()] {
+            let error = read_from(reader, 1).unwrap_err();
+            assert_mentions(error, &[&file_name(number), "overwritten"]);
+        }
+    }
+    assets.refresh().unwrap();
+    for number in [0, 1, 100, 101] {
+        let mut reader = assets.open(&number.to_string()).unwrap();
+        assert_eq!(read_from(&mut reader, 1).unwrap(), format!("ew {number}"));
+    }
+}
+
+#[test]
+fn a_reader_that_has_checked_its_file_once_still_notices_an_overwrite() {
+    // The file is too large for the reader's buffer, so that it is really read twice.
+    let (home, mut bytes) = (Tree::empty(), vec![0; 90_000]);
+    let path = home.write("0.pak", archive(0, &"old".repeat(30_000)));
+    let mut reader = PakFile::open(&path).unwrap().open_file("0").unwrap();
+    reader.read_exact(&mut bytes).unwrap();
+    fs::write(&path, archive(0, &"new".repeat(30_000))).unwrap();
+    reader.rewind().unwrap();
+    assert_mentions(reader.read_exact(&mut bytes).unwrap_err(), &["0.pak", "overwritten"]);
+}
+
+#[test]
+fn an_open_mod_that_was_touched_or_edited_still_gives_parts_of_its_files() {
+    let _turn = take_turn();
+    let mods = mods(2);
+    let assets = mount(mods.path());
+    let mut editor = Editor::open(mods.join(&file_name(0))).unwrap();
+    editor.add_bytes("0", "new").unwrap();
+    editor.commit().unwrap();
+    let zip = fs::File::options().write(true).open(mods.join(&file_name(1))).unwrap();
+    zip.set_modified(SystemTime::now() + Duration::from_secs(60)).unwrap();
+    for number in 0..2 {
+        let mut reader = assets.open(&number.to_string()).unwrap();
+        assert_eq!(read_from(&mut reader, 1).unwrap(), format!("ld {number}"));
     }
 }
 

@@ -90,6 +90,11 @@ pub(crate) trait Contents: Send + Sync + UnwindSafe + RefUnwindSafe {
         Ok(None)
     }
 
+    /// Fails if the bytes are in an archive on disk, and another archive has been written over it.
+    fn check_archive(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// If the file is compressed with a [`Codec`]: that codec, and the compressed bytes.
     fn stored(&self) -> Option<(Codec, Box<dyn Contents>)>
     where

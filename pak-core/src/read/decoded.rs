@@ -113,6 +113,10 @@ impl Contents for Decoded<'_> {
         self.stored.restat()
     }
 
+    fn check_archive(&self) -> Result<()> {
+        self.stored.check_archive()
+    }
+
     fn stored(&self) -> Option<(Codec, Box<dyn Contents>)>
     where
         Self: 'static,

@@ -4,11 +4,11 @@ use std::fs::{self, File};
 use std::io;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::SystemTime;
 
 use pak_base::error::{Context, Error, ErrorKind, Result};
-use pak_base::sys::{self, Stat};
+use pak_base::sys::{self, Stat, lock};
 
 use super::pool::{PooledFile, Reservation};
 use super::storage::Backend;
@@ -39,7 +39,8 @@ impl Storage {
 
     fn on_disk(handle: Handle, path: &Path, original: Original) -> Self {
         let id = digest(&(path, original.stat));
-        Self::new(OnDisk { handle, path: path.to_owned(), id, original })
+        let last_checked = Mutex::new(original.was_settled.then_some(original.stat));
+        Self::new(OnDisk { handle, path: path.to_owned(), id, original, last_checked })
     }
 }
 
@@ -48,6 +49,8 @@ struct OnDisk {
     path: PathBuf,
     id: u64,
     original: Original,
+    /// While the open file has this `Stat`, it is known to hold the original table.
+    last_checked: Mutex<Option<Stat>>,
 }
 
 enum Handle {
@@ -61,7 +64,7 @@ struct Original {
     /// Whether any later change is certain to give the file another `Stat`.
     was_settled: bool,
     created: Option<SystemTime>,
-    /// Where the archive's table is, and the CRC of those bytes. Only a pooled file has this.
+    /// Where the archive's table is, and the CRC of those bytes.
     table: OnceLock<(Range<u64>, Option<u32>)>,
 }
 
@@ -143,11 +146,27 @@ impl Backend for OnDisk {
         Ok(Some(Stat::new(&self.with_file(File::metadata)?)))
     }
 
-    fn remember_table(&self, table: Range<u64>) -> Result<()> {
-        if let Handle::Pooled(_) = self.handle {
-            let crc = self.with_file(|file| crc_of(file, table.clone()))?;
-            self.original.table.get_or_init(|| (table, crc));
+    fn remember_table(&self, table: Range<u64>, bytes: Option<&[u8]>) -> Result<()> {
+        let crc = match bytes {
+            Some(bytes) => Some(crc32fast::hash(bytes)),
+            None => self.with_file(|file| crc_of(file, table.clone()))?,
+        };
+        self.original.table.get_or_init(|| (table, crc));
+        Ok(())
+    }
+
+    fn check_not_overwritten(&self) -> Result<()> {
+        let Some((table, crc)) = self.original.table.get() else { return Ok(()) };
+        let (now, stat) = (SystemTime::now(), self.stat()?);
+        if *lock(&self.last_checked) == stat {
+            return Ok(());
         }
+        // An edit only appends, so it leaves the old table where it was.
+        if self.with_file(|file| crc_of(file, table.clone()))? != *crc {
+            let why = "was overwritten while it was open; open it again, or refresh the resolver";
+            return Err(Error::about(ErrorKind::Damaged, &self.path, why));
+        }
+        *lock(&self.last_checked) = stat.filter(|stat| stat.is_settled(now));
         Ok(())
     }
 

@@ -63,8 +63,12 @@ impl PakFile {
         start: u64,
         header: Header,
     ) -> Result<Result<Self, FormatError>> {
-        storage.remember_table(start + header.table_start()..start + header.length)?;
-        Ok(read_table(storage, start, header)?.map(|rows| Self {
+        let rows = read_table(storage, start, header)?;
+        if let Ok(rows) = &rows {
+            let table = start + header.table_start()..start + header.length;
+            storage.remember_table(table, Some(rows))?;
+        }
+        Ok(rows.map(|rows| Self {
             storage: storage.clone(),
             start,
             header,

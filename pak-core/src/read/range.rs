@@ -163,4 +163,9 @@ impl Contents for FileRange<'_> {
     fn restat(&mut self) -> Result<Option<Stat>> {
         if let Bytes::Stored { storage, .. } = &self.bytes { storage.stat() } else { Ok(None) }
     }
+
+    fn check_archive(&self) -> Result<()> {
+        let Bytes::Stored { storage, .. } = &self.bytes else { return Ok(()) };
+        storage.check_not_overwritten()
+    }
 }

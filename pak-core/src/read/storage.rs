@@ -32,9 +32,14 @@ pub(crate) trait Backend: Send + Sync + RefUnwindSafe {
         Ok(None)
     }
 
-    /// Says where the archive's table is. If the file has to be closed and opened again, those
-    /// bytes show whether it still holds the same archive.
-    fn remember_table(&self, _table: Range<u64>) -> Result<()> {
+    /// Says where the archive's table is, which later shows whether the file still holds the same
+    /// archive. Unless its bytes are given, this reads them, so refuse a forged table first.
+    fn remember_table(&self, _table: Range<u64>, _bytes: Option<&[u8]>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Fails if the open file no longer holds the table that it was opened with.
+    fn check_not_overwritten(&self) -> Result<()> {
         Ok(())
     }
 

@@ -13,8 +13,8 @@ use super::Metadata;
 use crate::layer::{FileRef, Key, Mounted, Node, Origin, OriginKind};
 use crate::read::{Contents, PakFile, Version};
 
-/// What `BufReader` takes by default.
-const BUFFER_SIZE: u64 = 8 << 10;
+/// Four times `BufReader`'s default, as each read from an archive on disk takes two system calls.
+const BUFFER_SIZE: u64 = 32 << 10;
 
 /// An open file of any layer, with a position of its own. Small reads are buffered.
 ///
@@ -210,6 +210,8 @@ impl Read for Cursor {
             return Ok(0);
         }
         let count = self.contents.read_at(&mut buffer[..wanted], start)?;
+        // A part of a file has no CRC. This comes after the read, or a copy could come in between.
+        self.contents.check_archive()?;
         let end = start + count as u64;
         if let Some((crc, checked)) = &mut self.checked {
             if (start..end).contains(checked) {

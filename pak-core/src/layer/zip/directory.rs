@@ -49,7 +49,6 @@ impl Directory {
             .locate_in_reader(storage.clone(), &mut buffer, storage.size())
             .map_err(|(_, error)| failed(error))?;
         let (offset, stated_count) = (archive.directory_offset(), archive.entries_hint());
-        storage.remember_table(offset..storage.size())?;
 
         let mut directory = Self { entries: Vec::new(), problems: Vec::new(), offset };
         let mut records = archive.entries(&mut buffer);
@@ -68,6 +67,7 @@ impl Directory {
                 format!("is damaged: its list of files has {count} of {stated_count} entries");
             return Err(Error::about(ErrorKind::Damaged, storage.path(), &why));
         }
+        storage.remember_table(offset..storage.size(), None)?;
         directory.check_overlaps(storage)?;
         directory.drop_repeated_names(storage)?;
         Ok(directory)
