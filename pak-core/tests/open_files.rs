@@ -30,6 +30,18 @@ fn mods(count: usize) -> Tree {
     mods
 }
 
+fn set_modified(path: &Path, time: SystemTime) {
+    fs::File::options().write(true).open(path).unwrap().set_modified(time).unwrap();
+}
+
+/// Changes two mods in ways that leave their old bytes where they were.
+fn edit_and_touch(mods: &Tree, pack: usize, zip: usize) {
+    let mut editor = Editor::open(mods.join(&file_name(pack))).unwrap();
+    editor.add_bytes(&pack.to_string(), "new").unwrap();
+    editor.commit().unwrap();
+    set_modified(&mods.join(&file_name(zip)), SystemTime::now() + Duration::from_secs(60));
+}
+
 fn mount(mods: &Path) -> Resolver {
     Resolver::builder().mount(Mount::each_in(mods)).skip_broken(true).build().unwrap()
 }
@@ -127,7 +139,7 @@ fn a_closed_mod_that_was_replaced_or_removed_is_an_error_until_a_refresh() {
             fs::remove_file(&path).unwrap();
         }
         fs::write(&path, archive(number, &format!("new {number}"))).unwrap();
-        fs::File::options().write(true).open(&path).unwrap().set_modified(modified).unwrap();
+        set_modified(&path, modified);
         assert_mentions(read(&assets, number).unwrap_err(), &[&file_name(number), "replaced"]);
     }
     // A read from the middle of a file has no checksum to save it, so opening must fail.
@@ -160,10 +172,10 @@ fn an_open_reader_outlives_the_replacement_of_its_mod() {
     }
 }
 
-/// Reads the end of a file, which no checksum covers.
-fn read_from(reader: &mut AssetReader, start: u64) -> std::io::Result<String> {
+/// Skips the first byte of a file, so that its checksum cannot be checked.
+fn read_part(reader: &mut AssetReader) -> std::io::Result<String> {
     let mut text = String::new();
-    reader.seek(SeekFrom::Start(start))?;
+    reader.seek(SeekFrom::Start(1))?;
     reader.read_to_string(&mut text).map(|_| text)
 }
 
@@ -176,24 +188,24 @@ fn an_open_mod_that_was_overwritten_never_gives_a_part_of_the_new_one() {
     for number in [0, 1, 100, 101] {
         let open = || assets.open(&number.to_string()).unwrap();
         let mut earlier = open();
-        assert_eq!(read_from(&mut open(), 1).unwrap(), format!("ld {number}"));
+        assert_eq!(read_part(&mut open()).unwrap(), format!("ld {number}"));
 
         let path = mods.join(&file_name(number));
         let modified = fs::metadata(&path).unwrap().modified().unwrap();
         fs::write(&path, archive(number, &format!("new {number}"))).unwrap();
         // Only Unix has a time of change that still shows the write.
         if cfg!(unix) {
-            fs::File::options().write(true).open(&path).unwrap().set_modified(modified).unwrap();
+            set_modified(&path, modified);
         }
         for reader in [&mut earlier, &mut open()] {
-            let error = read_from(reader, 1).unwrap_err();
+            let error = read_part(reader).unwrap_err();
             assert_mentions(error, &[&file_name(number), "overwritten"]);
         }
     }
     assets.refresh().unwrap();
     for number in [0, 1, 100, 101] {
         let mut reader = assets.open(&number.to_string()).unwrap();
-        assert_eq!(read_from(&mut reader, 1).unwrap(), format!("ew {number}"));
+        assert_eq!(read_part(&mut reader).unwrap(), format!("ew {number}"));
     }
 }
 
@@ -214,14 +226,10 @@ fn an_open_mod_that_was_touched_or_edited_still_gives_parts_of_its_files() {
     let _turn = take_turn();
     let mods = mods(2);
     let assets = mount(mods.path());
-    let mut editor = Editor::open(mods.join(&file_name(0))).unwrap();
-    editor.add_bytes("0", "new").unwrap();
-    editor.commit().unwrap();
-    let zip = fs::File::options().write(true).open(mods.join(&file_name(1))).unwrap();
-    zip.set_modified(SystemTime::now() + Duration::from_secs(60)).unwrap();
+    edit_and_touch(&mods, 0, 1);
     for number in 0..2 {
         let mut reader = assets.open(&number.to_string()).unwrap();
-        assert_eq!(read_from(&mut reader, 1).unwrap(), format!("ld {number}"));
+        assert_eq!(read_part(&mut reader).unwrap(), format!("ld {number}"));
     }
 }
 
@@ -231,11 +239,7 @@ fn a_closed_mod_that_was_touched_or_edited_still_reads_as_it_was_mounted() {
     let _turn = take_turn();
     let mods = mods(MANY);
     let assets = mount(mods.path());
-    let mut editor = Editor::open(mods.join(&file_name(100))).unwrap();
-    editor.add_bytes("100", "new").unwrap();
-    editor.commit().unwrap();
-    let zip = fs::File::options().write(true).open(mods.join(&file_name(101))).unwrap();
-    zip.set_modified(SystemTime::now() + Duration::from_secs(60)).unwrap();
+    edit_and_touch(&mods, 100, 101);
     assert_all_old(&assets, 100..102);
 }
 

@@ -91,7 +91,7 @@ pub(crate) trait Contents: Send + Sync + UnwindSafe + RefUnwindSafe {
     }
 
     /// Fails if the bytes are in an archive on disk, and another archive has been written over it.
-    fn check_archive(&self) -> Result<()> {
+    fn check_not_overwritten(&self) -> Result<()> {
         Ok(())
     }
 

@@ -113,8 +113,8 @@ impl Contents for Decoded<'_> {
         self.stored.restat()
     }
 
-    fn check_archive(&self) -> Result<()> {
-        self.stored.check_archive()
+    fn check_not_overwritten(&self) -> Result<()> {
+        self.stored.check_not_overwritten()
     }
 
     fn stored(&self) -> Option<(Codec, Box<dyn Contents>)>

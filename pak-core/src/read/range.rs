@@ -164,7 +164,7 @@ impl Contents for FileRange<'_> {
         if let Bytes::Stored { storage, .. } = &self.bytes { storage.stat() } else { Ok(None) }
     }
 
-    fn check_archive(&self) -> Result<()> {
+    fn check_not_overwritten(&self) -> Result<()> {
         let Bytes::Stored { storage, .. } = &self.bytes else { return Ok(()) };
         storage.check_not_overwritten()
     }

@@ -211,7 +211,7 @@ impl Read for Cursor {
         }
         let count = self.contents.read_at(&mut buffer[..wanted], start)?;
         // A part of a file has no CRC. This comes after the read, or a copy could come in between.
-        self.contents.check_archive()?;
+        self.contents.check_not_overwritten()?;
         let end = start + count as u64;
         if let Some((crc, checked)) = &mut self.checked {
             if (start..end).contains(checked) {
