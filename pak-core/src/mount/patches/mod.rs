@@ -185,8 +185,8 @@ impl Patch {
             Status::FitsNothing => (
                 ErrorKind::InvalidInput,
                 format!(
-                    "it is a patch for another version, the tree {from}; perhaps an earlier patch \
-                     is missing"
+                    "it is a patch for another version, the tree {from}; either it is left over \
+                     from an older version, or an earlier patch is missing"
                 ),
             ),
             Status::Outdated => (
