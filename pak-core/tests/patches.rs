@@ -173,7 +173,10 @@ fn a_patch_left_over_from_an_older_game_is_a_problem() {
     let assets = home.patched("3");
     assert_eq!(*assets.read("v").unwrap(), *b"3");
     let [problem] = &problems(&assets)[..] else { panic!("{:?}", assets.problems()) };
-    assert_mentions(problem, &["patch-1.1.pak", "left over from an older version"]);
+    assert_mentions(
+        problem,
+        &["patch-1.1.pak", "another version", "left over from an older version"],
+    );
 
     home.patch("2", "3", "patches/patch-1.2.pak");
     assets.refresh().unwrap();
