@@ -1,14 +1,13 @@
 //! Compares `rust_embed!` with what `#[derive(Embed)]` makes of the same folder.
 
 use std::borrow::Cow;
-use std::fs::File;
 use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
 use bstpak::{EmbeddedPak, Resolver, include_pak};
 use rust_embed::RustEmbed;
 use sha2::{Digest, Sha256};
-use test_support::Tree;
+use test_support::{Tree, set_modified};
 
 static FILES: EmbeddedPak = include_pak!("tests/files", debug = "embedded", mtime = true);
 
@@ -73,8 +72,8 @@ fn an_override_has_its_own_hash_and_time_after_each_edit() {
     assert_eq!(*Modded::get("a.txt").unwrap().data, *b"top");
     assert_eq!(Modded::iter().last().unwrap(), "new.txt");
     for (text, seconds) in [("one", 1_000_000_000), ("two", 1_500_000_000)] {
-        let file = File::options().write(true).open(MODS.write("a.txt", text)).unwrap();
-        file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(seconds)).unwrap();
+        let time = SystemTime::UNIX_EPOCH + Duration::from_secs(seconds);
+        set_modified(&MODS.write("a.txt", text), time);
         let file = Modded::get("a.txt").unwrap();
         assert_eq!(*file.data, *text.as_bytes());
         assert_eq!(file.metadata.sha256_hash(), *Sha256::digest(text));

@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, SystemTime};
 
 use pak_core::{AssetReader, Editor, ErrorKind, Mount, Packer, PakFile, Resolver};
-use test_support::{Tree, ZipEntry, assert_mentions, zip};
+use test_support::{Tree, ZipEntry, assert_mentions, set_modified, zip};
 
 /// An archive of one file: a pack if `number` is even, and otherwise a zip file.
 fn archive(number: usize, contents: &str) -> Vec<u8> {
@@ -28,10 +28,6 @@ fn mods(count: usize) -> Tree {
         mods.write(&file_name(number), archive(number, &format!("old {number}")));
     }
     mods
-}
-
-fn set_modified(path: &Path, time: SystemTime) {
-    fs::File::options().write(true).open(path).unwrap().set_modified(time).unwrap();
 }
 
 /// Changes two mods in ways that leave their old bytes where they were.

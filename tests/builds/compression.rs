@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use test_support::assert_mentions;
+use test_support::{assert_mentions, set_modified};
 
 use crate::project::{CHECKOUT, DEBUG, Project, RELEASE, holds, succeed, workspace};
 use crate::rebuilds::ERASING_PREFIX;
@@ -60,7 +60,7 @@ fn only_a_release_build_compresses_and_it_is_never_stale() {
     // As if within the same second: the size and the modification time are as they were.
     let modified = project.join("assets/a").metadata().unwrap().modified().unwrap();
     let edited = project.write("assets/a", verse("other"));
-    fs::File::options().write(true).open(edited).unwrap().set_modified(modified).unwrap();
+    set_modified(&edited, modified);
     project.set_arguments(ARGUMENTS);
     shows(RELEASE, "other");
 

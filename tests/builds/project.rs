@@ -1,12 +1,12 @@
 //! A scratch Cargo project that depends on this checkout.
 
-use std::fs::{self, File};
+use std::fs;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::LazyLock;
 
-use test_support::Tree;
+use test_support::{Tree, set_modified};
 
 pub const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 pub const DEBUG: &str = "dev";
@@ -274,12 +274,7 @@ fn copy_with_times(from: &Path, to: &Path) {
         let (copy, metadata) = (to.join(entry.file_name()), entry.metadata().unwrap());
         if !metadata.is_dir() {
             fs::copy(entry.path(), &copy).unwrap();
-            File::options()
-                .write(true)
-                .open(copy)
-                .unwrap()
-                .set_modified(metadata.modified().unwrap())
-                .unwrap();
+            set_modified(&copy, metadata.modified().unwrap());
         } else if entry.file_name() != "incremental" {
             copy_with_times(&entry.path(), &copy);
         }

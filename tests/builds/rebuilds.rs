@@ -173,7 +173,6 @@ fn a_changed_variable_rebuilds() {
 #[cfg(unix)]
 #[test]
 fn a_code_edit_reuses_the_archive_but_no_disguised_edit_gets_past() {
-    use std::fs::File;
     use std::os::unix::fs::MetadataExt;
     use std::time::Duration;
 
@@ -184,12 +183,7 @@ fn a_code_edit_reuses_the_archive_but_no_disguised_edit_gets_past() {
             "assets/a",
             [text.as_bytes(), &crc32fast::hash(text.as_bytes()).to_le_bytes()].concat(),
         );
-        File::options()
-            .write(true)
-            .open(path)
-            .unwrap()
-            .set_modified(std::time::UNIX_EPOCH)
-            .unwrap();
+        test_support::set_modified(&path, std::time::UNIX_EPOCH);
     };
     let staged_at = || {
         project.staged_archives(DEBUG)[0].metadata().map(|m| (m.ctime(), m.ctime_nsec())).unwrap()

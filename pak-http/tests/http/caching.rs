@@ -1,8 +1,6 @@
 //! Validators, preconditions and `Cache-Control`.
 
 use std::collections::HashSet;
-use std::fs::File;
-use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use axum::Router;
@@ -11,7 +9,7 @@ use axum::extract::{OriginalUri, Request};
 use axum::routing::get_service;
 use bstpak::Resolver;
 use pak_http::ServePak;
-use test_support::Tree;
+use test_support::{Tree, set_modified};
 use tower_service::Service;
 
 use crate::client::{NAVIGATION, SITE, Server, loose, on_every_layer};
@@ -27,14 +25,10 @@ fn then() -> SystemTime {
     UNIX_EPOCH + Duration::from_millis(1_000_000_000_500)
 }
 
-pub fn date(path: &Path, time: SystemTime) {
-    File::options().write(true).open(path).unwrap().set_modified(time).unwrap();
-}
-
 /// Serves `/ui/a.txt`, last modified [`THEN`].
 fn dated_file() -> (Tree, Server) {
     let tree = Tree::empty();
-    date(&tree.write("a.txt", "0123"), then());
+    set_modified(&tree.write("a.txt", "0123"), then());
     let server = Server::new(loose(&tree));
     (tree, server)
 }
@@ -168,7 +162,7 @@ fn last_modified_is_sent_only_when_a_time_is_known() {
 
     let year = Duration::from_secs(365 * 86_400);
     for implausible in [UNIX_EPOCH - year, SystemTime::now() + year] {
-        date(&tree.join("a.txt"), implausible);
+        set_modified(&tree.join("a.txt"), implausible);
         let answer = server.get("/ui/a.txt", &[]);
         assert_eq!((answer.status, answer.header("last-modified")), (200, None));
     }
@@ -200,7 +194,7 @@ fn the_tag_follows_an_edit_that_keeps_the_length_and_the_date() {
         server.get("/ui/a.txt", &[]).tag()
     };
     let before = settled_tag();
-    date(&tree.write("a.txt", "3210"), then());
+    set_modified(&tree.write("a.txt", "3210"), then());
     assert_ne!(settled_tag(), before);
 }
 

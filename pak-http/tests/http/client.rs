@@ -43,7 +43,7 @@ fn mend_sibling_times() {
         let sibling = Path::new("tests/http/site").join(name);
         let original = modified(&sibling.with_extension(""));
         if modified(&sibling) < original {
-            crate::caching::date(&sibling, original);
+            test_support::set_modified(&sibling, original);
         }
     }
 }

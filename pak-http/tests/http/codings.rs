@@ -4,9 +4,8 @@ use std::collections::HashSet;
 use std::time::{Duration, UNIX_EPOCH};
 
 use pak_http::ServePak;
-use test_support::Tree;
+use test_support::{Tree, set_modified};
 
-use crate::caching::date;
 use crate::client::{SITE, Server, loose, on_every_layer, packed};
 use crate::layers::pack;
 
@@ -101,12 +100,12 @@ fn a_loose_sibling_that_is_older_than_its_file_is_skipped() {
     let tree = Tree::new(&[("app.js", "plain"), ("app.js.gz", "gzip")]);
     let server = Server::new(loose(&tree));
     let at = |millis: u64| UNIX_EPOCH + Duration::from_millis(1_000_000_000_000 + millis);
-    date(&tree.join("app.js"), at(5_500));
+    set_modified(&tree.join("app.js"), at(5_500));
     // A time of 5,000 is the original's, as a compressor that keeps only seconds would copy it.
     let cases =
         [(4_000, "plain"), (5_499, "plain"), (5_000, "gzip"), (5_500, "gzip"), (9_000, "gzip")];
     for (time, expected) in cases {
-        date(&tree.join("app.js.gz"), at(time));
+        set_modified(&tree.join("app.js.gz"), at(time));
         let answer = server.get("/ui/app.js", &["Accept-Encoding: gzip"]);
         assert_eq!(answer.gist(), (200, expected), "{time}");
     }

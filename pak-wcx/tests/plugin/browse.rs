@@ -1,11 +1,11 @@
 //! Recognising, listing, testing and extracting.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::Path;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, UNIX_EPOCH};
 
 use pak_core::{Editor, Packer, PakFile};
-use test_support::Tree;
+use test_support::{Tree, set_modified};
 
 use crate::host::*;
 use crate::{LARGE, packed};
@@ -24,10 +24,6 @@ fn flip_byte(pack: &Path, at: u64) {
     let mut bytes = fs::read(pack).unwrap();
     bytes[at as usize] ^= 1;
     fs::write(pack, bytes).unwrap();
-}
-
-fn set_time(path: &Path, time: SystemTime) {
-    File::options().write(true).open(path).unwrap().set_modified(time).unwrap();
 }
 
 #[test]
@@ -99,11 +95,11 @@ fn a_recorded_time_is_shown_and_restored_and_otherwise_the_packs_is_shown() {
         |time: u32| if cfg!(windows) { time >> 21 == (40 << 4) | 6 } else { time == noon };
     let time = UNIX_EPOCH + Duration::from_secs(noon.into());
     let (files, out) = (Tree::new(&[("a", "a")]), Tree::empty());
-    set_time(&files.join("a"), time);
+    set_modified(&files.join("a"), time);
 
     let (_home, pack) = packed(&files);
     assert!(!is_noon(list(&pack)[0].time));
-    set_time(&pack, time);
+    set_modified(&pack, time);
     assert!(is_noon(list(&pack)[0].time));
 
     Packer::new(files.path()).mtime(true).write_to(&pack).unwrap();

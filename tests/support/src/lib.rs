@@ -8,6 +8,7 @@ use std::fmt::Display;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::SystemTime;
 
 pub use zip::{ZipEntry, zip};
 
@@ -117,6 +118,12 @@ pub fn command(program: impl AsRef<Path>) -> Command {
     let mut command = Command::new(runner);
     command.arg(program.as_ref());
     command
+}
+
+/// Sets the modification time of a file.
+pub fn set_modified(path: &Path, time: SystemTime) {
+    // Windows changes the time only of a file that is open for writing.
+    fs::File::options().write(true).open(path).unwrap().set_modified(time).unwrap();
 }
 
 /// Asserts that `message` holds each of `parts`.
