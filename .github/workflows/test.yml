@@ -38,5 +38,5 @@ jobs:
     timeout-minutes: 15
     steps:
       - uses: actions/checkout@v4
-      - run: rustup toolchain install 1.85 --profile minimal --no-self-update
-      - run: cargo +1.85 check --workspace --all-targets --all-features --locked
+      - run: rustup toolchain install 1.89 --profile minimal --no-self-update
+      - run: cargo +1.89 check --workspace --all-targets --all-features --locked

@@ -77,7 +77,7 @@ impl From<pak_core::Error> for Failure {
         let mut message = error.to_string();
         for (library, command) in ADVICE {
             // The same words inside backticks are part of a file's name, and must not be changed.
-            let is_advice = |at: &usize| message[*at..].matches('`').count() % 2 == 0;
+            let is_advice = |at: &usize| message[*at..].matches('`').count().is_multiple_of(2);
             if let Some(at) = message.rfind(library).filter(is_advice) {
                 message.replace_range(at..at + library.len(), command);
             }

@@ -72,15 +72,16 @@ impl Lookup<'_> {
             return Ok(Outcome::Ready(reply::error(StatusCode::NOT_FOUND)));
         }
         let vary = if site.spa { VARY_BY_CODING_AND_NAVIGATION } else { VARY_BY_CODING };
-        if site.spa && accept::is_navigation(&request.headers) {
-            if let Some(app) = self.open_visible(INDEX)? {
-                return Ok(self.send(self.variant(INDEX, app)?, INDEX, Role::SpaFallback, vary));
-            }
+        if site.spa
+            && accept::is_navigation(&request.headers)
+            && let Some(app) = self.open_visible(INDEX)?
+        {
+            return Ok(self.send(self.variant(INDEX, app)?, INDEX, Role::SpaFallback, vary));
         }
-        if let Some(name) = &site.not_found {
-            if let Some(page) = self.open(name)? {
-                return Ok(self.send(self.variant(name, page)?, name, Role::NotFoundPage, vary));
-            }
+        if let Some(name) = &site.not_found
+            && let Some(page) = self.open(name)?
+        {
+            return Ok(self.send(self.variant(name, page)?, name, Role::NotFoundPage, vary));
         }
         Ok(refuse(StatusCode::NOT_FOUND, vary))
     }

@@ -37,10 +37,10 @@ pub(crate) fn find<'a>(
         if let Some(file) = open(&name)? {
             return Ok(Target::File(name, file));
         }
-        if let Some(page) = page() {
-            if let Some(file) = open(&page)? {
-                return Ok(Target::File(page.into(), file));
-            }
+        if let Some(page) = page()
+            && let Some(file) = open(&page)?
+        {
+            return Ok(Target::File(page.into(), file));
         }
     }
 

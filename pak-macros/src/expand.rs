@@ -115,12 +115,12 @@ pub(crate) fn archive(
         warn(&LOOSE_RELEASE);
     }
     // Those who download a crate do not build its tests, whose fixtures may well be projects.
-    if let Some(package) = package_folder().filter(|_| !compiler.builds_tests()) {
-        if let Some(warning) = publish::dropped_folder_warning(&package, folder) {
-            warn(&warning);
-            // Cargo would repeat the warning after `publish = false`, which rebuilds nothing.
-            tracker.track_file(&package.join(publish::MANIFEST));
-        }
+    if let Some(package) = package_folder().filter(|_| !compiler.builds_tests())
+        && let Some(warning) = publish::dropped_folder_warning(&package, folder)
+    {
+        warn(&warning);
+        // Cargo would repeat the warning after `publish = false`, which rebuilds nothing.
+        tracker.track_file(&package.join(publish::MANIFEST));
     }
     let (tracking, warnings) = tracker.finish(payload.as_ref().map(Payload::digest));
     warnings.iter().for_each(|warning| warn(warning));

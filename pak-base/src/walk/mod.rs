@@ -233,14 +233,15 @@ impl Walk<'_> {
             Err(Error::about(ErrorKind::Io, &parent.path, &format!("cannot be read: {error}")));
         for entry in fs::read_dir(&parent.path).context("read", &parent.path)? {
             let path = entry.context("read", &parent.path)?.path();
-            if path.is_symlink() && path.is_dir() {
-                if let Err(cause) = fs::read_dir(&path) {
-                    outcome = Ok(self.fail_unless_filtered(
-                        parent,
-                        &path,
-                        self.tree.read_error(&path, &cause),
-                    )?);
-                }
+            if path.is_symlink()
+                && path.is_dir()
+                && let Err(cause) = fs::read_dir(&path)
+            {
+                outcome = Ok(self.fail_unless_filtered(
+                    parent,
+                    &path,
+                    self.tree.read_error(&path, &cause),
+                )?);
             }
         }
         outcome

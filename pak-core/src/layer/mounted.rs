@@ -115,10 +115,10 @@ impl Mounted {
     }
 
     fn own_children(&self, folder: &str) -> Result<Vec<Row>> {
-        if let Some((folder, rest)) = self.placement.split_at_folder(folder) {
-            if let Some(next) = name::segments(rest).next() {
-                return Ok(vec![Row::new(name::join(folder, next), true)]);
-            }
+        if let Some((folder, rest)) = self.placement.split_at_folder(folder)
+            && let Some(next) = name::segments(rest).next()
+        {
+            return Ok(vec![Row::new(name::join(folder, next), true)]);
         }
         let Some(inner) = self.placement.inner(folder) else { return Ok(Vec::new()) };
         if !self.placement.ignore_case || inner.is_empty() {

@@ -32,7 +32,7 @@ impl AlignedBuffer {
         // Without `take`, a `File` would make two system calls to learn a size that we know.
         reader.take(u64::MAX).read_to_end(&mut self.vec)?;
         // Growing may have moved the bytes to an address that is not aligned. A clone is aligned.
-        let moved = self.bytes().as_ptr().addr() % self.align != 0;
+        let moved = !self.bytes().as_ptr().addr().is_multiple_of(self.align);
         Ok(if moved { self.clone() } else { self })
     }
 

@@ -27,10 +27,10 @@ impl PakFile {
         let storage = Storage::open_unpooled(path.as_ref())?;
         let mut found = search(&storage)?;
         // A program cannot find its pack without the trailer, however sound the pack is.
-        if let (Some(program), None | Some(Ok(_))) = (Program::recognize(&storage)?, found.last()) {
-            if let Attachment::Broken { error, .. } = Attachment::of(&program, &storage)? {
-                found.push(Err(error));
-            }
+        if let (Some(program), None | Some(Ok(_))) = (Program::recognize(&storage)?, found.last())
+            && let Attachment::Broken { error, .. } = Attachment::of(&program, &storage)?
+        {
+            found.push(Err(error));
         }
         Ok(found)
     }

@@ -41,12 +41,12 @@ impl DirEntry {
 impl Stack {
     /// Fails unless `folder` is a folder.
     pub fn require_folder(&self, folder: &str) -> Result<()> {
-        if !folder.is_empty() {
-            if let (layer, Node::File(_)) = self.require(Key::new(folder))? {
-                let (folder, origin) = (quoted(folder), &layer.origin);
-                let message = format!("{folder} is a file in {origin}, not a folder");
-                return Err(Error::new(ErrorKind::NotADirectory, message));
-            }
+        if !folder.is_empty()
+            && let (layer, Node::File(_)) = self.require(Key::new(folder))?
+        {
+            let (folder, origin) = (quoted(folder), &layer.origin);
+            let message = format!("{folder} is a file in {origin}, not a folder");
+            return Err(Error::new(ErrorKind::NotADirectory, message));
         }
         Ok(())
     }

@@ -162,11 +162,11 @@ impl<'a> Schedule<'a> {
             let why = "has a name longer than the 255 bytes that a file system allows";
             return Err(Error::about(ErrorKind::InvalidName, &path, why));
         }
-        if FILE_SYSTEM_IGNORES_CASE {
-            if let Some(other) = self.by_folded_name.insert(name::fold_case(name), name) {
-                let why = format!("would also be {}, as case is ignored here", quoted(other));
-                return Err(Error::about(ErrorKind::AlreadyExists, &path, &why));
-            }
+        if FILE_SYSTEM_IGNORES_CASE
+            && let Some(other) = self.by_folded_name.insert(name::fold_case(name), name)
+        {
+            let why = format!("would also be {}, as case is ignored here", quoted(other));
+            return Err(Error::about(ErrorKind::AlreadyExists, &path, &why));
         }
         let (draft, found) = match &self.folders[parent] {
             FolderState::Draft(folder) => (Some(folder.join(base)), None),
