@@ -68,16 +68,23 @@ pub use pak_core::*;
 
 // Named again for rustdoc, which marks an item with its feature only if the `cfg` is on the `use`
 // that names it. For the same reason pak-core repeats a module's `cfg` on some of its `impl`s.
+#[cfg(feature = "mods")]
+pub use pak_core::Conflict;
+#[cfg(feature = "packs")]
+pub use pak_core::PakFile;
+#[cfg(any(feature = "packs", feature = "extract"))]
+pub use pak_core::Progress;
 #[cfg(feature = "std")]
 pub use pak_core::{
-    Asset, AssetReader, Clash, Conflict, DirEntry, Error, Fuser, Metadata, Mount, Origin,
-    OriginKind, Packer, PakFile, Pattern, Progress, Resolver, ResolverBuilder, ResourceFile,
-    ResourceKind, ResourceManager, Result, Source, Warning, adapter, exe_dir, join_name,
+    Asset, AssetReader, Assets, DirEntry, Error, Metadata, Mount, Origin, OriginKind, Pattern,
+    Resolver, ResolverBuilder, Result, Source, adapter, exe_dir, join_name,
 };
 #[cfg(feature = "watch")]
 pub use pak_core::{Change, ChangeKind, Watcher};
+#[cfg(feature = "resources")]
+pub use pak_core::{Clash, ResourceFile, ResourceKind, ResourceManager};
 #[cfg(feature = "edit")]
-pub use pak_core::{Difference, DifferenceKind, Editor, Listing, TreeId};
+pub use pak_core::{Difference, DifferenceKind, Editor, Fuser, Listing, Packer, TreeId, Warning};
 #[cfg(feature = "extract")]
 pub use pak_core::{Extractor, UnportableName};
 

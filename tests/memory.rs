@@ -7,7 +7,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::fs::File;
 
-use bstpak::{EmbeddedPak, ErrorKind, Packer, Pak, PakFile, Resolver, include_pak};
+use bstpak::{EmbeddedPak, ErrorKind, Mount, Packer, Pak, PakFile, Resolver, include_pak};
 use test_support::Tree;
 
 #[allow(dead_code)]
@@ -50,8 +50,12 @@ fn allocated_by(work: impl FnOnce()) -> usize {
 #[test]
 fn a_hit_allocates_nothing() {
     let mods = Tree::new(&[("other", "")]);
-    let resolver =
-        Resolver::builder().dir(mods.path()).embedded(&FIXTURE).snapshot(true).build().unwrap();
+    let resolver = Resolver::builder()
+        .dir(mods.path())
+        .mount(Mount::embedded(&FIXTURE))
+        .snapshot(true)
+        .build()
+        .unwrap();
     let allocated = allocated_by(|| {
         for file in Pak::from_bytes(FIXTURE.pak().as_bytes()).unwrap().files() {
             assert_eq!(FIXTURE.read(file.name()).unwrap().as_ptr(), file.bytes().as_ptr());

@@ -45,7 +45,7 @@ pub const BSTPAK_EVERY_WAY: Embedder = Embedder {
         fn main() {
             let way = std::env::var("WAY").unwrap();
             let mods = concat!(env!("CARGO_MANIFEST_DIR"), "/src");
-            let layers = bstpak::Resolver::builder().dir(mods).embedded(&A);
+            let layers = bstpak::Resolver::builder().dir(mods).mount(bstpak::Mount::embedded(&A));
             let (pak, assets) = (A.pak(), layers.snapshot(way == "snapshot").build().unwrap());
             match way.as_str() {
                 "get" => probe::run(&|name| pak.get(name).map(|file| file.bytes().len())),

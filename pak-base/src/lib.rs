@@ -28,5 +28,5 @@ pub mod sort;
 pub mod sys;
 #[cfg(feature = "std")]
 pub mod walk;
-#[cfg(feature = "std")]
+#[cfg(feature = "write")]
 pub mod write;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
 
-use bstpak::{EmbeddedPak, Resolver, include_pak};
+use bstpak::{EmbeddedPak, Mount, Resolver, include_pak};
 use rust_embed::RustEmbed;
 use sha2::{Digest, Sha256};
 use test_support::{Tree, set_modified};
@@ -89,7 +89,7 @@ fn damage_is_not_taken_for_absence() {
         let mut bytes = FILES.pak().as_bytes().to_vec();
         let body = bytes.windows(4).position(|window| window == b"body").unwrap();
         bytes[body] ^= 1;
-        Resolver::builder().pak_file(Tree::empty().write("a.pak", bytes)).build().unwrap()
+        Resolver::builder().mount(Mount::path(Tree::empty().write("a.pak", bytes))).build().unwrap()
     }
     pak_compat::rust_embed!(struct Damaged = damaged());
 

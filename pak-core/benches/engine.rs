@@ -9,7 +9,7 @@ use std::hint::black_box;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use pak_core::{ErrorKind, Packer, Resolver, ResourceManager, Result};
+use pak_core::{ErrorKind, Mount, Packer, Resolver, ResourceManager, Result};
 use test_support::Tree;
 
 const ROUNDS: usize = 9;
@@ -21,7 +21,7 @@ fn main() -> Result<()> {
     };
     let scratch = Tree::empty();
     Packer::new(&tree).write_to(scratch.join("tree.pak"))?;
-    let pack = Resolver::builder().pak_file(scratch.join("tree.pak"));
+    let pack = Resolver::builder().mount(Mount::path(scratch.join("tree.pak")));
     let live = Resolver::builder().dir(&tree);
     let layers =
         [pack.clone().build()?, live.clone().snapshot(true).build()?, live.clone().build()?];

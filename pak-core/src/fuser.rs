@@ -15,7 +15,8 @@ use pak_base::write::Store;
 use crate::durable;
 use crate::listener::Listener;
 use crate::packer::{Packer, replace};
-use crate::read::{Attachment, PakFile, Program, ProgramFormat, SEPARATOR, Storage, Trailer};
+use crate::packs::{Attachment, PakFile, Program, ProgramFormat, SEPARATOR, Trailer};
+use crate::read::Storage;
 
 /// Makes a *fused program*: a copy of a built program with a pack attached to its end. The program
 /// reads that pack through [`Mount::fused`](crate::Mount::fused).

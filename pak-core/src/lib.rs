@@ -1,34 +1,73 @@
-//! The run-time half of bstpak: it reads and writes archives, and looks names up through layers.
+//! The run-time half of bstpak: it reads archives, and looks names up through layers.
 //!
 //! Most programs should depend on the `bstpak` crate instead, which has everything here and adds
 //! the `include_pak!` macro. Use this crate alone if you embed nothing, and want to build no macro.
-//! The examples say `bstpak::`; for this crate, write `pak_core::`.
+//! The two have the same features. The examples say `bstpak::`; for this crate, write `pak_core::`.
 //!
-//! | To | Use |
-//! |---|---|
-//! | read an archive in memory | [`Pak`] |
-//! | read a pack file | [`PakFile`] |
-//! | pack a folder | [`Packer`] |
-//! | attach a pack to a built program | [`Fuser`] |
-//! | write an archive's files to disk | `Extractor`, with the `extract` feature |
-//! | change a pack file | `Editor`, with the `edit` feature |
-//! | look names up through layers | [`Resolver`] |
-//! | get real paths, and resources by kind | [`ResourceManager`] |
-//!
-//! Without the default `std` feature the crate is `no_std`, needs no allocator, and offers
-//! [`Pak`] and [`EmbeddedPak::pak`].
+//! Start at [`Resolver`]. Without the default `std` feature the crate is `no_std`, needs no
+//! allocator, and offers only [`Pak`] and [`EmbeddedPak::pak`].
 
 #![cfg_attr(not(feature = "std"), no_std)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 #![forbid(unsafe_code)]
+// The core does not know which features use which of its items, so dead code is looked for only
+// when all of them are on. The compiler generates no code for an item that is not used.
+#![cfg_attr(
+    not(all(
+        feature = "edit",
+        feature = "extract",
+        feature = "mods",
+        feature = "resources",
+        feature = "watch",
+        feature = "zip"
+    )),
+    allow(dead_code, unused_imports)
+)]
 
 /// Compiles each item only with the `std` feature.
 macro_rules! with_std {
     ($($item:item)*) => { $(#[cfg(feature = "std")] $item)* };
 }
 
+// The core: what `include_pak!` expands to, and reading it through layers.
 mod embedded;
+#[cfg(feature = "std")]
+mod layer;
+#[cfg(feature = "std")]
+mod mount;
 mod read;
+#[cfg(feature = "std")]
+mod resolve;
+
+// The features. They use the core, and the core uses none of them.
+#[cfg(feature = "edit")]
+mod durable;
+#[cfg(feature = "edit")]
+mod edit;
+#[cfg(feature = "extract")]
+mod extract;
+#[cfg(feature = "edit")]
+mod fuser;
+#[cfg(feature = "edit")]
+mod listener;
+#[cfg(any(feature = "edit", feature = "extract"))]
+mod lock;
+#[cfg(feature = "mods")]
+mod mods;
+#[cfg(feature = "edit")]
+mod packer;
+#[cfg(feature = "packs")]
+mod packs;
+#[cfg(feature = "edit")]
+mod patch;
+#[cfg(feature = "resources")]
+mod resources;
+#[cfg(feature = "watch")]
+mod watch;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
 
 pub use embedded::EmbeddedPak;
 pub use pak_base::codec::Codec;
@@ -37,59 +76,39 @@ pub use pak_base::format::{Descriptor, FormatError};
 pub use pak_base::name::PatternError;
 pub use read::{Child, Children, Entry, Files, Pak};
 
-#[doc(hidden)]
-#[path = "private.rs"]
-pub mod __private;
-
-#[cfg(feature = "std")]
-mod durable;
-#[cfg(feature = "edit")]
-mod edit;
-#[cfg(feature = "std")]
-mod fuser;
-#[cfg(feature = "std")]
-mod layer;
-#[cfg(feature = "std")]
-mod listener;
-#[cfg(any(feature = "edit", feature = "extract"))]
-mod lock;
-#[cfg(feature = "std")]
-mod mount;
-#[cfg(feature = "std")]
-mod packer;
-#[cfg(feature = "edit")]
-mod patch;
-#[cfg(feature = "std")]
-mod resolve;
-#[cfg(feature = "std")]
-mod resources;
-#[cfg(feature = "watch")]
-mod watch;
-
-#[cfg(feature = "extract")]
-pub use read::{Extractor, UnportableName};
-#[cfg(feature = "watch")]
-pub use watch::{Change, ChangeKind, Watcher};
-#[cfg(feature = "edit")]
-pub use {edit::Editor, mount::TreeId, patch::Difference, patch::DifferenceKind, patch::Listing};
-
 with_std! {
+    pub use layer::{Origin, OriginKind};
+    pub use mount::{Mount, Source};
     pub use pak_base::error::{Error, Result};
     pub use pak_base::name::{Pattern, join_name};
-    pub use layer::{Origin, OriginKind};
-    pub use pak_base::progress::Progress;
-    pub use read::PakFile;
-    pub use mount::{Mount, Source};
-    pub use resolve::{Asset, AssetReader, Clash, Conflict, DirEntry, Metadata, Resolver, ResolverBuilder};
-    pub use resources::{ResourceFile, ResourceKind, ResourceManager};
     pub use pak_base::sys::exe_dir;
-    pub use pak_base::walk::Warning;
-    pub use packer::Packer;
-    pub use fuser::Fuser;
+    pub use resolve::{Asset, AssetReader, Assets, DirEntry, Metadata, Resolver, ResolverBuilder};
     #[doc(hidden)] // Described in the adapter module.
     pub use adapter::{Printable, Version};
     pub mod adapter;
 }
+
+#[cfg(feature = "extract")]
+pub use extract::{Extractor, UnportableName};
+#[cfg(feature = "mods")]
+pub use mods::Conflict;
+#[cfg(feature = "packs")]
+pub use packs::PakFile;
+#[cfg(any(feature = "packs", feature = "extract"))]
+pub use pak_base::progress::Progress;
+#[cfg(feature = "resources")]
+pub use resources::{Clash, ResourceFile, ResourceKind, ResourceManager};
+#[cfg(feature = "watch")]
+pub use watch::{Change, ChangeKind, Watcher};
+#[cfg(feature = "edit")]
+pub use {
+    edit::Editor,
+    fuser::Fuser,
+    mods::TreeId,
+    packer::Packer,
+    pak_base::walk::Warning,
+    patch::{Difference, DifferenceKind, Listing},
+};
 
 /// The name rules, for programs that turn names into paths or keys of their own.
 #[cfg(feature = "std")]

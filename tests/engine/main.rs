@@ -1,7 +1,5 @@
 //! Bare names, real paths, resource kinds and hot reload.
 
-#![cfg(feature = "std")]
-
 mod bare;
 mod kinds;
 mod paths;
@@ -9,7 +7,7 @@ mod sweep;
 #[cfg(feature = "watch")]
 mod watch;
 
-use bstpak::{EmbeddedPak, Packer, Resolver, ResolverBuilder, ResourceManager, include_pak};
+use bstpak::{EmbeddedPak, Mount, Packer, Resolver, ResolverBuilder, ResourceManager, include_pak};
 use test_support::Tree;
 
 /// Each file holds its own name. A debug build reads the source folder above the archive.
@@ -36,8 +34,12 @@ impl Game {
         Packer::new(Tree::new(files).path()).write_to(self.home.join(name)).unwrap();
     }
 
+    fn packs(&self) -> Mount {
+        Mount::each_in(self.home.path()).arrange(|names| names.retain(|it| it.ends_with(".pak")))
+    }
+
     fn builder(&self) -> ResolverBuilder {
-        Resolver::builder().dir(self.home.join("mods")).paks_in(self.home.path())
+        Resolver::builder().dir(self.home.join("mods")).mount(self.packs())
     }
 
     fn resolver(&self) -> Resolver {

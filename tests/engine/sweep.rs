@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::{env, fs, io, process};
 
-use bstpak::{Resolver, ResourceManager};
+use bstpak::{Mount, Resolver, ResourceManager};
 use test_support::Tree;
 
 use crate::{Game, count_in};
@@ -19,8 +19,10 @@ fn child() {
     let (Some(home), Some(temp)) = (env::var_os("GAME_HOME"), env::var_os("GAME_TEMP")) else {
         return;
     };
-    let resources =
-        ResourceManager::new_in(Resolver::builder().paks_in(home).build().unwrap(), temp);
+    let resources = ResourceManager::new_in(
+        Resolver::builder().mount(Mount::path(Path::new(&home).join("base.pak"))).build().unwrap(),
+        temp,
+    );
     match resources.request_file("x") {
         Ok(file) => println!("\nanswer: {}", file.path().display()),
         Err(error) => println!("\nanswer: {error}"),

@@ -139,7 +139,7 @@ fn optional_mounts_markers_and_load_orders_are_watched() {
     let mut watched = Watched::new(Game::new(&["x"]), |game| {
         let mods = Mount::each_in(game.home.join("mods")).marker("mod.toml");
         Resolver::builder()
-            .paks_in(game.home.path())
+            .mount(game.packs())
             .mount(Mount::path(game.home.join("extra/dlc.pak")).optional(true))
             .mount(mods.arrange(|names| names.retain(|name| name != "off")))
     });
@@ -182,7 +182,7 @@ fn packs_are_picked_up_and_only_what_differs_is_reported() {
 #[cfg(feature = "edit")]
 #[test]
 fn a_named_pack_edited_in_place_is_picked_up() {
-    let named = |game: &Game| Resolver::builder().pak_file(game.home.join("base.pak"));
+    let named = |game: &Game| Resolver::builder().mount(Mount::path(game.home.join("base.pak")));
     let mut watched = Watched::new(Game::new(&["x", "y"]), named);
     let mut editor = bstpak::Editor::open_or_create(watched.game.home.join("base.pak")).unwrap();
     editor.remove("y").unwrap();
@@ -271,7 +271,7 @@ fn a_folder_stays_watched_when_a_link_to_it_goes() {
 fn mods_that_are_dropped_in_are_seen_under_their_mounted_names() {
     let each = |game: &Game| Mount::each_in(game.home.join("mods")).at("ui").removals(true);
     let mut watched = Watched::new(Game::new(&["ui/x", "ui/y"]), |game| {
-        Resolver::builder().paks_in(game.home.path()).mount(each(game))
+        Resolver::builder().mount(game.packs()).mount(each(game))
     });
     watched.game.home.write("mods/a/x", "mod");
     watched.expect(&["Changed ui/x"]);
@@ -316,7 +316,7 @@ fn compressing_a_pack_changes_only_what_was_edited() {
         game.home.write(name, name.repeat(99));
     }
     bstpak::Packer::new(&source).write_to(&pack).unwrap();
-    let mut watched = Watched::new(game, |_| Resolver::builder().pak_file(&pack));
+    let mut watched = Watched::new(game, |_| Resolver::builder().mount(Mount::path(&pack)));
 
     let contents = "in/EDITED".repeat(99);
     watched.game.home.write("in/edited", &contents);

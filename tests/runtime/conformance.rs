@@ -91,8 +91,8 @@ macro_rules! suite {
 }
 
 suite! {
-    embedded: Embedded, |all, _| all.embedded(&FIXTURE);
-    pack_file: PakFile, |all, disk| all.pak_file(packed(disk));
+    embedded: Embedded, |all, _| all.mount(Mount::embedded(&FIXTURE));
+    pack_file: PakFile, |all, disk| all.mount(Mount::path(packed(disk)));
     live_folder: Dir, |all, disk| all.dir(unpacked(disk, "x"));
     snapshot_folder: Dir, |all, disk| all.dir(unpacked(disk, "x")).snapshot(true);
     mounted_pack: PakFile, |all, disk| all.mount(Mount::path(packed(disk)).removals(true));
@@ -122,7 +122,7 @@ suite! {
 
 #[cfg(debug_assertions)]
 suite! {
-    source_folder: SourceDir, |all, _| all.embedded(&OVERLAID);
+    source_folder: SourceDir, |all, _| all.mount(Mount::embedded(&OVERLAID));
 }
 
 fn finds_bare_names(Subject { resolver, .. }: &Subject) {

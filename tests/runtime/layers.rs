@@ -5,15 +5,18 @@ use std::io::Read;
 use bstpak::{ErrorKind, Mount, OriginKind, Packer, Resolver};
 use test_support::{Tree, assert_mentions};
 
-use crate::{FIXTURE, archive, failure, forge, listing, pack_in, problems, text};
+use crate::{FIXTURE, archive, failure, forge, listing, pack_in, text};
 
 #[test]
-fn groups_keep_their_order_and_later_wins_within_one() {
+fn folders_are_above_all_mounts_and_otherwise_the_later_wins() {
     let home = Tree::new(&[("low/a.txt", "low"), ("high/a.txt", "high")]);
     let early = pack_in(&home, "early.pak", &[("a.txt", "early"), ("a-b.txt", "early")]);
     let late = pack_in(&home, "late.pak", &[("a.txt", "late"), ("a-b.txt", "late")]);
-    let builder = Resolver::builder().dir(home.join("low")).pak_file(&early).embedded(&FIXTURE);
-    let resolver = builder.dir(home.join("high")).pak_file(&late).build().unwrap();
+    let builder = Resolver::builder()
+        .dir(home.join("low"))
+        .mount(Mount::embedded(&FIXTURE))
+        .mount(Mount::path(&early));
+    let resolver = builder.dir(home.join("high")).mount(Mount::path(&late)).build().unwrap();
 
     let layers = resolver.layers();
     let paths: Vec<_> = layers.iter().map(|layer| layer.path().map(ToOwned::to_owned)).collect();
@@ -55,8 +58,12 @@ fn a_live_folder_may_appear_change_and_vanish() {
 #[test]
 fn a_snapshot_learns_new_names_on_refresh() {
     let mods = Tree::new(&[("a.txt", "one")]);
-    let resolver =
-        Resolver::builder().dir(mods.path()).embedded(&FIXTURE).snapshot(true).build().unwrap();
+    let resolver = Resolver::builder()
+        .dir(mods.path())
+        .mount(Mount::embedded(&FIXTURE))
+        .snapshot(true)
+        .build()
+        .unwrap();
     mods.write("a.txt", "two");
     mods.write("new.txt", "new");
     assert_eq!(text(&resolver, "a.txt"), "two");
@@ -94,35 +101,13 @@ fn listings_merge_and_pass_over_clutter() {
 }
 
 #[test]
-fn paks_in_takes_ours_in_name_order() {
-    let home = Tree::new(&[("quake.pak", "PACK...."), ("empty.pak", ""), ("folder.pak/", "")]);
-    pack_in(&home, "b.PAK", &[("x", "b")]);
-    pack_in(&home, "a.pak", &[("x", "a"), ("y", "a")]);
-    pack_in(&home, "z.pak.bak", &[("x", "z")]);
-    let resolver =
-        Resolver::builder().paks_in(home.path()).paks_in(home.join("absent")).build().unwrap();
-    assert_eq!((text(&resolver, "x"), text(&resolver, "y")), ("b".into(), "a".into()));
-    home.write("zeros.pak", [0; 4096]);
-    resolver.refresh().unwrap();
-    assert_mentions(problems(&resolver), &["empty.pak", "quake.pak", "zeros.pak"]);
-
-    pack_in(&home, "c.pak", &[("x", "c")]);
-    resolver.refresh().unwrap();
-    assert_eq!(text(&resolver, "x"), "c");
-
-    home.write("d.pak", &archive(&[("x", "d")])[..40]);
-    assert_mentions(resolver.refresh().unwrap_err(), &["d.pak", "truncated"]);
-    assert_eq!(text(&resolver, "x"), "c");
-}
-
-#[test]
 fn a_damaged_file_is_reported_and_does_not_fall_through() {
     let home = Tree::empty();
     let mut bytes = archive(&[("a.txt", "modded")]);
     bytes[32] ^= 1;
     let resolver = Resolver::builder()
-        .pak_file(home.write("mod.pak", bytes))
-        .embedded(&FIXTURE)
+        .mount(Mount::embedded(&FIXTURE))
+        .mount(Mount::path(home.write("mod.pak", bytes)))
         .build()
         .unwrap();
     assert_mentions(resolver.read("a.txt").unwrap_err(), &["`a.txt`", "mod.pak", "damaged"]);
@@ -134,7 +119,11 @@ fn a_damaged_file_is_reported_and_does_not_fall_through() {
 fn overrides_are_aligned_as_strictly_as_any_archive() {
     let home = Tree::new(&[("source/a", "packed"), ("mods/b", "loose")]);
     Packer::new(home.join("source")).align(4096).write_to(home.join("x.pak")).unwrap();
-    let resolver = Resolver::builder().dir(home.join("mods")).paks_in(home.path()).build().unwrap();
+    let resolver = Resolver::builder()
+        .dir(home.join("mods"))
+        .mount(Mount::path(home.join("x.pak")))
+        .build()
+        .unwrap();
     for name in ["a", "b"] {
         assert_eq!(resolver.read(name).unwrap().as_ptr().addr() % 4096, 0);
     }
@@ -146,7 +135,9 @@ fn ignoring_case_prefers_the_exact_name_and_never_guesses() {
     let files = [("wall.tga", "lower"), ("WALL.tga", "upper")];
     let (loose, home) = (Tree::new(&files), Tree::empty());
     let pack = pack_in(&home, "x.pak", &files);
-    for builder in [Resolver::builder().dir(loose.path()), Resolver::builder().pak_file(pack)] {
+    for builder in
+        [Resolver::builder().dir(loose.path()), Resolver::builder().mount(Mount::path(pack))]
+    {
         let resolver = builder.ignore_case(true).build().unwrap();
         assert_eq!(text(&resolver, "WALL.tga"), "upper");
         assert_eq!(resolver.files().unwrap(), ["WALL.tga", "wall.tga"]);
@@ -159,8 +150,12 @@ fn ignoring_case_prefers_the_exact_name_and_never_guesses() {
 #[test]
 fn ignoring_case_lets_a_higher_inexact_name_override() {
     let mods = Tree::new(&[("Textures/WALL.TGA", "modded")]);
-    let resolver =
-        Resolver::builder().dir(mods.path()).embedded(&FIXTURE).ignore_case(true).build().unwrap();
+    let resolver = Resolver::builder()
+        .dir(mods.path())
+        .mount(Mount::embedded(&FIXTURE))
+        .ignore_case(true)
+        .build()
+        .unwrap();
     assert_eq!(text(&resolver, "textures/wall.tga"), "modded");
     assert_eq!(resolver.read("textures/wall.tga").unwrap().name(), "Textures/WALL.TGA");
 }
@@ -198,7 +193,7 @@ fn ignoring_case_a_wildcard_takes_one_letter_of_the_name() {
 fn threads_share_one_pack_file() {
     let home = Tree::empty();
     let resolver = Resolver::builder()
-        .pak_file(home.write("x.pak", FIXTURE.pak().as_bytes()))
+        .mount(Mount::path(home.write("x.pak", FIXTURE.pak().as_bytes())))
         .build()
         .unwrap();
     std::thread::scope(|scope| {
@@ -226,7 +221,11 @@ fn overrides_win_however_many_names_are_above() {
     let mut names: Vec<_> = deep.chain(["a.txt".to_owned()]).collect();
     names.sort();
     let home = Tree::empty();
-    let resolver = Resolver::builder().paks_in(home.path()).embedded(&FIXTURE).build().unwrap();
+    let resolver = Resolver::builder()
+        .mount(Mount::embedded(&FIXTURE))
+        .mount(Mount::each_in(home.path()))
+        .build()
+        .unwrap();
     assert_eq!(text(&resolver, "a.txt"), "beside a");
     let rows: Vec<_> = names.iter().map(|name| forge::empty(name)).collect();
     home.write("mod.pak", forge::wide_archive(1024, b"", &rows));
@@ -237,5 +236,8 @@ fn overrides_win_however_many_names_are_above() {
 #[test]
 fn clutter_is_not_taken_for_a_pack() {
     let home = Tree::new(&[(".#dlc.pak", "BSTPAK"), ("._dlc.pak", "BSTPAK")]);
-    assert_eq!(Resolver::builder().paks_in(home.path()).build().unwrap().layers(), []);
+    assert_eq!(
+        Resolver::builder().mount(Mount::each_in(home.path())).build().unwrap().layers(),
+        []
+    );
 }

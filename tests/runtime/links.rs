@@ -2,7 +2,7 @@
 
 use std::os::unix::net::UnixListener;
 
-use bstpak::{ErrorKind, Packer, Pak, PakFile, Resolver};
+use bstpak::{ErrorKind, Mount, Packer, Pak, PakFile, Resolver};
 use test_support::{Tree, assert_mentions};
 
 use crate::{FIXTURE, failure, names, text};
@@ -59,7 +59,7 @@ fn a_link_out_of_an_override_folder_needs_permission() {
     home.link("mods/inside", "real");
     home.link("mods/a.txt", "../private/key");
     home.link("mods/docs", home.join("private"));
-    let builder = Resolver::builder().dir(home.join("mods")).embedded(&FIXTURE);
+    let builder = Resolver::builder().dir(home.join("mods")).mount(Mount::embedded(&FIXTURE));
 
     let resolver = builder.clone().build().unwrap();
     assert_eq!(text(&resolver, "inside"), "fine");

@@ -9,15 +9,16 @@ use test_support::{Tree, assert_mentions};
 use crate::{FIXTURE, archive, failure, listing, pack_in, problems, resolver, text, texts};
 
 #[test]
-fn mounts_stand_between_folders_and_packs_and_the_later_wins() {
+fn read_all_gives_every_copy_from_the_highest_down() {
     static OVERLAID: EmbeddedPak = include_pak!("tests/fixtures/tree");
     let home = Tree::new(&[("dir/a.txt", "dir"), ("early/a.txt", "early")]);
     let assets = Resolver::builder()
         .dir(home.join("dir"))
-        .mount(Mount::path(home.join("early")))
+        .mount(Mount::embedded(&OVERLAID))
+        .mount(Mount::path(pack_in(&home, "x.pak", &[("a.txt", "pack")])))
+        .mount(Mount::dir(home.join("early")))
+        .mount(Mount::dir(home.join("absent")))
         .mount(Mount::archive(archive(&[("a.txt", "late")])))
-        .pak_file(pack_in(&home, "x.pak", &[("a.txt", "pack")]))
-        .embedded(&OVERLAID)
         .build()
         .unwrap();
     assert_eq!(texts(&assets, "a.txt"), ["dir", "late", "early", "pack", "beside a"]);
@@ -196,7 +197,7 @@ fn an_override_that_comes_and_goes_gives_the_old_or_the_new() {
     use std::sync::atomic::{AtomicBool, Ordering};
 
     let (mods, is_done) = (Tree::new(&[("textures/wall.tga", "mod")]), AtomicBool::new(false));
-    let builder = Resolver::builder().dir(mods.path()).embedded(&FIXTURE);
+    let builder = Resolver::builder().dir(mods.path()).mount(Mount::embedded(&FIXTURE));
     let resolvers = [builder.clone(), builder.clone().snapshot(true), builder.ignore_case(true)];
     let resolvers = resolvers.map(|builder| builder.build().unwrap());
     std::thread::scope(|scope| {
@@ -253,7 +254,7 @@ fn neither_a_refresh_nor_an_error_takes_more_handles() {
     for number in 0..10 {
         pack_in(&home, &format!("{number}.pak"), &[("wall", "old")]);
     }
-    let assets = Resolver::builder().paks_in(home.path()).build().unwrap();
+    let assets = Resolver::builder().mount(Mount::each_in(home.path())).build().unwrap();
     let before = handles();
     pack_in(&home, "9.pak", &[("wall", "overwritten")]);
     assets.refresh().unwrap();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use bstpak::{Packer, Pak, PakFile, Resolver};
+use bstpak::{Mount, Packer, Pak, PakFile, Resolver};
 use fastrand::Rng;
 use test_support::Tree;
 
@@ -77,8 +77,8 @@ fn every_kind_of_layer_agrees_with_a_model_of_precedence() {
         let resolvers = [
             loose.clone(),
             loose.snapshot(true),
-            Resolver::builder().paks_in(home.path()),
-            Resolver::builder().dir(high.path()).pak_file(home.join("1.pak")),
+            Resolver::builder().mount(Mount::each_in(home.path())),
+            Resolver::builder().dir(high.path()).mount(Mount::path(home.join("1.pak"))),
         ]
         .map(|builder| builder.build().unwrap());
 

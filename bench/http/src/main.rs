@@ -10,7 +10,7 @@ use axum::Router;
 use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::serve::ListenerExt;
-use bstpak::{EmbeddedPak, Resolver, include_pak};
+use bstpak::{Mount, EmbeddedPak, Resolver, include_pak};
 use pak_http::ServePak;
 use tower_http::services::ServeDir;
 
@@ -68,7 +68,7 @@ fn app(server: &str, scratch: &Path) -> Result<Router, Box<dyn Error>> {
         "pack" => {
             let pack = scratch.join("assets.pak");
             std::fs::write(&pack, ASSETS.pak().as_bytes())?;
-            Resolver::builder().pak_file(pack).build()?
+            Resolver::builder().mount(Mount::path(pack)).build()?
         }
         _ => return Err(format!("there is no server called `{server}`").into()),
     };

@@ -204,6 +204,15 @@ impl std::error::Error for Error {
     }
 }
 
+/// Lets `?` follow `Entry::as_str`, whose error must work without `std` and so has no name in it.
+impl From<std::str::Utf8Error> for Error {
+    fn from(cause: std::str::Utf8Error) -> Self {
+        let byte = cause.valid_up_to();
+        let message = format!("a file is not UTF-8: byte {byte} is not valid; save it as UTF-8");
+        Self::new(ErrorKind::NotUtf8, message)
+    }
+}
+
 impl From<Error> for io::Error {
     fn from(error: Error) -> Self {
         Self::new(error.io_kind(), error)

@@ -23,7 +23,7 @@ with_std! {
     pub use path::{from_path, to_path, why_invalid_on_windows};
     pub use pattern::Pattern;
     pub use typed::{folders_above, join, join_name, new_folder_ends, normalize};
-    pub use unicode::{fold_case, nfc};
+    pub use unicode::{comparable, fold_case, nfc};
 }
 
 /// The longest name, in bytes.

@@ -51,10 +51,19 @@ fn score(wanted: &str, candidate: &str) -> usize {
     let allowed = (wanted_base.len() / 4).clamp(1, 3);
     let typos = |name: &str| distance(wanted.as_bytes(), name.as_bytes(), allowed);
     let is_related = base == wanted_base || stem == wanted_stem;
+    // A name that only lacks some folders in front, or has some too many, ranks before any typo.
+    if is_inside(candidate, wanted) || is_inside(wanted, candidate) {
+        return 1;
+    }
     // A related name ranks after one typo and before two.
     let as_full_name = (2 * typos(candidate)).min(if is_related { 3 } else { FAR });
     let as_bare_name = typos(base).min(typos(bare_stem));
     as_full_name.min(3 + 2 * as_bare_name)
+}
+
+/// Whether `long` is `short` inside some folder.
+fn is_inside(long: &str, short: &str) -> bool {
+    matches!(long.as_bytes().strip_suffix(short.as_bytes()), Some([.., b'/']))
 }
 
 /// The name without its folder, without its extension, and without either.
@@ -100,5 +109,13 @@ mod tests {
             assert_eq!(suggestion(typed, &names), "; did you mean `textures/wall.tga`?", "{typed}");
         }
         assert_eq!(suggestion("fonts/mono.ttf", &names), "");
+    }
+
+    #[test]
+    fn the_same_name_in_more_or_fewer_folders_beats_a_typo() {
+        let names = ["a.txt", "sub/b.txt", "sub/c.txt", "top/sub/d.txt"];
+        for (typed, meant) in [("b.txt", 1), ("sub/d.txt", 3), ("sub/a.txt", 0)] {
+            assert_eq!(super::nearest(typed, &names), Some(names[meant]));
+        }
     }
 }

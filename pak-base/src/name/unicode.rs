@@ -54,6 +54,12 @@ fn recompose(parts: Vec<char>) -> String {
     joined.into_iter().collect()
 }
 
+/// `name` in a form that is equal for all the names that count as the same.
+pub fn comparable(name: &str, ignore_case: bool) -> Cow<'_, str> {
+    let is_folded = || name.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase());
+    if !ignore_case || is_folded() { name.into() } else { fold_case(name).into() }
+}
+
 /// A key shared by all names that differ only in case.
 pub fn fold_case(name: &str) -> String {
     if name.is_ascii() {

@@ -1,5 +1,5 @@
 use bevy_asset::Handle;
-use bstpak::{Packer, Resolver};
+use bstpak::{Mount, Packer, Resolver};
 use test_support::Tree;
 
 use crate::ASSETS;
@@ -13,7 +13,7 @@ fn comes_to_say(game: &mut Game, handle: &Handle<Text>, text: &str) {
 #[test]
 fn an_asset_follows_its_file_and_its_settings_through_the_layers() {
     let home = Tree::empty();
-    let layers = Resolver::builder().dir(home.join("mods")).paks_in(home.path()).embedded(&ASSETS);
+    let layers = Resolver::builder().dir(home.join("mods")).mount(Mount::embedded(&ASSETS)).mount(Mount::each_in(home.path()).arrange(|names| names.retain(|it| it.ends_with(".pak"))));
     let mut game = Game::new(layers.build().unwrap());
     let grass = game.server().load("tiles/grass.txt");
     comes_to_say(&mut game, &grass, "grass");

@@ -10,7 +10,7 @@ use pak_base::write::{Compression, Settings, Store, Writer};
 use super::entries::PendingEntries;
 use super::{Editor, replace, rows};
 use crate::durable;
-use crate::read::PakFile;
+use crate::packs::PakFile;
 
 /// Makes the store through which a file is written. Tests give one that fails at a chosen step.
 type OpenStore<'a> = &'a dyn Fn(&File) -> Box<dyn Store + '_>;

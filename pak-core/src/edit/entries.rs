@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use crate::read::{self, PakFile};
+use crate::packs::{self, PakFile};
 use pak_base::error::{Error, ErrorKind, Result, quoted};
 use pak_base::format::{Descriptor, Extent};
 use pak_base::name;
@@ -130,7 +130,7 @@ impl PendingEntries {
         let exact = self.entries.get_key_value(name).map(|(name, _)| name);
         let names: Vec<_> = exact.into_iter().chain(self.names_in(name)).cloned().collect();
         if names.is_empty() {
-            let why = read::not_found(name, self.entries.keys().map(String::as_str));
+            let why = packs::not_found(name, self.entries.keys().map(String::as_str));
             return Err(self.error(ErrorKind::NotFound, name, &why));
         }
         Ok(names)

@@ -18,7 +18,8 @@ use self::pack_lock::PackLock;
 #[cfg(any(unix, windows))]
 pub(crate) use self::replace::replace;
 use crate::listener::Listener;
-use crate::read::{self, PakFile, Storage};
+use crate::packs::{self, PakFile};
+use crate::read::Storage;
 use pak_base::codec::Codec;
 use pak_base::error::{Context, Error, ErrorKind, Result};
 use pak_base::format::DEFAULT_ALIGN;
@@ -328,5 +329,5 @@ fn require_plain_pack(path: &Path) -> Result<()> {
                    the assets, and run `pak fuse` again";
         return Err(Error::about(ErrorKind::Foreign, path, why));
     }
-    read::read_header(&storage).map(drop)
+    packs::read_header(&storage).map(drop)
 }

@@ -8,7 +8,8 @@ use pak_base::progress::Meter;
 use pak_base::write::{Compression, CopySource, Input, NewFile, Row, Source, Writer};
 
 use super::entries::{EntryData, PendingEntries};
-use crate::read::{FileInfo, PakFile};
+use crate::packs::PakFile;
+use crate::read::FileInfo;
 
 /// The rows of `entries`. Files that are in the pack already stay where they are, unless the pack is
 /// given as `rewritten`, in which case they are copied from it.

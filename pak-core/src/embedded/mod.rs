@@ -4,15 +4,17 @@
 mod mount;
 #[cfg(feature = "std")]
 mod read;
+mod source;
 
 use core::fmt;
 
+pub use self::source::SourceFolder;
 use crate::read::Pak;
 use pak_base::format::index::{Candidate, EMBEDDED_SEED, Index};
 use pak_base::name::Alphabet;
 #[cfg(feature = "std")]
 use {
-    crate::resolve::{Asset, Resolver},
+    crate::resolve::{Asset, Assets, Resolver},
     pak_base::error::Result,
 };
 
@@ -38,7 +40,7 @@ pub struct Parts {
     pub align: usize,
     /// Whether it records modification times.
     pub mtime: bool,
-    /// The folder to read first, in a debug build.
+    /// The folder to read instead, in a debug build.
     pub source: Option<&'static SourceFolder>,
     /// Returns a static that belongs to this archive alone.
     pub cache: fn() -> &'static Cache,
@@ -49,23 +51,6 @@ impl Parts {
     pub(crate) fn compiled_in(&self) -> Option<Pak<'static>> {
         self.archive.map(|archive| Pak::embedded(archive(), self.index))
     }
-}
-
-/// The folder that was packed, and the patterns that it was packed with.
-#[derive(Debug)]
-pub struct SourceFolder {
-    /// Its absolute path on the build machine.
-    pub path: &'static str,
-    /// The `include` patterns.
-    pub include: &'static [&'static str],
-    /// The `exclude` patterns.
-    pub exclude: &'static [&'static str],
-    /// The `keep` patterns.
-    pub keep: &'static [&'static str],
-    /// The folder that its names are shown in, or nothing.
-    pub prefix: &'static str,
-    /// Always [`Reader::LAYERED`].
-    pub reader: Reader,
 }
 
 /// The functions that read through a resolver, as a debug build must to see its source folder.
@@ -82,6 +67,8 @@ pub struct Reader {
     pub(crate) contains: fn(&EmbeddedPak, &str) -> bool,
     #[cfg(feature = "std")]
     pub(crate) names: fn(&EmbeddedPak) -> Vec<String>,
+    #[cfg(feature = "std")]
+    pub(crate) iter: fn(&EmbeddedPak) -> Assets,
 }
 
 impl Reader {
@@ -95,6 +82,8 @@ impl Reader {
         contains: EmbeddedPak::contains_layered,
         #[cfg(feature = "std")]
         names: EmbeddedPak::names_layered,
+        #[cfg(feature = "std")]
+        iter: |pak| pak.cached_resolver().iter(),
     };
 }
 

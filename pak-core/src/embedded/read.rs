@@ -7,19 +7,20 @@ use std::borrow::Cow;
 use std::fmt;
 use std::path::Path;
 
-use pak_base::error::{ErrorKind, Result, Searched};
+use pak_base::error::{Result, Searched};
 use pak_base::format::{Descriptor, EmbeddedTable};
 use pak_base::name::{self, Alphabet};
 
 use super::{EmbeddedPak, Parts};
 use crate::layer::{FileRef, Origin};
+use crate::mount::Mount;
 use crate::read::{Entry, Pak};
-use crate::resolve::{Asset, Resolver, ResolverBuilder};
+use crate::resolve::{Asset, AssetReader, Assets, DirEntry, Metadata, Resolver, ResolverBuilder};
 
 #[cfg(feature = "std")]
 impl EmbeddedPak {
     /// Reads a file. In a release build that is the embedded bytes, with no copy and no
-    /// allocation, unless they are compressed. A debug build looks in the source folder first.
+    /// allocation, unless they are compressed. A debug build reads the asset folder instead.
     ///
     /// Names are taken as people type them; see [`Resolver`]. Debug and release builds differ in one
     /// corner. If all of the archive's names are ASCII, a name that fits in 1024 bytes only in
@@ -34,6 +35,12 @@ impl EmbeddedPak {
                 self.load(pak, pak.entry(file))
             }
         }
+    }
+
+    /// Reads a file as UTF-8 text, which is borrowed where [`read`](Self::read) does not copy.
+    #[doc(alias = "read_to_string")]
+    pub fn read_text(&self, name: &str) -> Result<Cow<'static, str>> {
+        self.read(name)?.into_text()
     }
 
     /// [`read`](Self::read) without its messages, so that it adds almost nothing to the executable.
@@ -65,6 +72,7 @@ impl EmbeddedPak {
     /// # Panics
     ///
     /// In a debug build, if the source folder cannot be searched.
+    #[doc(alias = "exists")]
     pub fn contains(&self, name: &str) -> bool {
         match self.0.source {
             Some(source) => (source.reader.contains)(self, name),
@@ -78,11 +86,12 @@ impl EmbeddedPak {
     /// The name of every file that [`read`](Self::read) would find, in bytewise order.
     ///
     /// A release build borrows the names from the executable, and does not link the resolver. A
-    /// debug build also lists the source folder, so it sees files that were added since.
+    /// debug build lists the asset folder, so it sees files that were added since.
     ///
     /// # Panics
     ///
     /// In a debug build, if the source folder cannot be listed.
+    #[doc(alias = "files")]
     pub fn names(&self) -> impl Iterator<Item = Cow<'static, str>> + use<> {
         let (listed, embedded) = match self.0.source {
             Some(source) => ((source.reader.names)(self), None),
@@ -92,7 +101,41 @@ impl EmbeddedPak {
         listed.into_iter().map(Cow::Owned).chain(embedded.map(|file| Cow::Borrowed(file.name())))
     }
 
-    /// The resolver behind [`read`](Self::read), for streaming, metadata and listings.
+    /// Every file with its name and contents, in bytewise order. Each is read when its turn comes.
+    pub fn iter(&self) -> Assets {
+        if let Some(source) = self.0.source {
+            return (source.reader.iter)(self);
+        }
+        let (this, pak) = (*self, self.pak());
+        Assets(Box::new(pak.files().map(move |entry| this.load(pak, entry))))
+    }
+
+    /// The names of the files that a pattern matches, in bytewise order. See [`Resolver::glob`].
+    pub fn glob(&self, pattern: &str) -> Result<Vec<String>> {
+        self.cached_resolver().glob(pattern)
+    }
+
+    /// The files and folders directly inside `folder`, in name order. `""` is the top folder.
+    pub fn read_dir(&self, folder: &str) -> Result<Vec<DirEntry>> {
+        self.cached_resolver().read_dir(folder)
+    }
+
+    /// Describes a file or folder without reading it.
+    pub fn metadata(&self, name: &str) -> Result<Metadata> {
+        self.cached_resolver().metadata(name)
+    }
+
+    /// Opens a file for streaming.
+    pub fn open(&self, name: &str) -> Result<AssetReader> {
+        self.cached_resolver().open(name)
+    }
+
+    /// A resolver for one folder, in which names are relative to it. See [`Resolver::subtree`].
+    pub fn subtree(&self, folder: &str) -> Result<Resolver> {
+        self.cached_resolver().subtree(folder)
+    }
+
+    /// A resolver that has only these files, for code that takes one.
     pub fn resolver(&self) -> Resolver {
         self.cached_resolver().clone()
     }
@@ -104,7 +147,7 @@ impl EmbeddedPak {
     }
 
     fn under_folder(&self, folder: &Path) -> Resolver {
-        build_infallibly(Resolver::builder().dir(folder).embedded(self))
+        build_infallibly(Resolver::builder().mount(Mount::embedded(self)).dir(folder))
     }
 
     #[inline(always)]
@@ -121,14 +164,7 @@ impl EmbeddedPak {
     }
 
     pub(super) fn get_layered(&self, name: &str) -> Option<Asset> {
-        let name = name::normalize(name).ok()?;
-        match self.read_layered(&name) {
-            Ok(asset) => Some(asset),
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::IsADirectory) => {
-                None
-            }
-            Err(error) => panic!("{error}"),
-        }
+        self.cached_resolver().get(name).unwrap_or_else(|error| panic!("{error}"))
     }
 
     pub(super) fn contains_layered(&self, name: &str) -> bool {
@@ -140,9 +176,21 @@ impl EmbeddedPak {
         self.cached_resolver().files().unwrap_or_else(|error| panic!("{error}"))
     }
 
-    fn cached_resolver(&self) -> &'static Resolver {
+    pub(crate) fn cached_resolver(&self) -> &'static Resolver {
         let cache = (self.0.cache)();
-        cache.resolver.get_or_init(|| build_infallibly(Resolver::builder().embedded(self)))
+        cache
+            .resolver
+            .get_or_init(|| build_infallibly(Resolver::builder().mount(Mount::embedded(self))))
+    }
+}
+
+#[cfg(feature = "std")]
+impl IntoIterator for &EmbeddedPak {
+    type Item = Result<Asset>;
+    type IntoIter = Assets;
+
+    fn into_iter(self) -> Assets {
+        self.iter()
     }
 }
 

@@ -15,6 +15,8 @@ use pak_base::error::{Context, Error, Result};
 use pak_base::name;
 use pak_base::sys::{self, Stat};
 
+use super::case_index::CaseIndex;
+
 /// An item in a folder. A symbolic link has not been followed.
 pub(super) struct DiskEntry {
     pub base: OsString,
@@ -30,8 +32,7 @@ pub(super) struct DiskNames(Mutex<HashMap<PathBuf, Arc<Listing>>>);
 struct Listing {
     /// The folder's own metadata, from just before it was listed.
     folder: Stat,
-    /// The names of its items. Those that differ only in case share an entry, in bytewise order.
-    by_folded_name: HashMap<String, Vec<String>>,
+    names: CaseIndex,
 }
 
 impl DiskNames {
@@ -60,8 +61,8 @@ impl DiskNames {
             other => other.context("read", folder)?,
         };
         let mut found = Vec::new();
-        for base in listing.by_folded_name.get(&name::fold_case(segment)).into_iter().flatten() {
-            let path = folder.join(base);
+        for base in listing.names.spellings(segment) {
+            let path = folder.join(&base);
             match fs::symlink_metadata(&path) {
                 Ok(metadata) => found.push(DiskEntry { base: base.into(), path, metadata }),
                 Err(cause) if sys::is_absent(&cause) => {}
@@ -78,21 +79,18 @@ impl DiskNames {
         // On FAT a folder's date does not change with its items, so the cache may lack a new one.
         // FAT ignores case, though, so asking it for the path shows whether that has happened.
         let is_current = |listing: &Arc<Listing>| {
-            listing.by_folded_name.contains_key(&name::fold_case(segment))
+            !listing.names.spellings(segment).is_empty()
                 || !name::to_path(folder, segment).is_ok_and(|path| path.exists())
         };
         if let Some(listing) = cached.filter(is_current) {
             return Ok(listing);
         }
 
-        let mut by_folded_name = HashMap::<_, Vec<String>>::new();
+        let mut names = Vec::new();
         for entry in fs::read_dir(folder)? {
-            if let Ok(base) = entry?.file_name().into_string() {
-                let similar = by_folded_name.entry(name::fold_case(&base)).or_default();
-                similar.insert(similar.partition_point(|other| *other < base), base);
-            }
+            names.extend(entry?.file_name().into_string());
         }
-        let listing = Arc::new(Listing { folder: stat, by_folded_name });
+        let listing = Arc::new(Listing { folder: stat, names: CaseIndex::new(names) });
         if stat.is_settled(now) {
             sys::lock(&self.0).insert(folder.to_owned(), Arc::clone(&listing));
         }

@@ -10,10 +10,10 @@ use pak_base::walk::{Item, ItemType, Tree};
 
 use super::disk_names::{DiskEntry, DiskNames};
 use super::loose::LooseFile;
-use super::{FileRef, Layer, Node, Row, TableLayer};
+use super::{FileRef, Node, Row};
 
 pub(crate) struct FolderLayer {
-    tree: Tree,
+    pub tree: Tree,
     /// Whether an item that cannot be an asset, such as a dangling link, fails a listing. It does
     /// in a source folder, because it would fail a release build too.
     is_strict: bool,
@@ -34,14 +34,6 @@ impl FolderLayer {
         Self { is_strict: true, has_mtimes, ..Self::overrides(tree) }
     }
 
-    /// Lists the folder now. Later, only the names on that list are looked for on disk.
-    pub fn snapshot(self) -> Result<Layer> {
-        let mut problems = Vec::new();
-        let (rows, root) = (self.rows(&mut problems)?, self.root().to_owned());
-        let fetch = move |name: &str, _| self.find(name);
-        Ok(Layer::Table(TableLayer::listed(&root, &rows, fetch)?.with_problems(problems)))
-    }
-
     fn root(&self) -> &Path {
         &self.tree.root
     }
@@ -59,7 +51,7 @@ impl FolderLayer {
     /// Decides whether a listing goes on after `error`. It skips an item that has just been deleted,
     /// and notes one that cannot be an asset. It stops for a failure of the whole folder or of the
     /// system, such as too many open files, which must never look like missing files.
-    fn skip_or_fail(&self, error: Error, problems: &mut Vec<Error>) -> Result<()> {
+    pub fn skip_or_fail(&self, error: Error, problems: &mut Vec<Error>) -> Result<()> {
         if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) {
             return Ok(());
         }
@@ -70,7 +62,7 @@ impl FolderLayer {
         Ok(())
     }
 
-    fn exists(&self) -> Result<bool> {
+    pub fn exists(&self) -> Result<bool> {
         match fs::metadata(self.root()) {
             Ok(metadata) => Ok(metadata.is_dir()),
             Err(cause) if sys::is_absent(&cause) => Ok(false),
@@ -126,7 +118,7 @@ impl FolderLayer {
         Ok(match self.descend(name)? {
             Some((Item { is_dir: false, name, path, .. }, stat)) => {
                 let contents = Box::new(LooseFile::new(path, stat, self.has_mtimes));
-                Some(Node::File(FileRef::Boxed(name, contents)))
+                Some(Node::File(FileRef::boxed(name, contents)))
             }
             Some((folder, _)) if self.tree.would_pack(&folder) => Some(Node::Folder),
             _ => None,
@@ -158,33 +150,6 @@ impl FolderLayer {
             Err(error) => on_error(error).map(|()| Vec::new())?,
         };
         Ok(items.into_iter().map(|item| Row::new(item.name, item.is_dir)).collect())
-    }
-
-    pub fn files_ending(&self, suffixes: &[String]) -> Result<Vec<String>> {
-        let bases: Vec<_> = suffixes.iter().map(|suffix| name::base(suffix)).collect();
-        let is_wanted = |base: &str| bases.contains(&name::fold_case(base).as_str());
-        let mut files = Vec::new();
-        if !self.exists()? {
-            return Ok(files);
-        }
-        for item in self.tree.walk(&self.tree.top(), usize::MAX) {
-            match item {
-                Ok(item) if !item.is_dir && is_wanted(name::base(&item.name)) => {
-                    files.push(item.name);
-                }
-                Ok(_) => {}
-                // A bad file, such as a dangling link, is an error only if it has a wanted name.
-                Err(error) => match error.path().filter(|path| !path.is_dir()) {
-                    Some(path) if error.kind() != ErrorKind::NotFound => {
-                        if is_wanted(&path.file_name().unwrap_or_default().to_string_lossy()) {
-                            return Err(error);
-                        }
-                    }
-                    _ => self.skip_or_fail(error, &mut Vec::new())?,
-                },
-            }
-        }
-        Ok(files)
     }
 
     pub fn problems(&self) -> Vec<Error> {

@@ -1,5 +1,6 @@
 //! Layers: the trees of files in which a resolver looks.
 
+mod case_index;
 mod disk_names;
 mod file;
 mod folder;
@@ -7,29 +8,20 @@ mod loose;
 mod mounted;
 mod origin;
 mod placement;
-mod removals;
+mod source;
 mod table;
-#[cfg(feature = "zip")]
-mod zip;
 
 use pak_base::error::{Error, ErrorKind, Result};
 use pak_base::format::index::{EMBEDDED_SEED, hash};
-use pak_base::name;
 
 pub(crate) use self::file::FileRef;
-pub(crate) use self::folder::FolderLayer;
-#[cfg(feature = "watch")]
-pub(crate) use self::folder::is_about_one_item;
-#[cfg(feature = "edit")]
+pub(crate) use self::folder::{FolderLayer, is_about_one_item};
 pub(crate) use self::loose::LooseFile;
-pub(crate) use self::mounted::{Mounted, Role};
+pub(crate) use self::mounted::{Mounted, Removals};
 pub use self::origin::{Origin, OriginKind};
 pub(crate) use self::placement::Placement;
-#[cfg(feature = "edit")]
-pub(crate) use self::removals::{FOLDER_MARKER, MARKER_PREFIX, removed_name};
+pub(crate) use self::source::SourceLayer;
 pub(crate) use self::table::TableLayer;
-#[cfg(feature = "zip")]
-pub(crate) use self::zip::{ends_as_zip, open_zip};
 
 /// A tree of files and folders. Every name passed in is valid and in its stored form.
 ///
@@ -38,8 +30,11 @@ pub(crate) use self::zip::{ends_as_zip, open_zip};
 pub(crate) enum Layer {
     /// A folder on disk. It is *live*: every call looks at the disk again.
     Folder(FolderLayer),
-    /// Anything whose names were listed when it was mounted, such as a pack or a snapshot.
+    /// Anything whose names were listed when it was mounted, such as an archive. This is how the
+    /// features add kinds of layer: with a table of names, and a function that fetches a file.
     Table(TableLayer),
+    /// An embedded archive in a debug build. It is live too.
+    Source(Box<SourceLayer>),
 }
 
 impl Layer {
@@ -48,6 +43,7 @@ impl Layer {
         match self {
             Self::Folder(folder) => folder.find(key.name),
             Self::Table(table) => table.find(key),
+            Self::Source(source) => source.find(key),
         }
     }
 
@@ -56,6 +52,7 @@ impl Layer {
         match self {
             Self::Folder(folder) => folder.spellings(name),
             Self::Table(table) => Ok(table.spellings(name)),
+            Self::Source(source) => source.spellings(name),
         }
     }
 
@@ -64,6 +61,7 @@ impl Layer {
         match self {
             Self::Folder(folder) => folder.children(name),
             Self::Table(table) => Ok(table.children(name)),
+            Self::Source(source) => source.list(&|layer| layer.children(name)),
         }
     }
 
@@ -72,15 +70,7 @@ impl Layer {
         match self {
             Self::Folder(folder) => folder.rows(&mut Vec::new()),
             Self::Table(table) => Ok(table.rows()),
-        }
-    }
-
-    /// The files whose case-folded names end in one of `suffixes`, counting whole segments only.
-    /// A live folder compares just the last segment, and so may give more.
-    pub fn files_ending(&self, suffixes: &[String]) -> Result<Vec<String>> {
-        match self {
-            Self::Folder(folder) => folder.files_ending(suffixes),
-            Self::Table(table) => Ok(table.files_ending(suffixes)),
+            Self::Source(source) => source.list(&Mounted::rows),
         }
     }
 
@@ -89,6 +79,7 @@ impl Layer {
         let table = match self {
             Self::Folder(folder) => return folder.problems(),
             Self::Table(table) => table,
+            Self::Source(source) => return source.folder.layer.problems(origin),
         };
         let unreadable = table.missing_codec().map(|codec| {
             let why =
@@ -100,7 +91,19 @@ impl Layer {
 
     /// Whether its names can change between two calls.
     pub fn is_live(&self) -> bool {
-        matches!(self, Self::Folder(_))
+        !matches!(self, Self::Table(_))
+    }
+
+    /// Lists a live layer now. Later, only the names on that list are looked for on disk.
+    pub fn snapshot(self, origin: &Origin) -> Result<Self> {
+        let mut problems = Vec::new();
+        let rows = match &self {
+            Self::Folder(folder) => folder.rows(&mut problems)?,
+            other => other.rows()?,
+        };
+        let fetch = move |name: &str, _| self.find(Key::new(name));
+        let table = TableLayer::listed(origin.path().unwrap_or("".as_ref()), &rows, fetch)?;
+        Ok(Self::Table(table.with_problems(problems)))
     }
 }
 
@@ -123,11 +126,21 @@ pub(crate) enum Node {
     File(FileRef),
 }
 
+impl Node {
+    /// Says that a file's bytes come from `origin`, unless that is known already.
+    fn held_by(self, origin: &Origin) -> Self {
+        let Self::File(file) = self else { return self };
+        Self::File(file.held_by(origin))
+    }
+}
+
 /// One line of a listing.
 pub(crate) struct Row {
     /// The full name.
     pub name: String,
     pub kind: RowKind,
+    /// Where it comes from, in a layer that is made of several parts. The default is the layer's own.
+    pub origin: Option<Origin>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -141,20 +154,28 @@ pub(crate) enum RowKind {
 
 impl Row {
     pub fn new(name: String, is_dir: bool) -> Self {
-        Self { name, kind: if is_dir { RowKind::Folder } else { RowKind::File } }
+        Self { name, kind: if is_dir { RowKind::Folder } else { RowKind::File }, origin: None }
     }
 
     pub fn removal(name: String) -> Self {
-        Self { name, kind: RowKind::Removal }
+        Self { name, kind: RowKind::Removal, origin: None }
     }
 }
 
-/// The name and kind of each of `rows`, after those of the folders that it is the first to imply.
-pub(crate) fn with_implied_folders(rows: &[Row]) -> impl Iterator<Item = (&str, RowKind)> {
-    let mut previous = "";
-    rows.iter().flat_map(move |Row { name, kind }| {
-        let ends = name::new_folder_ends(previous.as_bytes(), name.as_bytes());
-        previous = name;
-        ends.map(|end| (&name[..end], RowKind::Folder)).chain([(name.as_str(), *kind)])
+/// The name, kind and origin of each of `rows`, after the folders that it is the first to imply.
+pub(crate) fn with_implied_folders(
+    rows: &[Row],
+) -> impl Iterator<Item = (&str, RowKind, Option<&Origin>)> {
+    let (mut rows, mut start) = (rows, 0);
+    std::iter::from_fn(move || {
+        let (Row { name, kind, origin }, rest) = rows.split_first()?;
+        if let Some(slash) = name.as_bytes()[start..].iter().position(|&byte| byte == b'/') {
+            start += slash + 1;
+            return Some((&name[..start - 1], RowKind::Folder, None));
+        }
+        // A slash in what the next name shares with this one ends a folder that has been given.
+        let next = rest.first().map_or("", |next| &next.name);
+        (rows, start) = (rest, name.bytes().zip(next.bytes()).take_while(|(a, b)| a == b).count());
+        Some((name.as_str(), *kind, origin.as_ref()))
     })
 }

@@ -1,12 +1,12 @@
 //! A layer as a resolver sees it: under its outer names, in any case if case is ignored, and with
-//! its removal markers read. Every kind of layer gets all of that from here.
+//! what it removes. Every kind of layer gets all of that from here.
 
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
 use pak_base::error::{Error, ErrorKind, Result, quoted};
 use pak_base::name;
 
-use super::removals::Markers;
 use super::{FileRef, Key, Layer, Node, Origin, Placement, Row};
 
 /// A layer in its place. Its methods take and give outer names; see [`Placement`].
@@ -15,41 +15,40 @@ pub(crate) struct Mounted {
     pub layer: Arc<Layer>,
     pub origin: Origin,
     pub placement: Placement,
-    pub role: Role,
-    pub(super) markers: Markers,
+    pub removals: Option<Arc<dyn Removals>>,
 }
 
-/// What a resolver must know about why a layer is there.
-#[derive(Clone)]
-pub(crate) enum Role {
-    Plain,
-    /// An embedded archive in a debug build. The layer directly above is its source folder, and a
-    /// file that both have counts as one copy.
-    DebugFallback,
-    /// The source folder of an embedded archive. A patch is for the archive, whose names have
-    /// `prefix` in front and which is placed as `archive_placement` says.
-    SourceFolder {
-        prefix: &'static str,
-        archive_placement: Arc<Placement>,
-    },
-    /// A mod without a marker file, whose files are taken to start in the inner folder `top`.
-    /// That is a guess, which `Resolver::problems` checks.
-    UnmarkedMod {
-        top: String,
-    },
+/// The names that a layer takes away from the layers beneath it. Most layers take none.
+pub(crate) trait Removals: Send + Sync + UnwindSafe + RefUnwindSafe {
+    /// Whether `layer` removes the outer name `name`, or a folder that holds it.
+    fn removes(&self, layer: &Mounted, name: &str) -> Result<bool>;
+
+    /// Whether the folder `name`, for which `layers[position]` answers, is gone all the same.
+    fn removes_own_folder(&self, layers: &[Mounted], position: usize, name: &str) -> Result<bool>;
+
+    /// Whether a file stands for a removal, and so is not shown.
+    fn is_marker(&self, file: &FileRef) -> bool;
+
+    /// Turns the row of such a file into a removal, and leaves any other row as it is.
+    fn read_marker(&self, layer: &Mounted, row: Row) -> Result<Row>;
 }
 
 impl Mounted {
-    /// A layer with no special role and no removals.
     pub fn new(layer: Arc<Layer>, origin: Origin, placement: Placement) -> Self {
-        Self { layer, origin, placement, role: Role::Plain, markers: Markers::None }
+        Self { layer, origin, placement, removals: None }
+    }
+
+    /// See [`Removals::removes`].
+    #[inline(always)]
+    pub fn removes(&self, name: &str) -> Result<bool> {
+        self.removals.as_ref().map_or(Ok(false), |removals| removals.removes(self, name))
     }
 
     /// Looks a name up.
     #[inline(always)]
     pub fn find(&self, key: Key<'_>) -> Result<Option<Node>> {
         let is_plain = self.placement.keeps_names() && !self.placement.ignore_case;
-        if is_plain && !self.has_removals() && !key.name.is_empty() {
+        if is_plain && self.removals.is_none() && !key.name.is_empty() {
             // The key's hash can be used as it is.
             return self.layer.find(key);
         }
@@ -62,17 +61,21 @@ impl Mounted {
         }
         let Some(inner) = self.placement.inner(name) else { return Ok(None) };
         Ok(match self.find_inner(&inner)? {
-            Some(Node::File(file)) if self.is_marker(&file) => None,
+            Some(Node::File(file))
+                if self.removals.as_ref().is_some_and(|it| it.is_marker(&file)) =>
+            {
+                None
+            }
             Some(Node::File(file)) if !self.placement.keeps_names() => {
                 let outer = self.placement.outer(file.name().to_owned());
-                outer.map(|name| Node::File(FileRef::Boxed(name, file.into_contents())))
+                outer.map(|name| Node::File(file.renamed(name)))
             }
             other => other,
         })
     }
 
     /// Looks up an inner name: exactly, and then in any case if case is ignored.
-    pub(super) fn find_inner(&self, name: &str) -> Result<Option<Node>> {
+    pub fn find_inner(&self, name: &str) -> Result<Option<Node>> {
         let exact = self.layer.find(Key::new(name))?;
         if exact.is_some() || !self.placement.ignore_case {
             return Ok(exact);
@@ -135,7 +138,7 @@ impl Mounted {
     pub fn rows(&self) -> Result<Vec<Row>> {
         let mut rows = self.outer_rows(self.layer.rows()?)?;
         let at = &self.placement.at;
-        if !at.is_empty() {
+        if !at.is_empty() && rows.is_empty() {
             rows.push(Row::new(at.clone(), true));
         }
         // The marker for the whole subtree lies outside it, so it is not among the rows yet.
@@ -143,16 +146,6 @@ impl Mounted {
             rows.push(Row::removal(at.clone()));
         }
         Ok(rows)
-    }
-
-    /// The files that [`Layer::files_ending`] describes, and perhaps more.
-    pub fn files_ending(&self, suffixes: &[String]) -> Result<Vec<String>> {
-        let mut suffixes = suffixes.to_vec();
-        // A suffix may reach into the folder `at`, which is no part of any inner name.
-        if !self.placement.at.is_empty() {
-            suffixes.iter_mut().for_each(|suffix| *suffix = name::base(suffix).to_owned());
-        }
-        Ok(self.outer_names(self.layer.files_ending(&suffixes)?))
     }
 
     /// The part of it inside `folder`, with names relative to that. `None` if no part can be.
@@ -166,16 +159,21 @@ impl Mounted {
         Self { layer: Arc::new(Layer::Table(table.names_only())), ..self.clone() }
     }
 
-    fn outer_names(&self, inner_names: Vec<String>) -> Vec<String> {
+    pub fn outer_names(&self, inner_names: Vec<String>) -> Vec<String> {
         inner_names.into_iter().filter_map(|inner| self.placement.outer(inner)).collect()
     }
 
     fn outer_rows(&self, inner_rows: Vec<Row>) -> Result<Vec<Row>> {
+        if self.placement.keeps_names() && self.removals.is_none() {
+            return Ok(inner_rows);
+        }
         let mut rows = Vec::with_capacity(inner_rows.len());
-        for row in inner_rows {
-            let Row { name, kind } = self.read_marker(row)?;
-            if let Some(name) = self.placement.outer(name) {
-                rows.push(Row { name, kind });
+        for mut row in inner_rows {
+            if let Some(removals) = &self.removals {
+                row = removals.read_marker(self, row)?;
+            }
+            if let Some(name) = self.placement.outer(row.name) {
+                rows.push(Row { name, ..row });
             }
         }
         Ok(rows)

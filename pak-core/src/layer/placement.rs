@@ -54,14 +54,6 @@ impl Placement {
         Some(Self { subtree, at, ..*self })
     }
 
-    /// The placement of a layer whose names must get `prefix` before this one is applied. `None`
-    /// if nothing of that layer would be shown.
-    pub fn after_prefix(&self, prefix: &str) -> Option<Self> {
-        let prefixed = Self { subtree: String::new(), at: prefix.to_owned(), ..*self };
-        let shown = prefixed.within(&self.subtree)?;
-        Some(Self { at: name::join(&self.at, &shown.at), ..shown })
-    }
-
     /// The placement of a layer whose files are all wrapped in the inner folder `top`.
     pub fn inside(&self, top: &str) -> Self {
         Self { subtree: name::join(top, &self.subtree), ..self.clone() }
@@ -69,7 +61,7 @@ impl Placement {
 
     /// `name` in a form that is equal for all the names that count as the same.
     pub fn comparable<'a>(&self, name: &'a str) -> Cow<'a, str> {
-        if self.ignore_case { name::fold_case(name).into() } else { name.into() }
+        name::comparable(name, self.ignore_case)
     }
 
     /// `name` relative to `folder`, which is empty for the folder itself. `None` if it is elsewhere.

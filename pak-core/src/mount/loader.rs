@@ -1,13 +1,15 @@
 //! Collecting the layers of one build or refresh, as the mounts add them.
 
+use std::any::Any;
 use std::io;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
 use pak_base::error::{Error, ErrorKind, Result, quoted};
 use pak_base::format::DEFAULT_ALIGN;
 
-use super::{MountOptions, OpenArchives};
-use crate::layer::{FolderLayer, Layer, Mounted, Origin};
+use super::MountOptions;
+use crate::layer::{Layer, Mounted, Origin};
 
 /// The settings that apply to all of a resolver's mounts.
 #[derive(Clone, Copy, Debug, Default)]
@@ -15,8 +17,8 @@ pub(crate) struct LoadOptions {
     pub ignore_case: bool,
     pub allow_outside_links: bool,
     pub skip_broken: bool,
-    /// [`FolderLayer::snapshot`], if it was asked for. With a flag, every program would link it.
-    pub snapshot: Option<fn(FolderLayer) -> Result<Layer>>,
+    /// [`Layer::snapshot`], if it was asked for. With a flag, every program would link it.
+    pub snapshot: Option<fn(Layer, &Origin) -> Result<Layer>>,
 }
 
 /// The layers that have been loaded so far.
@@ -28,22 +30,25 @@ pub(crate) struct Loader<'a> {
     pub align: usize,
     /// What was left out, and why.
     pub problems: Vec<Error>,
-    /// The archives on disk that have been opened, for the next refresh to reuse.
-    pub archives: OpenArchives,
-    /// The same from the last build or refresh.
-    pub(super) earlier_archives: &'a OpenArchives,
+    /// Searches for problems that take too long to make on every build.
+    pub checks: Vec<Check>,
+    /// What this load leaves for the next refresh.
+    pub kept: Kept,
+    /// What the last build or refresh left.
+    pub earlier: &'a Kept,
 }
 
+/// Finds problems in a resolver's layers, of which the highest is first.
+pub(crate) type Check =
+    Box<dyn Fn(&[Mounted]) -> Vec<Error> + Send + Sync + UnwindSafe + RefUnwindSafe>;
+
+/// What a feature keeps from one load to the next, such as the files that it has opened.
+pub(crate) type Kept = Option<Box<dyn Any + Send>>;
+
 impl<'a> Loader<'a> {
-    pub fn new(options: LoadOptions, earlier_archives: &'a OpenArchives) -> Self {
-        Self {
-            options,
-            layers: Vec::new(),
-            align: DEFAULT_ALIGN,
-            problems: Vec::new(),
-            archives: OpenArchives::default(),
-            earlier_archives,
-        }
+    pub fn new(options: LoadOptions, earlier: &'a Kept) -> Self {
+        let (layers, problems, checks) = Default::default();
+        Self { options, layers, align: DEFAULT_ALIGN, problems, checks, kept: None, earlier }
     }
 
     /// Runs `load`. Under `skip_broken` a failure becomes a problem, and leaves no layer behind.
@@ -59,27 +64,21 @@ impl<'a> Loader<'a> {
         }
     }
 
-    /// Adds a layer above all the others, unless it lacks the marker file that `options` asks for.
+    /// Adds a layer above all the others.
     pub fn add(&mut self, layer: Arc<Layer>, origin: Origin, options: &MountOptions) -> Result<()> {
-        let mut mounted = Mounted::new(layer, origin, options.placement.clone());
-        if let Some(find_top) = &options.marker {
-            let Some(top) = find_top.0(&mounted, &mut self.problems)? else { return Ok(()) };
-            mounted.placement = mounted.placement.inside(&top);
-        }
-        self.layers.push(if options.removals { mounted.with_removals()? } else { mounted });
+        let layer = Mounted::new(layer, origin, options.placement.clone());
+        self.layers.extend(match &options.extension {
+            Some(extension) => extension.adjust(layer, &mut self.problems)?,
+            None => Some(layer),
+        });
         Ok(())
     }
 
-    /// Adds a folder on disk, live or as a snapshot.
-    pub fn add_folder(
-        &mut self,
-        folder: FolderLayer,
-        origin: Origin,
-        options: &MountOptions,
-    ) -> Result<()> {
+    /// Adds a live layer, or a snapshot of it if that was asked for.
+    pub fn add_live(&mut self, layer: Layer, origin: Origin, options: &MountOptions) -> Result<()> {
         let layer = match self.options.snapshot {
-            Some(snapshot) => snapshot(folder)?,
-            None => Layer::Folder(folder),
+            Some(snapshot) => snapshot(layer, &origin)?,
+            None => layer,
         };
         self.add(Arc::new(layer), origin, options)
     }
@@ -93,20 +92,15 @@ impl<'a> Loader<'a> {
                 return Ok(());
             }
         }
-        added.last().map_or(Ok(()), |layer| Err(options.no_such_subtree(&layer.origin)))
+        let Some(layer) = added.last() else { return Ok(()) };
+        let (origin, subtree) = (&layer.origin, quoted(&options.placement.subtree));
+        Err(Error::new(ErrorKind::NotFound, format!("{origin} has no folder {subtree} to mount")))
     }
 }
 
-impl MountOptions {
-    pub fn no_such_subtree(&self, origin: &Origin) -> Error {
-        let subtree = quoted(&self.placement.subtree);
-        Error::new(ErrorKind::NotFound, format!("{origin} has no folder {subtree} to mount"))
-    }
-}
-
-/// Whether the process has run out of memory or of open files. That says nothing about the mod
-/// that was being opened, and skipping it would silently give the player another game.
-pub(super) fn is_exhaustion(error: &Error) -> bool {
+/// Whether the process has run out of memory or of open files. That says nothing about the layer
+/// that was being opened, so it must not be skipped as broken.
+pub(crate) fn is_exhaustion(error: &Error) -> bool {
     const CODES: &[i32] = if cfg!(windows) {
         // Too many open files, and three kinds of "insufficient system resources".
         &[4, 1450, 1451, 1455]

@@ -6,25 +6,10 @@ use pak_base::error::{Error, ErrorKind, Result, quoted};
 use pak_base::{name, sys};
 
 use super::Mount;
-use super::archive::OpenArchive;
 use crate::layer::{FileRef, Layer, Node, Origin, OriginKind, Row, TableLayer};
 use crate::read::{FileRange, Storage};
 
 impl Mount {
-    /// An archive in memory, such as one that was downloaded: a pack, or with the `zip` feature a
-    /// zip file. It is checked as one on disk is, and reading a file copies it out.
-    pub fn archive(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
-        Self::archive_in(Storage::memory(bytes, sys::random()))
-    }
-
-    fn archive_in(storage: Storage) -> Self {
-        let origin = Origin::unique(OriginKind::Memory, "an archive in memory".to_owned());
-        Self::new(None, move |loader, options| {
-            let archive = OpenArchive::pack_or_zip_with_prefix(storage.clone())?;
-            loader.add_archive(OpenArchive { origin: origin.clone(), ..archive }, options)
-        })
-    }
-
     /// Files given as pairs of a name and bytes. Of two with the same name, the later counts.
     ///
     /// ```
@@ -64,7 +49,7 @@ pub(super) fn whole_file(name: &str, storage: Storage) -> Node {
 }
 
 /// The stored form of a name that must be a file's.
-pub(super) fn file_name(typed: &str) -> Result<String> {
+pub(crate) fn file_name(typed: &str) -> Result<String> {
     let name = name::normalize(typed)?;
     if name.is_empty() {
         let message = format!("the name {} is the top folder, not a file", quoted(typed));

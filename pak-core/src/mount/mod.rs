@@ -2,58 +2,46 @@
 //!
 //! This file has the options that all mounts share. Each kind of mount is in a file of its own.
 
-mod archive;
-mod disk;
-mod fused;
+mod folder;
 mod loader;
-mod marker;
 mod memory;
-mod mods;
-mod patches;
 mod source;
 
+use std::any::Any;
 use std::fmt;
-use std::panic::AssertUnwindSafe;
+use std::panic::{AssertUnwindSafe, RefUnwindSafe, UnwindSafe};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use pak_base::error::{Error, ErrorKind, Result};
 use pak_base::name;
 use pak_base::walk::Tree;
 
-pub(crate) use self::archive::OpenArchives;
-#[cfg(feature = "watch")]
-pub(crate) use self::disk::is_pak_name;
-pub(crate) use self::loader::{LoadOptions, Loader};
-use self::marker::FindTop;
-use self::mods::Arrange;
-#[cfg(feature = "edit")]
-pub use self::patches::TreeId;
-#[cfg(feature = "edit")]
-pub(crate) use self::patches::{PatchRecord, crc32_of};
+pub(crate) use self::loader::{Check, Kept, LoadOptions, Loader, is_exhaustion};
+pub(crate) use self::memory::file_name;
 pub use self::source::Source;
-use crate::layer::Placement;
+use crate::layer::{Mounted, Placement};
 
-/// Something for a [`Resolver`](crate::Resolver) to look in, such as a folder or a pack.
+/// Something for a [`Resolver`](crate::Resolver) to look in, such as a folder or an archive.
 ///
-/// A resolver turns each mount into *layers*: most give one, and [`each_in`](Self::each_in) gives
-/// one for each mod. Where two layers have a file of the same name, the one that was mounted later
-/// wins. So a load order is just the order of the calls.
+/// A resolver turns each mount into a *layer*, or into several. Where two layers have a file of the
+/// same name, the one that was mounted later wins. So a load order is just the order of the calls.
 ///
 /// Nothing is opened, and no mistake is reported, until the resolver is built.
 ///
-/// ```no_run
+/// ```
 /// # use pak_core as bstpak;
 /// use bstpak::{Mount, Resolver};
 ///
 /// let assets = Resolver::builder()
-///     .mount(Mount::path("base.pak"))
-///     .mount(Mount::path("dlc.pak").optional(true))
-///     .mount(Mount::path("fonts").at("ui/fonts"))
-///     .mount(Mount::each_in("mods"))
+///     .mount(Mount::dir("/usr/share/app"))
+///     .mount(Mount::dir("/usr/share/fonts").at("ui/fonts"))
+///     .mount(Mount::dir("/etc/app"))
 ///     .build()?;
 /// # Ok::<(), bstpak::Error>(())
 /// ```
+///
+/// The `packs` feature adds mounts of pack files, and the `mods` feature adds mods and patches.
 #[derive(Clone)]
 #[must_use = "a mount does nothing until it is given to `ResolverBuilder::mount`"]
 pub struct Mount {
@@ -78,24 +66,25 @@ type AddLayers = dyn Fn(&mut Loader<'_>, &MountOptions) -> Result<()> + Send + S
 #[derive(Clone, Default)]
 pub(crate) struct MountOptions {
     pub placement: Placement,
-    pub removals: bool,
-    is_optional: bool,
-    pub marker: Option<Arc<AssertUnwindSafe<Box<FindTop>>>>,
-    can_be_arranged: bool,
-    arrange: Option<Arc<Mutex<Box<Arrange>>>>,
-    mistake: Option<Error>,
+    pub is_optional: bool,
+    pub mistake: Option<Error>,
+    pub extension: Option<Arc<dyn Extension>>,
+}
+
+/// The options that a feature adds to a mount.
+pub(crate) trait Extension: Any + Send + Sync + UnwindSafe + RefUnwindSafe {
+    /// Changes each layer of the mount as it is added. It may instead leave the layer out, and add
+    /// a problem that says why.
+    fn adjust(&self, layer: Mounted, problems: &mut Vec<Error>) -> Result<Option<Mounted>>;
 }
 
 /// What a mount reads from the disk, which is what a watcher must watch. Paths are absolute.
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "watch"), allow(dead_code))]
 pub(crate) enum Input {
     /// A folder with everything inside it.
     Folder(Tree),
     File(PathBuf),
     FileOrFolder(PathBuf),
-    /// The `*.pak` files directly inside a folder.
-    PaksIn(PathBuf),
 }
 
 impl Mount {
@@ -108,27 +97,18 @@ impl Mount {
     /// Shows only what it has inside `folder`, under names relative to that folder. This applies
     /// before [`at`](Self::at), whatever the order of the calls.
     ///
-    /// It is an error if there is no such folder. A mod of [`each_in`](Self::each_in) that has no
+    /// It is an error if there is no such folder. A mod of `each_in` that has no
     /// such folder just adds nothing.
     pub fn subtree(mut self, folder: &str) -> Self {
         folder.clone_into(&mut self.options_mut().placement.subtree);
         self
     }
 
-    /// Whether it may remove what lower layers have. Off by default.
-    ///
-    /// With this on, an empty file `maps/.wh.old` is a *removal marker*: it hides the file or folder
-    /// `maps/old` in every lower layer, and is not itself shown. If this mount has a `maps/old` of
-    /// its own, that stays.
-    pub fn removals(mut self, removals: bool) -> Self {
-        self.options_mut().removals = removals;
-        self
-    }
-
     /// Whether it may be absent, like a DLC that the player has not bought. Off by default.
     ///
     /// An absent mount adds no layer and no problem, and each refresh looks for it again. One that
-    /// is there but damaged is still an error.
+    /// is there but damaged is an error, unless the resolver
+    /// [skips what is broken](crate::ResolverBuilder::skip_broken).
     pub fn optional(mut self, optional: bool) -> Self {
         self.options_mut().is_optional = optional;
         self
@@ -143,7 +123,7 @@ impl Mount {
     }
 
     /// A mount that gives a layer for each item of a folder.
-    fn collection(
+    pub(crate) fn collection(
         input: Input,
         add_layers: impl Fn(&mut Loader<'_>, &MountOptions) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
@@ -155,12 +135,12 @@ impl Mount {
         Self { recipe: Arc::new(recipe), options: Arc::default() }
     }
 
-    fn options_mut(&mut self) -> &mut MountOptions {
+    pub(crate) fn options_mut(&mut self) -> &mut MountOptions {
         Arc::make_mut(&mut self.options)
     }
 
     /// Keeps a mistake in the program's own calls until the resolver is built.
-    fn rejected(mut self, mistake: Error) -> Self {
+    pub(crate) fn rejected(mut self, mistake: Error) -> Self {
         self.options_mut().mistake.get_or_insert(mistake);
         self
     }
@@ -179,14 +159,15 @@ impl Mount {
             ignore_case: loader.options.ignore_case,
         };
         let options = MountOptions { placement, ..MountOptions::clone(&self.options) };
-        loader.attempt(&mut |loader| {
+        let mut add_layers = |loader: &mut Loader<'_>| {
             let first = loader.layers.len();
             match self.recipe.add_layers.0(loader, &options) {
                 Err(error) if options.is_optional && error.kind() == ErrorKind::NotFound => Ok(()),
                 Ok(()) if !self.recipe.is_collection => loader.require_subtree(first, &options),
                 other => other,
             }
-        })
+        };
+        if options.is_optional { loader.attempt(&mut add_layers) } else { add_layers(loader) }
     }
 }
 
@@ -195,7 +176,6 @@ impl fmt::Debug for Mount {
         out.debug_struct("Mount")
             .field("input", &self.input())
             .field("placement", &self.options.placement)
-            .field("removals", &self.options.removals)
             .finish_non_exhaustive()
     }
 }

@@ -7,7 +7,9 @@ use pak_base::format::{self, Extent, OwnedTable, Record, Table};
 use pak_base::sys;
 
 use super::Listing;
-use crate::read::{Archive, Contents, Extractor, ListedFiles};
+use crate::extract::Extractor;
+use crate::packs::{Archive, ListedFiles};
+use crate::read::Contents;
 
 /// What the extractor needs to know of a listing.
 pub(super) struct ExtractionTable {

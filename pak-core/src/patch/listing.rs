@@ -6,9 +6,10 @@ use std::fmt;
 use pak_base::error::Result;
 use pak_base::name;
 
-use crate::layer::{Key, Layer, removed_name};
-use crate::mount::{PatchRecord, TreeId, crc32_of};
-use crate::read::{Contents, PakFile};
+use crate::layer::{Key, Layer};
+use crate::mods::{PatchRecord, TreeId, crc32_of, removed_name};
+use crate::packs::PakFile;
+use crate::read::Contents;
 use crate::resolve::{Found, Metadata, Purpose, Resolver};
 
 /// Every file and empty folder that a [`Resolver`] shows, ready to be compared or packed.
@@ -159,7 +160,8 @@ impl Entry {
         let stack = self.resolver.stack();
         let Found { file, layer: mounted } = stack.require_file(Key::new(name), Purpose::Look)?;
         let Layer::Table(table) = &*mounted.layer else { return Ok(None) };
-        Ok(table.pack.clone().zip(mounted.placement.inner(file.name())))
+        let pack = table.made_from.as_ref().and_then(|it| it.0.downcast_ref::<PakFile>());
+        Ok(pack.cloned().zip(mounted.placement.inner(file.name())))
     }
 }
 

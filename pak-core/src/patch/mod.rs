@@ -1,4 +1,4 @@
-//! Comparing trees, and writing patches and merged packs. Applying patches is in `mount::patches`.
+//! Comparing trees, and writing patches and merged packs. Applying patches is in `mods::patches`.
 //!
 //! Every tree is read through a resolver, so the layers alone decide what it holds.
 
@@ -11,8 +11,8 @@ mod write;
 
 pub use self::diff::{Difference, DifferenceKind};
 pub use self::listing::Listing;
-use crate::mount::{PatchRecord, TreeId};
-use crate::read::PakFile;
+use crate::mods::{PatchRecord, TreeId};
+use crate::packs::PakFile;
 
 impl PakFile {
     /// Identifies its files, as the record of a patch does. No file's bytes are read.

@@ -10,8 +10,8 @@ use pak_base::write::OpenStream;
 use super::DifferenceKind;
 use super::listing::{Entry, Listing};
 use crate::edit::Editor;
-use crate::layer::{FOLDER_MARKER, MARKER_PREFIX, removed_name};
-use crate::mount::{Mount, PatchRecord};
+use crate::mods::{FOLDER_MARKER, MARKER_PREFIX, PatchRecord, removed_name};
+use crate::mount::Mount;
 use crate::resolve::Resolver;
 
 impl Editor<'_> {

@@ -177,3 +177,8 @@ pub(super) const OUT_OF_MEMORY: &str = "does not fit in memory; stream it";
 
 /// The end of the message for a file whose bytes do not have the recorded CRC.
 pub(crate) const CRC_MISMATCH: &str = "is damaged: its bytes do not match their checksum";
+
+/// The most bytes that an archive of this size may unpack to, unless the user says otherwise.
+pub(crate) fn extraction_limit(size: u64) -> u64 {
+    size.saturating_mul(32).max(64 << 20)
+}

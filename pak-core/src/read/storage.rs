@@ -1,4 +1,4 @@
-//! Where an archive's bytes are kept: in a file (see `disk.rs`), or in memory.
+//! Where an archive's bytes are kept: in a file, or in memory.
 
 use std::fs::File;
 use std::ops::{Deref, Range};
@@ -55,7 +55,7 @@ pub(crate) trait Backend: Send + Sync + RefUnwindSafe {
 }
 
 impl Storage {
-    pub(super) fn new(backend: impl Backend + 'static) -> Self {
+    pub fn new(backend: impl Backend + 'static) -> Self {
         Self(Arc::new(backend))
     }
 
@@ -114,7 +114,7 @@ pub(super) fn copy_from(bytes: &[u8], buffer: &mut [u8], offset: u64) -> usize {
 
 /// A storage of `bytes`, and a function that tells how many bytes have been read from it.
 #[cfg(test)]
-pub(super) fn counting(bytes: Vec<u8>) -> (Storage, impl Fn() -> usize) {
+pub(crate) fn counting(bytes: Vec<u8>) -> (Storage, impl Fn() -> usize) {
     use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
     struct Counting(Vec<u8>, Arc<AtomicUsize>);

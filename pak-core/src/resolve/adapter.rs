@@ -64,34 +64,33 @@ fn find_in_archives<'a>(
     is_absent: &mut dyn FnMut(PathBuf) -> bool,
 ) -> Option<Option<(&'a Mounted, Node)>> {
     let key = Key::new(name);
-    for position in stack.index.worth_asking(key) {
-        let layer = &stack.layers[position];
-        if let Some(inner) = layer.placement.inner(name).filter(|_| may_block(layer)) {
-            if !is_absent(only_path(layer, &inner)?) {
-                return None;
-            }
-        } else if let Some(node) = layer.find(key).ok()? {
-            return Some(Some((layer, node)));
-        } else if layer.removes(name).ok()? {
-            break;
+    let answer = stack.ask(key, |_, layer| match layer.placement.inner(name) {
+        Some(inner) if may_block(layer) => {
+            let is_known_absent = only_path(layer, &inner).is_some_and(&mut *is_absent);
+            Ok((!is_known_absent).then_some(None))
         }
-    }
-    Some(None)
+        _ => Ok(layer.find(key)?.map(|node| Some((layer, node)))),
+    });
+    answer.ok()?.map_or(Some(None), |found| found.map(Some))
 }
 
 /// Whether a lookup in `layer` may wait for the disk or for the user's code. In an archive it does
 /// not, because the table is in memory.
 fn may_block(layer: &Mounted) -> bool {
-    matches!(layer.origin.kind(), OriginKind::Dir | OriginKind::SourceDir | OriginKind::Custom)
+    layer.layer.is_live()
+        || matches!(
+            layer.origin.kind(),
+            OriginKind::Dir | OriginKind::SourceDir | OriginKind::Custom
+        )
 }
 
 /// A path whose absence is enough to show that `layer` neither has nor removes the name `inner`.
 fn only_path(layer: &Mounted, inner: &str) -> Option<PathBuf> {
     let Layer::Folder(folder) = &*layer.layer else { return None };
-    folder.only_path(inner).filter(|_| !layer.has_removals() && !layer.placement.ignore_case)
+    folder.only_path(inner).filter(|_| layer.removals.is_none() && !layer.placement.ignore_case)
 }
 
-#[cfg(test)]
+#[cfg(all(test, feature = "edit"))]
 mod tests {
     use test_support::Tree;
 

@@ -30,6 +30,7 @@ struct Loaded {
     name: String,
     bytes: Bytes,
     origin: Origin,
+    is_executable: bool,
 }
 
 #[derive(Clone)]
@@ -51,13 +52,14 @@ impl Asset {
     pub(crate) fn load(file: FileRef, origin: Origin, align: usize, limit: u64) -> Result<Self> {
         let (name, mut contents) = match file {
             FileRef::Embedded(entry) => return Ok(Self::embedded(entry, origin)),
-            FileRef::Boxed(name, contents) => (name, contents),
+            FileRef::Boxed { name, contents, .. } => (name, contents),
         };
         let bytes = match contents.resident() {
             Some(bytes) => Bytes::Embedded(bytes),
             None => Bytes::Owned(contents.load_within(align, limit)?),
         };
-        Ok(Self(Data::Loaded(Box::new(Loaded { name, bytes, origin }))))
+        let is_executable = contents.info().is_executable;
+        Ok(Self(Data::Loaded(Box::new(Loaded { name, bytes, origin, is_executable }))))
     }
 
     /// The name, as the layer that answered spells it.
@@ -73,6 +75,14 @@ impl Asset {
         match &self.0 {
             Data::Embedded(_, origin) => origin,
             Data::Loaded(loaded) => &loaded.origin,
+        }
+    }
+
+    /// Whether the file has an executable bit.
+    pub fn is_executable(&self) -> bool {
+        match &self.0 {
+            Data::Embedded(entry, _) => entry.is_executable(),
+            Data::Loaded(loaded) => loaded.is_executable,
         }
     }
 
@@ -96,8 +106,18 @@ impl Asset {
 
     /// [`as_str`](Self::as_str), as a `String`. Only embedded text is copied.
     pub fn into_string(self) -> Result<String> {
+        self.into_text().map(Cow::into_owned)
+    }
+
+    /// [`as_str`](Self::as_str), as text that outlives the asset. Nothing is copied.
+    pub(crate) fn into_text(self) -> Result<Cow<'static, str>> {
+        const CHECKED: &str = "it has just been checked";
+
         self.as_str()?;
-        Ok(String::from_utf8(self.into_bytes().into_owned()).expect("it has just been checked"))
+        Ok(match self.into_bytes() {
+            Cow::Borrowed(bytes) => Cow::Borrowed(std::str::from_utf8(bytes).expect(CHECKED)),
+            Cow::Owned(bytes) => Cow::Owned(String::from_utf8(bytes).expect(CHECKED)),
+        })
     }
 
     /// The contents, borrowed if they are embedded uncompressed. Owned ones may lose their alignment.

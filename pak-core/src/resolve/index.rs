@@ -1,5 +1,5 @@
-//! Skipping the layers that cannot have a name, so that a lookup in 200 packs costs about what one
-//! in a single pack does.
+//! Skipping the layers that cannot have a name, so that a lookup or a listing in 200 layers costs
+//! about what it does in one.
 //!
 //! This only saves time. Asking every layer would give the same answers.
 
@@ -7,92 +7,121 @@ use pak_base::name;
 
 use crate::layer::{Key, Mounted, RowKind, with_implied_folders};
 
-/// With this many slots for each name, about one lookup in sixteen meets another name's slot.
-const SLOTS_PER_NAME: usize = 16;
-/// The most names that are indexed, because a forged pack can imply billions of folders.
+/// The most names that are indexed, because a forged archive can imply billions of folders.
 const MAX_NAMES: usize = 1 << 20;
 
-/// Says, from a name's hash, at which layer a lookup can start.
+/// Says, from a name's hash, which layers may have the name or remove it.
 pub(super) struct LayerIndex {
     /// Every file, folder and removal.
-    names: Slots,
-    /// The removals alone, if there are any.
-    removals: Option<Slots>,
-    /// The positions of the layers that are not indexed, such as live folders, in order.
+    names: Positions,
+    /// The removals alone.
+    removals: Positions,
+    /// The positions of the layers that are asked for every name, such as live folders, in order.
     unindexed: Vec<usize>,
     layer_count: usize,
     ignore_case: bool,
 }
 
-/// A hash table without keys. Each slot holds the position of the highest layer that has a name
-/// whose hash falls in it. A collision only makes a lookup start higher than it needs to.
-struct Slots(Vec<u16>);
-
 impl LayerIndex {
     pub fn new(layers: &[Mounted], ignore_case: bool) -> Self {
-        // A lookup that matches no slot starts at the lowest layer. So that layer's names, which are
-        // usually most of them, need no slots.
-        let lowest = u16::try_from(layers.len().saturating_sub(1)).unwrap_or(u16::MAX);
         let (mut names, mut removals, mut unindexed) = (Vec::new(), Vec::new(), Vec::new());
-        for (position, layer) in (0..lowest).zip(layers) {
-            let rows = if layer.layer.is_live() { None } else { layer.rows().ok() };
+        for (position, layer) in layers.iter().enumerate() {
+            // The lowest layer usually has most of the names, and to ask it is no slower than this.
+            let is_indexed = position + 1 < layers.len() && !layer.layer.is_live();
+            let rows = if is_indexed { layer.rows().ok() } else { None };
             let room = MAX_NAMES - names.len();
             let Some(rows) = rows.filter(|rows| with_implied_folders(rows).nth(room).is_none())
             else {
-                unindexed.push(position.into());
+                unindexed.push(position);
                 continue;
             };
-            for (name, kind) in with_implied_folders(&rows) {
-                let entry = (hash_of(name, ignore_case), position);
+            for (name, kind, _) in with_implied_folders(&rows) {
+                let entry = Entry { hash: hash_of(name, ignore_case), position: position as u32 };
                 names.push(entry);
-                removals.extend((kind == RowKind::Removal).then_some(entry));
+                if kind == RowKind::Removal {
+                    removals.push(entry);
+                }
             }
         }
-        Self {
-            names: Slots::new(&names, lowest),
-            removals: (!removals.is_empty()).then(|| Slots::new(&removals, lowest)),
-            unindexed,
-            layer_count: layers.len(),
-            ignore_case,
-        }
+        let (names, removals) = (Positions::new(&names), Positions::new(&removals));
+        Self { names, removals, unindexed, layer_count: layers.len(), ignore_case }
     }
 
     /// The positions of the layers that may have the name or remove it, in order.
     #[inline(always)]
     pub fn worth_asking(&self, key: Key<'_>) -> impl Iterator<Item = usize> {
-        let hash = if self.ignore_case { hash_of(key.name, true) } else { key.hash };
         // Every layer has the top folder.
-        let mut first = if key.name.is_empty() { 0 } else { self.names.get(hash) };
-        if let Some(removals) = &self.removals {
+        let asks_all = self.unindexed.len() == self.layer_count || key.name.is_empty();
+        let mut start = 0;
+        std::iter::from_fn(move || {
+            let position = if asks_all { start } else { self.first_from(start, key) };
+            start = position + 1;
+            (position < self.layer_count).then_some(position)
+        })
+    }
+
+    /// The first such position from `start` on, or else the number of layers.
+    fn first_from(&self, start: usize, key: Key<'_>) -> usize {
+        let unindexed = self.unindexed.get(self.unindexed.partition_point(|&at| at < start));
+        let mut first = unindexed.copied().unwrap_or(self.layer_count);
+        if first == start {
+            return first;
+        }
+        let hash = if self.ignore_case { hash_of(key.name, true) } else { key.hash as u32 };
+        first = first.min(self.names.first_from(start, hash));
+        if !self.removals.entries.is_empty() {
             for folder in [""].into_iter().chain(name::folders_above(key.name)) {
-                first = first.min(removals.get(hash_of(folder, self.ignore_case)));
+                let hash = hash_of(folder, self.ignore_case);
+                first = first.min(self.removals.first_from(start, hash));
             }
         }
-        let above = self.unindexed.iter().copied().take_while(move |&position| position < first);
-        above.chain(first..self.layer_count)
+        first
     }
 }
 
-impl Slots {
-    /// `entries` are hashes with their layers' positions, the highest layer's first.
-    fn new(entries: &[(u64, u16)], lowest: u16) -> Self {
-        // The minimum keeps a handful of removals from matching every sixteenth folder.
-        let len = (SLOTS_PER_NAME * entries.len()).next_power_of_two().max(1024);
-        let mut slots = vec![lowest; len];
-        for &(hash, position) in entries.iter().rev() {
-            slots[hash as usize & (len - 1)] = position;
+/// A hash table from a name's hash to the positions of its layers. A collision only has one more
+/// layer asked.
+struct Positions {
+    /// They are grouped by bucket, and within one they are in order of position.
+    entries: Vec<Entry>,
+    /// Where each bucket starts in `entries`, and then where the last one ends.
+    bounds: Vec<u32>,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    hash: u32,
+    position: u32,
+}
+
+impl Positions {
+    /// Sorts `unsorted`, which is in order of position, into buckets by counting.
+    fn new(unsorted: &[Entry]) -> Self {
+        let count = unsorted.len().next_power_of_two();
+        let bucket = |entry: &Entry| entry.hash as usize & (count - 1);
+        let mut bounds = vec![0; count + 1];
+        unsorted.iter().for_each(|entry| bounds[bucket(entry)] += 1);
+        (1..=count).for_each(|at| bounds[at] += bounds[at - 1]);
+        // Each bound is the end of its bucket now. Filling from the back moves it to the start.
+        let mut entries = unsorted.to_vec();
+        for entry in unsorted.iter().rev() {
+            bounds[bucket(entry)] -= 1;
+            entries[bounds[bucket(entry)] as usize] = *entry;
         }
-        Self(slots)
+        Self { entries, bounds }
     }
 
-    #[inline(always)]
-    fn get(&self, hash: u64) -> usize {
-        self.0[hash as usize & (self.0.len() - 1)].into()
+    /// The first position from `start` on that has this hash, or else `usize::MAX`.
+    fn first_from(&self, start: usize, hash: u32) -> usize {
+        let at = hash as usize & (self.bounds.len() - 2);
+        let bucket = &self.entries[self.bounds[at] as usize..self.bounds[at + 1] as usize];
+        let rest = &bucket[bucket.partition_point(|entry| (entry.position as usize) < start)..];
+        rest.iter().find(|entry| entry.hash == hash).map_or(usize::MAX, |it| it.position as usize)
     }
 }
 
-fn hash_of(name: &str, ignore_case: bool) -> u64 {
-    if ignore_case { Key::new(&name::fold_case(name)).hash } else { Key::new(name).hash }
+fn hash_of(name: &str, ignore_case: bool) -> u32 {
+    Key::new(&name::comparable(name, ignore_case)).hash as u32
 }
 
 #[cfg(test)]
@@ -101,19 +130,18 @@ mod tests {
     use crate::{Mount, Resolver};
 
     #[test]
-    fn nearly_every_lookup_starts_at_the_layer_that_has_the_name() {
-        for count in [20, 200] {
-            let names = |layer| (0..50).map(move |file| format!("{layer}/{file}"));
-            let mounts = (0..count).map(|layer| Mount::files(names(layer).map(|name| (name, ""))));
+    fn only_the_layers_that_have_a_name_and_the_lowest_are_asked() {
+        for ignore_case in [false, true] {
+            let names =
+                |layer: usize| [format!("Own{layer}/a"), format!("Shared{}/a", layer % 100)];
+            let mounts = (0..300).map(|layer| Mount::files(names(layer).map(|name| (name, ""))));
             let builder = mounts.fold(Resolver::builder(), |all, one| all.mount(one));
-            let stack = builder.build().unwrap().stack();
-            let is_asked_first = |layer: usize, name: &String| {
-                stack.index.worth_asking(Key::new(name)).next() == Some(count - 1 - layer)
-            };
-            let direct: usize = (0..count)
-                .map(|at| names(at).filter(|name| is_asked_first(at, name)).count())
-                .sum();
-            assert!(direct > count * 50 * 19 / 20, "{direct} among {count} layers");
+            let stack = builder.ignore_case(ignore_case).build().unwrap().stack();
+            let asked = |name| Vec::from_iter(stack.index.worth_asking(Key::new(name)));
+            assert_eq!(asked("Own7"), [292, 299]);
+            assert_eq!(asked("Shared7/a"), [92, 192, 292, 299]);
+            assert_eq!(asked("absent"), [299]);
+            assert_eq!(asked("").len(), 300);
         }
     }
 }

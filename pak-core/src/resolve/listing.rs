@@ -3,9 +3,10 @@
 use pak_base::error::{Error, ErrorKind, Result, quoted};
 use pak_base::{name, sort};
 
-use super::merge::{Item, merge};
+use super::Asset;
+use super::precedence::{Item, merge};
 use super::spellings::Spellings;
-use super::stack::Stack;
+use super::stack::{Purpose, Stack, is_removed_folder};
 use crate::layer::{Key, Mounted, Node, Origin};
 
 /// A file or folder directly inside a folder of a [`Resolver`](super::Resolver).
@@ -55,9 +56,14 @@ impl Stack {
     pub fn read_dir(&self, folder: &str) -> Result<Vec<DirEntry>> {
         self.require_folder(folder)?;
         let (mut entries, mut spellings) = (Vec::new(), self.spellings_along(folder)?);
-        for Item { name, is_dir, position, .. } in self.children(folder, &mut spellings)? {
-            let origin = self.layers[position].origin.clone();
-            entries.push(DirEntry { name: spellings.apply(name), is_dir, origin });
+        let positions: Vec<_> = self.index.worth_asking(Key::new(folder)).collect();
+        for item in children(&self.layers, &positions, folder, &mut spellings)? {
+            let origin = item.origin(&self.layers).clone();
+            entries.push(DirEntry {
+                name: spellings.apply(item.name),
+                is_dir: item.is_dir,
+                origin,
+            });
         }
         sort::by(&mut entries, |a, b| a.bare_name().cmp(b.bare_name()));
         Ok(entries)
@@ -66,7 +72,8 @@ impl Stack {
     /// Every file that a lookup would find, in bytewise order.
     pub fn files(&self) -> Result<Vec<Item>> {
         let mut spellings = Spellings::default();
-        let mut files = merge(&self.layers, &Mounted::rows, &mut spellings)?;
+        let all: Vec<_> = (0..self.layers.len()).collect();
+        let mut files = merge(&self.layers, &all, &Mounted::rows, &mut spellings)?;
         files.retain(|item| !item.is_dir);
         for file in &mut files {
             file.name = spellings.apply(std::mem::take(&mut file.name));
@@ -75,22 +82,52 @@ impl Stack {
         Ok(files)
     }
 
-    /// Whether the layer at `position`, which answers for `folder`, removes that folder once it is
-    /// empty, and it is.
-    pub(super) fn is_removed_folder(&self, position: usize, folder: &str) -> Result<bool> {
-        Ok(self.layers[position].removes_if_empty(folder)?
-            && self.children(folder, &mut Spellings::default())?.is_empty())
+    /// Reads one of [`files`](Self::files), under the name that it has there. `None` if it is gone.
+    pub(super) fn read_listed(&self, name: String) -> Result<Option<Asset>> {
+        let Some(mut found) = self.file(&name, Purpose::Read)? else { return Ok(None) };
+        if found.file.name() != name {
+            found.file = found.file.renamed(name);
+        }
+        self.load(found).map(Some)
     }
 
-    /// What is shown directly inside `folder`, in no useful order.
-    fn children(&self, folder: &str, spellings: &mut Spellings) -> Result<Vec<Item>> {
-        let (depth, mut children) = (name::segments(folder).count(), Vec::new());
-        for item in merge(&self.layers, &|layer| layer.children(folder), spellings)? {
-            let is_child = name::folders_above(&item.name).count() == depth;
-            if is_child && !(item.is_dir && self.is_removed_folder(item.position, &item.name)?) {
-                children.push(item);
-            }
-        }
-        Ok(children)
+    /// `name` as listings spell it.
+    pub fn respell(&self, name: &str) -> Result<String> {
+        Ok(self.spellings_along(name)?.apply(name.to_owned()))
     }
+
+    /// The spellings of `name` and of the folders that hold it.
+    fn spellings_along(&self, name: &str) -> Result<Spellings> {
+        let mut spellings = Spellings::default();
+        for prefix in name::folders_above(name).chain([name]).filter(|_| self.ignore_case) {
+            self.ask(Key::new(prefix), |position, layer| {
+                layer.spellings(prefix)?.iter().for_each(|it| spellings.note(it, position));
+                Ok(None::<()>)
+            })?;
+        }
+        Ok(spellings)
+    }
+}
+
+/// Whether `layers`, of which the highest is first, show nothing inside `folder`.
+pub(crate) fn is_empty_folder(layers: &[Mounted], folder: &str) -> Result<bool> {
+    let all: Vec<_> = (0..layers.len()).collect();
+    Ok(children(layers, &all, folder, &mut Spellings::default())?.is_empty())
+}
+
+/// What the layers at `positions` show directly inside `folder`, in no useful order.
+fn children(
+    layers: &[Mounted],
+    positions: &[usize],
+    folder: &str,
+    spellings: &mut Spellings,
+) -> Result<Vec<Item>> {
+    let (depth, mut children) = (name::segments(folder).count(), Vec::new());
+    for item in merge(layers, positions, &|layer| layer.children(folder), spellings)? {
+        let is_child = name::folders_above(&item.name).count() == depth;
+        if is_child && !(item.is_dir && is_removed_folder(layers, item.position, &item.name)?) {
+            children.push(item);
+        }
+    }
+    Ok(children)
 }

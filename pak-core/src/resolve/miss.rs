@@ -5,9 +5,8 @@ use std::fmt;
 use pak_base::error::{Error, Searched};
 use pak_base::name;
 
-use super::merge::merge;
-use super::spellings::Spellings;
-use crate::layer::Mounted;
+use super::precedence::ask;
+use crate::layer::{Mounted, RowKind};
 
 /// The most layers that a message names.
 const MAX_NAMED: usize = 5;
@@ -35,20 +34,39 @@ impl MissContext {
     ) -> fmt::Result {
         self.write_layers(out)?;
         // Errors are ignored from here on, as they only make for a poorer hint.
-        let removes = |layer: &&Mounted| {
-            layer.removes(name).unwrap_or(false) || layer.removes_if_empty(name).unwrap_or(false)
-        };
-        if let Some(layer) = self.layers.iter().find(removes) {
-            return write!(out, "; {} removes it", layer.origin);
+        for (position, layer) in self.layers.iter().enumerate() {
+            let Some(removals) = &layer.removals else { continue };
+            let removes_own = || removals.removes_own_folder(&self.layers, position, name);
+            if layer.removes(name).unwrap_or(false) || removes_own().unwrap_or(false) {
+                return write!(out, "; {} removes it", layer.origin);
+            }
         }
-        let list = |layer: &Mounted| Ok(layer.rows().unwrap_or_default());
-        let items = merge(&self.layers, &list, &mut Spellings::default()).unwrap_or_default();
-        let files = items.iter().filter(|item| !item.is_dir).map(|item| item.name.as_str());
-        let others: Vec<_> = files.filter(|&file| file != name && is_eligible(file)).collect();
+        let files = self.files();
+        let others: Vec<_> =
+            files.iter().map(String::as_str).filter(|&it| it != name && is_eligible(it)).collect();
         match (name::suggestion(name, &others).as_str(), self.left_out.first()) {
             ("", Some(problem)) => write!(out, "; note that {problem}"),
             (suggestion, _) => out.write_str(suggestion),
         }
+    }
+
+    /// Every layer's files, but for those that a higher layer removes.
+    fn files(&self) -> Vec<String> {
+        let (mut files, mut removing) = (Vec::new(), Vec::new());
+        for (position, layer) in self.layers.iter().enumerate() {
+            for row in layer.rows().unwrap_or_default() {
+                let positions = removing.iter().copied().chain([position]);
+                let is_own = |at, _| Ok((at == position).then_some(()));
+                let reached = ask(&self.layers, positions, &row.name, is_own);
+                if row.kind == RowKind::File && matches!(reached, Ok(Some(()))) {
+                    files.push(row.name);
+                }
+            }
+            if layer.removals.is_some() {
+                removing.push(position);
+            }
+        }
+        files
     }
 
     fn write_layers(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,24 +1,23 @@
 //! Looking names up through layers.
 //!
 //! A [`Resolver`] is a handle to a [`Stack`], which is its layers as of the last build or refresh.
-//! The rule of precedence is in `stack.rs` for one name, and in `merge.rs` for a listing.
+//! The rule of precedence is in `precedence.rs`.
 
 mod adapter;
 mod asset;
-mod bare;
 mod builder;
-mod conflicts;
-mod extra_folder;
 mod index;
+mod iter;
 mod listing;
-mod merge;
 mod metadata;
 mod miss;
+mod precedence;
 mod reader;
 mod refresh;
 mod spellings;
 mod stack;
 
+use std::borrow::Cow;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
@@ -27,18 +26,16 @@ use pak_base::error::{Error, Result};
 use pak_base::name::{self, Glob, Pattern};
 
 pub use self::asset::Asset;
-pub use self::bare::Clash;
-pub(crate) use self::bare::{Equality, Search};
-pub(crate) use self::builder::Group;
 pub use self::builder::ResolverBuilder;
-pub use self::conflicts::Conflict;
+pub use self::iter::Assets;
 pub use self::listing::DirEntry;
+pub(crate) use self::listing::is_empty_folder;
 pub use self::metadata::Metadata;
 pub(crate) use self::miss::MissContext;
 pub use self::reader::AssetReader;
 use self::refresh::View;
 pub(crate) use self::stack::{Found, Purpose, Stack};
-use crate::layer::{Key, Node, Origin};
+use crate::layer::{FileRef, Key, Node, Origin};
 
 /// Finds files by name in a stack of layers, such as mods over packs over an embedded archive.
 ///
@@ -85,6 +82,20 @@ impl Resolver {
         stack.load(stack.require_file(Key::new(&name), Purpose::Read)?)
     }
 
+    /// Reads a whole file as UTF-8 text. Embedded text is not copied.
+    #[doc(alias = "read_to_string")]
+    pub fn read_text(&self, name: &str) -> Result<Cow<'static, str>> {
+        self.read(name)?.into_text()
+    }
+
+    /// [`read`](Self::read), for a file that may be absent. It is `None` if the name is a folder,
+    /// or is not valid. A file that is there and cannot be read is still an error.
+    pub fn get(&self, name: &str) -> Result<Option<Asset>> {
+        let Ok(name) = name::normalize(name) else { return Ok(None) };
+        let stack = self.stack();
+        stack.file(&name, Purpose::Read)?.map(|found| stack.load(found)).transpose()
+    }
+
     /// [`read`](Self::read), for a name that is held as a relative path. For any other call,
     /// [`name::from_path`](crate::name::from_path) gives the name.
     pub fn read_path(&self, name: impl AsRef<Path>) -> Result<Asset> {
@@ -108,6 +119,7 @@ impl Resolver {
 
     /// Whether the name is a file or a folder. A layer that cannot be read gives an error, never
     /// `false`.
+    #[doc(alias = "contains")]
     pub fn exists(&self, name: &str) -> Result<bool> {
         let (stack, name) = (self.stack(), name::normalize(name)?);
         Ok(stack.find(Key::new(&name), Purpose::Look)?.is_some())
@@ -117,8 +129,9 @@ impl Resolver {
     pub fn metadata(&self, name: &str) -> Result<Metadata> {
         let (stack, name) = (self.stack(), name::normalize(name)?);
         let (layer, node) = stack.require(Key::new(&name))?;
-        let info = if let Node::File(file) = node { Some(file.info()) } else { None };
-        Ok(Metadata::new(info, layer.origin.clone()))
+        let file = if let Node::File(file) = &node { Some(file) } else { None };
+        let origin = file.and_then(FileRef::origin).unwrap_or(&layer.origin);
+        Ok(Metadata::new(file.map(FileRef::info), origin.clone()))
     }
 
     /// The files and folders directly inside `folder`, merged over all layers, in name order.
@@ -128,6 +141,7 @@ impl Resolver {
     }
 
     /// The name of every file that [`read`](Self::read) would find, in bytewise order.
+    #[doc(alias = "names")]
     pub fn files(&self) -> Result<Vec<String>> {
         Ok(self.stack().files()?.into_iter().map(|file| file.name).collect())
     }
@@ -164,7 +178,7 @@ impl Resolver {
         let stack = stack.whole.as_ref().unwrap_or(&stack);
         let mut problems = stack.miss_context.left_out.clone();
         problems.extend(stack.layers.iter().flat_map(|it| it.layer.problems(&it.origin)));
-        problems.append(&mut extra_folder::problems(&stack.layers));
+        problems.extend(stack.checks.iter().flat_map(|check| check(&stack.layers)));
         problems
     }
 }

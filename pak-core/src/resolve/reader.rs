@@ -10,8 +10,8 @@ use pak_base::name;
 use pak_base::sys::Stat;
 
 use super::Metadata;
-use crate::layer::{FileRef, Key, Mounted, Node, Origin, OriginKind};
-use crate::read::{Contents, PakFile, Version};
+use crate::layer::{FileRef, Key, Mounted, Node, Origin};
+use crate::read::{Contents, Version};
 
 /// Four times `BufReader`'s default, as each read from an archive on disk takes two system calls.
 const BUFFER_SIZE: u64 = 32 << 10;
@@ -50,7 +50,8 @@ impl AssetReader {
     }
 
     pub(crate) fn in_layer(file: FileRef, layer: &Mounted, limit: u64) -> Result<Self> {
-        let reader = Self::new(file.into_contents(), layer.origin.clone(), limit)?;
+        let origin = file.origin().unwrap_or(&layer.origin).clone();
+        let reader = Self::new(file.into_contents(), origin, limit)?;
         Ok(Self { layer: Some(layer.clone()), ..reader })
     }
 
@@ -154,18 +155,6 @@ impl AssetReader {
 
     fn contents(&self) -> &(dyn Contents + 'static) {
         self.input.get_ref().contents.as_ref()
-    }
-}
-
-impl PakFile {
-    /// Opens one of its files, to be read in parts or from any position.
-    pub fn open_file(&self, name: &str) -> Result<AssetReader> {
-        let contents = self.contents(self.archive().require_file(name)?)?;
-        AssetReader::new(
-            contents,
-            Origin::on_disk(OriginKind::PakFile, self.path()),
-            self.max_decoded_size,
-        )
     }
 }
 

@@ -7,7 +7,7 @@ use pak_base::error::Result;
 use pak_base::{name, sys};
 
 use super::{Resolver, ResolverBuilder, Stack};
-use crate::mount::OpenArchives;
+use crate::mount::{Input, Kept};
 
 /// What a resolver and its clones point to. Each subtree has a view of its own.
 pub(super) struct View {
@@ -22,7 +22,7 @@ pub(super) struct View {
 /// What a resolver shares with its subtrees.
 struct Shared {
     builder: ResolverBuilder,
-    archives: OpenArchives,
+    kept: Kept,
     /// The stack of the top folder.
     whole: Arc<Stack>,
     views: Vec<Weak<View>>,
@@ -32,9 +32,9 @@ struct Shared {
 
 impl Resolver {
     pub(super) fn new(builder: ResolverBuilder) -> Result<Self> {
-        let (whole, archives) = builder.load(&OpenArchives::default())?;
+        let (whole, kept) = builder.load(&None)?;
         let (whole, views, listeners) = (Arc::new(whole), Vec::new(), Vec::new());
-        let shared = Shared { builder, archives, whole: Arc::clone(&whole), views, listeners };
+        let shared = Shared { builder, kept, whole: Arc::clone(&whole), views, listeners };
         let shared = Arc::new(Mutex::new(shared));
         Ok(sys::lock(&shared).add_view(&shared, String::new(), whole))
     }
@@ -67,8 +67,8 @@ impl Resolver {
     /// Refreshes without calling the listeners. A watcher uses this, or it would wake itself.
     pub(crate) fn reload(&self) -> Result<()> {
         let mut shared = sys::lock(&self.0.shared);
-        let (whole, archives) = shared.builder.load(&shared.archives)?;
-        (shared.whole, shared.archives) = (Arc::new(whole), archives);
+        let (whole, kept) = shared.builder.load(&shared.kept)?;
+        (shared.whole, shared.kept) = (Arc::new(whole), kept);
         for view in shared.views.iter().filter_map(Weak::upgrade) {
             let stack = shared.stack_of(&view.folder);
             *view.stack.write().unwrap_or_else(PoisonError::into_inner) = stack;
@@ -87,16 +87,19 @@ impl Resolver {
         self.0.refresh_count.load(Ordering::Acquire)
     }
 
-    #[cfg(feature = "watch")]
     pub(crate) fn on_refresh(&self, listener: impl Fn() -> bool + Send + 'static) {
         sys::lock(&self.0.shared).listeners.push(Box::new(listener));
     }
 
     /// The paths from which the layers are made.
-    #[cfg(feature = "watch")]
-    pub(crate) fn inputs(&self) -> Vec<crate::mount::Input> {
+    pub(crate) fn inputs(&self) -> Vec<Input> {
         let shared = sys::lock(&self.0.shared);
-        shared.builder.mounts().filter_map(|mount| Some(mount.input()?.as_it_is_now())).collect()
+        shared
+            .builder
+            .mounts
+            .iter()
+            .filter_map(|mount| Some(mount.input()?.as_it_is_now()))
+            .collect()
     }
 }
 

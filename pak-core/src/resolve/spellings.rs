@@ -6,10 +6,7 @@
 
 use std::collections::HashMap;
 
-use pak_base::error::Result;
 use pak_base::name;
-
-use super::Stack;
 
 /// How the layers spell some files and folders.
 #[derive(Default)]
@@ -40,6 +37,18 @@ impl Spellings {
         }
     }
 
+    /// Notes that a layer has a name that `earlier` had too, each given with its layer's position.
+    /// `folded` is what they share. Nothing is kept while all spell it alike, as they usually do.
+    pub fn note_again(&mut self, folded: &str, earlier: (&str, usize), again: (&str, usize)) {
+        if !self.by_folded_name.contains_key(folded) {
+            if earlier.0 == again.0 {
+                return;
+            }
+            self.note(earlier.0, earlier.1);
+        }
+        self.note(again.0, again.1);
+    }
+
     /// `name` with each segment spelled as in the lowest layer that has it.
     pub fn apply(&self, name: String) -> String {
         let spelling = |name: &str| self.by_folded_name.get(&name::fold_case(name));
@@ -52,31 +61,5 @@ impl Spellings {
             respelled = name::join(&respelled, name::base(lowest));
         }
         respelled
-    }
-}
-
-impl Stack {
-    /// `name` as listings spell it.
-    pub fn respell(&self, name: &str) -> Result<String> {
-        Ok(self.spellings_along(name)?.apply(name.to_owned()))
-    }
-
-    /// The spellings of `name` and of the folders that hold it.
-    pub(super) fn spellings_along(&self, name: &str) -> Result<Spellings> {
-        let mut spellings = Spellings::default();
-        if !self.ignore_case {
-            return Ok(spellings);
-        }
-        for prefix in name::folders_above(name).chain([name]) {
-            for (position, layer) in self.layers.iter().enumerate() {
-                for spelling in layer.spellings(prefix)? {
-                    spellings.note(&spelling, position);
-                }
-                if layer.removes(prefix)? {
-                    break;
-                }
-            }
-        }
-        Ok(spellings)
     }
 }

@@ -1,4 +1,4 @@
-//! Precedence for one name: which layer answers.
+//! A resolver's layers, and looking one name up in them.
 
 use std::sync::Arc;
 
@@ -7,7 +7,9 @@ use pak_base::error::{Error, Result};
 use super::Asset;
 use super::index::LayerIndex;
 use super::miss::MissContext;
-use crate::layer::{FileRef, Key, Mounted, Node, Role};
+use super::precedence;
+use crate::layer::{FileRef, Key, Mounted, Node, Origin};
+use crate::mount::Check;
 
 /// A resolver's layers as of one build or refresh. Every name passed in is in its stored form.
 pub(crate) struct Stack {
@@ -18,6 +20,8 @@ pub(crate) struct Stack {
     pub align: usize,
     pub max_decoded_size: u64,
     pub miss_context: Arc<MissContext>,
+    /// They find the problems that are looked for only when someone asks.
+    pub(super) checks: Vec<Check>,
     /// The stack that this one is a subtree of, if it is one.
     pub(super) whole: Option<Arc<Self>>,
     pub(super) index: LayerIndex,
@@ -39,6 +43,14 @@ pub(crate) struct Found<'a> {
     pub layer: &'a Mounted,
 }
 
+impl Found<'_> {
+    /// Where the file's bytes come from.
+    #[inline(always)]
+    pub fn origin(&self) -> &Origin {
+        self.file.origin().unwrap_or(&self.layer.origin)
+    }
+}
+
 impl Stack {
     /// `left_out` says why other layers are missing.
     pub fn new(
@@ -50,7 +62,8 @@ impl Stack {
     ) -> Self {
         let miss_context = Arc::new(MissContext::new(&layers, left_out));
         let index = LayerIndex::new(&layers, ignore_case);
-        Self { layers, ignore_case, align, max_decoded_size, miss_context, whole: None, index }
+        let (checks, whole) = (Vec::new(), None);
+        Self { layers, ignore_case, align, max_decoded_size, miss_context, checks, whole, index }
     }
 
     /// The same layers, showing only `folder`.
@@ -61,42 +74,24 @@ impl Stack {
         Self { whole: Some(Arc::clone(self)), ..part }
     }
 
+    /// Puts `question` to the layers that may have the name, until one gives an answer.
+    #[inline(always)]
+    pub fn ask<'a, T>(
+        &'a self,
+        key: Key<'_>,
+        question: impl FnMut(usize, &'a Mounted) -> Result<Option<T>>,
+    ) -> Result<Option<T>> {
+        precedence::ask(&self.layers, self.index.worth_asking(key), key.name, question)
+    }
+
     /// What a name is, and the position of the layer that answers.
     #[inline(always)]
     pub fn find(&self, key: Key<'_>, purpose: Purpose) -> Result<Option<(usize, Node)>> {
-        match self.find_from(0, key, purpose)? {
-            Some((position, Node::Folder)) if self.is_removed_folder(position, key.name)? => {
-                Ok(None)
-            }
+        let in_layer = |at, layer| Ok(find_in(layer, key, purpose)?.map(|node| (at, node)));
+        match self.ask(key, in_layer)? {
+            Some((at, Node::Folder)) if is_removed_folder(&self.layers, at, key.name)? => Ok(None),
             found => Ok(found),
         }
-    }
-
-    /// The rule of precedence: from position `start` on, the first layer that has the name answers,
-    /// unless a layer before it removes the name.
-    #[inline(always)]
-    fn find_from(
-        &self,
-        start: usize,
-        key: Key<'_>,
-        purpose: Purpose,
-    ) -> Result<Option<(usize, Node)>> {
-        for position in self.index.worth_asking(key).filter(|&position| position >= start) {
-            let layer = &self.layers[position];
-            if let Some(mut node) = layer.find(key)? {
-                let was_deleted = match &mut node {
-                    Node::File(file) => purpose == Purpose::Read && !file.open()?,
-                    Node::Folder => false,
-                };
-                if !was_deleted {
-                    return Ok(Some((position, node)));
-                }
-            }
-            if layer.removes(key.name)? {
-                break;
-            }
-        }
-        Ok(None)
     }
 
     /// The file called `name`. It is `None` for a folder.
@@ -127,25 +122,20 @@ impl Stack {
 
     /// See [`Resolver::read_all`](super::Resolver::read_all).
     pub fn read_all(&self, name: &str) -> Result<Vec<Asset>> {
-        let (key, mut copies, mut previous) = (Key::new(name), Vec::new(), None);
-        let mut next = self.find(key, Purpose::Read)?;
-        while let Some((position, node)) = next {
-            let layer = &self.layers[position];
-            match node {
-                Node::File(file) if !is_debug_duplicate(&self.layers, position, previous) => {
-                    copies.push(self.load(Found { file, layer })?);
-                }
-                Node::Folder if previous.is_none() => {
-                    return Err(Error::not_a_file(name, &layer.origin));
+        let (key, mut copies) = (Key::new(name), Vec::new());
+        self.ask(key, |position, layer| {
+            match find_in(layer, key, Purpose::Read)? {
+                Some(Node::File(file)) => copies.push(self.load(Found { file, layer })?),
+                Some(Node::Folder) if copies.is_empty() => {
+                    return match is_removed_folder(&self.layers, position, name)? {
+                        true => Ok(Some(())),
+                        false => Err(Error::not_a_file(name, &layer.origin)),
+                    };
                 }
                 _ => {}
             }
-            if layer.removes(name)? {
-                break;
-            }
-            previous = Some(position);
-            next = self.find_from(position + 1, key, Purpose::Read)?;
-        }
+            Ok(None)
+        })?;
         Ok(copies)
     }
 
@@ -154,8 +144,9 @@ impl Stack {
     }
 
     #[inline(always)]
-    pub fn load(&self, Found { file, layer }: Found<'_>) -> Result<Asset> {
-        Asset::load(file, layer.origin.clone(), self.align, self.max_decoded_size)
+    pub fn load(&self, found: Found<'_>) -> Result<Asset> {
+        let origin = found.origin().clone();
+        Asset::load(found.file, origin, self.align, self.max_decoded_size)
     }
 
     /// The error for a name that no layer has.
@@ -164,13 +155,19 @@ impl Stack {
     }
 }
 
-/// Whether the layer at `position` is an embedded archive whose source folder, at `previous`, has
-/// just given the same file. Skipping it gives a debug build as many copies as a release build.
-pub(super) fn is_debug_duplicate(
-    layers: &[Mounted],
-    position: usize,
-    previous: Option<usize>,
-) -> bool {
-    matches!(layers[position].role, Role::DebugFallback)
-        && previous.is_some_and(|previous| previous + 1 == position)
+#[inline(always)]
+fn find_in(layer: &Mounted, key: Key<'_>, purpose: Purpose) -> Result<Option<Node>> {
+    let mut found = layer.find(key)?;
+    if let (Some(Node::File(file)), Purpose::Read) = (&mut found, purpose)
+        && !file.open()?
+    {
+        return Ok(None);
+    }
+    Ok(found)
+}
+
+/// See [`Removals::removes_own_folder`](crate::layer::Removals::removes_own_folder).
+pub(super) fn is_removed_folder(layers: &[Mounted], position: usize, name: &str) -> Result<bool> {
+    let removals = layers[position].removals.as_ref();
+    removals.map_or(Ok(false), |removals| removals.removes_own_folder(layers, position, name))
 }

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::resolve::{Equality, Found, MissContext, Purpose, Search, Stack};
+use super::bare::{Equality, Search};
+use crate::resolve::{Found, MissContext, Purpose, Stack};
 use pak_base::error::{Error, ErrorKind, Result, Searched, quoted};
 use pak_base::name;
 

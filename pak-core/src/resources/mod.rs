@@ -1,5 +1,6 @@
 //! Real paths for libraries that only open files, and resources by kind.
 
+mod bare;
 mod copies;
 mod copy;
 mod file;
@@ -7,11 +8,13 @@ mod folder;
 mod kind;
 mod owner;
 mod private_dir;
+mod suffixes;
 
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use self::bare::Clash;
 use self::copies::Copies;
 use self::copy::{Inventory, InventoryFile};
 pub use self::file::ResourceFile;
@@ -267,12 +270,12 @@ impl ResourceManager {
     }
 
     fn on_disk(&self, stack: &Stack, Found { file, layer }: Found<'_>) -> Result<ResourceFile> {
-        let origin = &layer.origin;
+        let origin = &file.origin().unwrap_or(&layer.origin).clone();
         let (name, base) = (file.name().to_owned(), name::base(file.name()));
         if let Some(path) = file.path() {
             return Ok(ResourceFile::loose(name, origin.clone(), path.to_owned()));
         }
-        if let FileRef::Boxed(_, contents) = &file {
+        if let FileRef::Boxed { contents, .. } = &file {
             contents.check_decoded_size(stack.max_decoded_size)?;
         }
         let files = vec![InventoryFile::new(base.to_owned(), &file)];

@@ -11,7 +11,7 @@ use pak_base::walk::Tree;
 use pak_base::{name, sys};
 use walkdir::WalkDir;
 
-use crate::mount::{Input, is_pak_name};
+use crate::mount::Input;
 
 /// A subscription to the inputs as they are now. After an input is created, moved or deleted, a
 /// new subscription is needed.
@@ -35,7 +35,7 @@ impl Input {
     fn path(&self) -> &Path {
         match self {
             Self::Folder(tree) => &tree.root,
-            Self::File(path) | Self::FileOrFolder(path) | Self::PaksIn(path) => path,
+            Self::File(path) | Self::FileOrFolder(path) => path,
         }
     }
 
@@ -43,7 +43,7 @@ impl Input {
     /// file cannot, and a scan after each write to it would walk every folder.
     fn depends_on(&self, inside: &Path) -> bool {
         let Self::Folder(Tree { root, filter, .. }) = self else {
-            return inside.components().count() == 1 && is_pak_name(inside);
+            return false;
         };
         let (mut verdict, mut name, mut path) = (filter.root(), String::new(), root.clone());
         for segment in inside {
@@ -85,7 +85,7 @@ impl Subscription {
         for (folder, depth) in folders_to_watch(&inputs) {
             let outcome = match depth {
                 Depth::Tree => watch_tree(&mut watcher, &folder),
-                Depth::Parent | Depth::Folder => watcher.watch(&folder, NonRecursive),
+                Depth::Parent => watcher.watch(&folder, NonRecursive),
             };
             match outcome {
                 Err(cause) if depth != Depth::Parent && folder.is_dir() => {
@@ -151,8 +151,6 @@ fn watch_tree(watcher: &mut RecommendedWatcher, root: &Path) -> notify::Result<(
 enum Depth {
     /// Its own items, if that is allowed, to see an input come and go.
     Parent,
-    /// Its own items.
-    Folder,
     /// Everything inside it.
     Tree,
 }
@@ -174,7 +172,6 @@ fn folders_to_watch(inputs: &[(Input, PathBuf)]) -> BTreeMap<PathBuf, Depth> {
         }
         match input {
             Input::Folder(_) => add(real.clone(), Depth::Tree),
-            Input::PaksIn(_) => add(real.clone(), Depth::Folder),
             Input::File(_) | Input::FileOrFolder(_) => {}
         }
     }

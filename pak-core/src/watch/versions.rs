@@ -7,9 +7,9 @@ use pak_base::error::Result;
 
 use super::debounce::Debouncer;
 use super::{Change, ChangeKind};
-use crate::layer::{Mounted, Origin, is_about_one_item};
+use crate::layer::{Origin, is_about_one_item};
 use crate::read::Version;
-use crate::resolve::{Found, Purpose, Stack};
+use crate::resolve::{Purpose, Stack};
 
 /// The state of every file. The key is its name, case-folded if case is ignored, and a number that
 /// tells apart files whose names fold alike.
@@ -33,10 +33,9 @@ impl FileVersions {
                 Err(error) if is_about_one_item(&error) => None,
                 other => other?,
             };
-            let Some(Found { file, layer: Mounted { origin, placement, .. } }) = found else {
-                continue;
-            };
-            let mut key = (placement.comparable(&name).into_owned(), 0);
+            let Some(found) = found else { continue };
+            let (file, origin) = (&found.file, found.origin());
+            let mut key = (found.layer.placement.comparable(&name).into_owned(), 0);
             while files.contains_key(&key) {
                 key.1 += 1;
             }

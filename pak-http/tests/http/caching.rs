@@ -7,7 +7,7 @@ use axum::Router;
 use axum::body::{Body, HttpBody};
 use axum::extract::{OriginalUri, Request};
 use axum::routing::get_service;
-use bstpak::Resolver;
+use bstpak::{Mount, Resolver};
 use pak_http::ServePak;
 use test_support::{Tree, set_modified};
 use tower_service::Service;
@@ -206,7 +206,7 @@ fn the_tag_tells_apart_files_with_one_length_and_crc() {
 
     let tree = Tree::empty();
     pack(&tree.join("site.pak"), "a.bin", &old);
-    let resolver = Resolver::builder().paks_in(tree.path()).build().unwrap();
+    let resolver = Resolver::builder().mount(Mount::each_in(tree.path())).build().unwrap();
     let server = Server::new(ServePak::new(resolver.clone()));
     let have_old = format!("If-None-Match: {}", server.get("/ui/a.bin", &[]).tag());
 

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use axum::Router;
-use bstpak::{EmbeddedPak, Resolver, include_pak};
+use bstpak::{EmbeddedPak, Mount, Resolver, include_pak};
 use pak_http::ServePak;
 use test_support::Tree;
 use tokio::net::TcpListener;
@@ -28,7 +28,7 @@ pub fn on_every_layer(mut check: impl FnMut(ServePak)) {
         SITE.resolver(),
         LIVE_SITE.resolver(),
         Resolver::builder().dir("tests/http/site").build().unwrap(),
-        Resolver::builder().pak_file(pack).build().unwrap(),
+        Resolver::builder().mount(Mount::path(pack)).build().unwrap(),
     ];
     for resolver in resolvers {
         println!("with {resolver:?}");
@@ -49,7 +49,7 @@ fn mend_sibling_times() {
 }
 
 pub fn packed(path: impl AsRef<Path>) -> Resolver {
-    Resolver::builder().pak_file(path).build().unwrap()
+    Resolver::builder().mount(Mount::path(path)).build().unwrap()
 }
 
 pub fn loose(tree: &Tree) -> ServePak {

@@ -18,7 +18,9 @@ pub fn pack(path: &Path, name: &str, contents: &[u8]) {
 #[test]
 fn overrides_and_packs_take_effect_while_it_runs() {
     let tree = Tree::empty();
-    let layers = Resolver::builder().dir(tree.join("mods")).paks_in(tree.path()).embedded(&SITE);
+    let layers = Resolver::builder().dir(tree.join("mods")).mount(Mount::embedded(&SITE)).mount(
+        Mount::each_in(tree.path()).arrange(|names| names.retain(|it| it.ends_with(".pak"))),
+    );
     let resolver = layers.build().unwrap();
     let server = Server::new(ServePak::new(resolver.clone()));
     let script = || server.get("/ui/app.js", &["Accept-Encoding: br"]);
@@ -78,7 +80,8 @@ fn a_damaged_pack_is_a_bare_500_even_for_a_part() {
     bytes[at + 5] ^= 1;
     tree.write("site.pak", bytes);
 
-    let resolver = Resolver::builder().pak_file(path).embedded(&SITE).build().unwrap();
+    let resolver =
+        Resolver::builder().mount(Mount::embedded(&SITE)).mount(Mount::path(path)).build().unwrap();
     let server = Server::new(ServePak::new(resolver).spa(true));
     for header in [NAVIGATION, "Range: bytes=0-1"] {
         assert_eq!(server.get("/ui/app.js", &[header]).gist(), (500, "Internal Server Error"));

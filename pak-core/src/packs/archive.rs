@@ -1,0 +1,122 @@
+//! One way to stream files out of any kind of archive.
+
+use pak_base::error::{Error, ErrorKind, Result, quoted};
+use pak_base::format::{Descriptor, Place, Table};
+use pak_base::name;
+
+use super::PakFile;
+use crate::read::{CRC_MISMATCH, Contents, Decoded, FileRange, Pak, extraction_limit};
+
+/// A [`Pak`] or a [`PakFile`], for code that verifies or extracts either.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Archive<'a> {
+    Memory(Pak<'a>),
+    File(&'a PakFile),
+    #[cfg(all(feature = "edit", feature = "extract"))]
+    Listed(&'a dyn ListedFiles),
+}
+
+/// Files that are in no single BSTPAK archive, such as those of a zip, with a table made for them.
+#[cfg(all(feature = "edit", feature = "extract"))]
+pub(crate) trait ListedFiles: std::fmt::Debug + Sync + std::panic::RefUnwindSafe {
+    fn table(&self) -> Table<'_>;
+
+    /// The number of bytes that the files are stored in.
+    fn size(&self) -> u64;
+
+    fn contents(&self, name: &str) -> Result<Box<dyn Contents>>;
+}
+
+impl<'a> Archive<'a> {
+    pub fn table(&self) -> Table<'a> {
+        match self {
+            Self::Memory(pak) => pak.table(),
+            Self::File(file) => file.table(),
+            #[cfg(all(feature = "edit", feature = "extract"))]
+            Self::Listed(files) => files.table(),
+        }
+    }
+
+    #[cfg(feature = "extract")]
+    pub fn size(&self) -> u64 {
+        match self {
+            Self::Memory(pak) => pak.as_bytes().len() as u64,
+            Self::File(file) => file.size(),
+            #[cfg(all(feature = "edit", feature = "extract"))]
+            Self::Listed(files) => files.size(),
+        }
+    }
+
+    /// See [`extraction_limit`].
+    #[cfg(feature = "extract")]
+    pub fn extraction_limit(&self) -> u64 {
+        extraction_limit(self.size())
+    }
+
+    /// An error that reads "`name` in this archive `predicate`".
+    pub fn error(&self, kind: ErrorKind, name: &str, predicate: &str) -> Error {
+        match self {
+            Self::File(file) => Error::inside(kind, file.path(), name, predicate),
+            _ => Error::new(kind, format!("{} {predicate}", quoted(name))),
+        }
+    }
+
+    /// Looks up a stored name. If there is no such file or folder, the error suggests a similar name.
+    pub fn require(&self, name: &str) -> Result<Place<'a>> {
+        if name.is_empty() {
+            return Ok(Place::Folder);
+        }
+        self.table().locate(name).ok_or_else(|| {
+            let predicate = not_found(name, self.table().iter().map(|row| row.name()));
+            self.error(ErrorKind::NotFound, name, &predicate)
+        })
+    }
+
+    /// Looks up a file by its name as a user typed it.
+    pub fn require_file(&self, typed: &str) -> Result<Descriptor<'a>> {
+        let name = name::normalize(typed)?;
+        match self.require(&name)? {
+            Place::File(file) => Ok(file),
+            Place::Folder => Err(self.error(ErrorKind::IsADirectory, &name, "is a folder")),
+        }
+    }
+
+    /// Hands a file to `sink` in chunks, and then checks its CRC. An empty file is one empty chunk.
+    /// `scratch` is a buffer to reuse between calls.
+    pub fn stream(
+        &self,
+        file: Descriptor<'_>,
+        scratch: &mut Vec<u8>,
+        sink: &mut dyn FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let contents: &mut dyn Contents = match self {
+            Self::Memory(pak) => match Decoded::of_entry(pak.entry(file)) {
+                Some(decoded) => &mut { decoded },
+                None => &mut FileRange::borrowed(pak.entry(file)),
+            },
+            Self::File(pack) => &mut *pack.contents(file)?,
+            #[cfg(all(feature = "edit", feature = "extract"))]
+            Self::Listed(files) => &mut *files.contents(file.name())?,
+        };
+        contents.stream(scratch, sink)
+    }
+
+    #[cfg(feature = "edit")]
+    pub fn check_crc(
+        &self,
+        name: &str,
+        found: u32,
+        extent: pak_base::format::Extent,
+    ) -> Result<()> {
+        if found == extent.crc { Ok(()) } else { Err(self.crc_mismatch(name)) }
+    }
+
+    pub fn crc_mismatch(&self, name: &str) -> Error {
+        self.error(ErrorKind::Damaged, name, CRC_MISMATCH)
+    }
+}
+
+/// Says "was not found", and suggests whichever of `names` is most like `name`.
+pub(crate) fn not_found<'a>(name: &str, names: impl Iterator<Item = &'a str>) -> String {
+    format!("was not found{}", name::suggestion(name, &names.collect::<Vec<_>>()))
+}

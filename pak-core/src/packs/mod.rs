@@ -1,0 +1,23 @@
+//! The `packs` feature: archives in files, and mounting them.
+
+mod archive;
+mod disk;
+mod file;
+mod fused;
+mod inspect;
+mod mount;
+mod pool;
+mod program;
+mod search;
+mod verify;
+#[cfg(feature = "zip")]
+mod zip;
+
+#[cfg(all(feature = "edit", feature = "extract"))]
+pub(crate) use self::archive::ListedFiles;
+pub(crate) use self::archive::{Archive, not_found};
+pub use self::file::PakFile;
+pub(crate) use self::file::read_header;
+pub(crate) use self::fused::{Attachment, SEPARATOR, Trailer};
+pub(crate) use self::mount::OpenArchive;
+pub(crate) use self::program::{Program, ProgramFormat};
