@@ -58,14 +58,19 @@ impl ResponseBody {
     }
 
     /// A body with no file, so every piece must be a [`Piece::Bytes`].
-    pub(crate) fn of_pieces(mut pieces: Vec<Piece>) -> Self {
+    fn of_pieces(mut pieces: Vec<Piece>) -> Self {
         pieces.retain(|piece| piece.len() > 0);
         let remaining = pieces.iter().map(Piece::len).sum();
         Self { pieces: pieces.into(), remaining, ..Self::default() }
     }
 
-    pub(crate) fn to_pieces(&self) -> Vec<Piece> {
-        self.pieces.clone().into()
+    /// A copy that shares this body's bytes, if they are all in memory.
+    pub(crate) fn try_clone(&self) -> Option<Self> {
+        matches!(self.file, FileState::None).then(|| Self {
+            pieces: self.pieces.clone(),
+            file: FileState::None,
+            ..*self
+        })
     }
 
     pub(crate) fn len(&self) -> u64 {

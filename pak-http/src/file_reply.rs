@@ -1,7 +1,6 @@
 //! The response that sends a file: its validators, and all or part of its bytes.
 
 use std::ops::Range;
-use std::sync::Arc;
 use std::time::SystemTime;
 
 use headers::{ContentRange, HeaderMapExt, LastModified};
@@ -14,7 +13,6 @@ use http::{HeaderValue, Method, StatusCode};
 use crate::accept::Coding;
 use crate::body::ResponseBody;
 use crate::conditional::Validators;
-use crate::fingerprint::Fingerprint;
 use crate::range::{self, Selection};
 use crate::reply::{self, Reply};
 use crate::variant::Variant;
@@ -24,6 +22,7 @@ const FOR_A_YEAR: HeaderValue = HeaderValue::from_static("max-age=31536000, immu
 /// The parts of a response that are the same for every variant of a file.
 pub(crate) struct FileReply {
     pub media_type: HeaderValue,
+    pub modified: Option<SystemTime>,
     pub vary: HeaderValue,
     pub role: Role,
 }
@@ -42,13 +41,13 @@ pub(crate) enum Role {
 }
 
 impl FileReply {
-    pub fn build(self, variant: Variant, fingerprint: Arc<Fingerprint>, request: &Parts) -> Reply {
+    pub fn build(self, variant: Variant, request: &Parts) -> Reply {
         let mut reply = if self.role == Role::NotFoundPage {
-            let mut page = content(variant, fingerprint, Selection::Whole, self.media_type);
+            let mut page = content(variant, Selection::Whole, self.media_type);
             *page.status_mut() = StatusCode::NOT_FOUND;
             page
         } else {
-            conditional(variant, fingerprint, self.media_type, request)
+            conditional(variant, self.modified, self.media_type, request)
         };
         if self.role == Role::Immutable && !reply.status().is_client_error() {
             reply.headers_mut().insert(CACHE_CONTROL, FOR_A_YEAR);
@@ -56,20 +55,32 @@ impl FileReply {
         reply.headers_mut().insert(VARY, self.vary);
         reply
     }
+
+    /// The answer to a client that accepts no variant of the file.
+    pub fn refuse(self) -> Reply {
+        let status = match self.role {
+            Role::NotFoundPage => StatusCode::NOT_FOUND,
+            _ => StatusCode::NOT_ACCEPTABLE,
+        };
+        reply::refusal(status, self.vary)
+    }
 }
 
 /// Sends as much of the variant as the request's conditions and ranges call for.
 fn conditional(
     variant: Variant,
-    fingerprint: Arc<Fingerprint>,
+    modified: Option<SystemTime>,
     media_type: HeaderValue,
     request: &Parts,
 ) -> Reply {
-    let validators = Validators { tag: fingerprint.tag.clone(), modified: modified(&variant) };
+    // HTTP has no dates before 1970, and forbids a `Last-Modified` in the future.
+    let modified =
+        modified.filter(|time| (SystemTime::UNIX_EPOCH..=SystemTime::now()).contains(time));
+    let validators = Validators { tag: variant.fingerprint.tag.clone(), modified };
     let mut reply = match validators.check_preconditions(&request.headers) {
         Ok(()) => {
             let selection = select(&variant, &validators, request);
-            content(variant, fingerprint, selection, media_type)
+            content(variant, selection, media_type)
         }
         Err(StatusCode::NOT_MODIFIED) => reply::not_modified(),
         Err(status) => reply::error(status),
@@ -87,14 +98,8 @@ fn conditional(
     reply
 }
 
-/// HTTP has no dates before 1970, and forbids a `Last-Modified` in the future.
-fn modified(variant: &Variant) -> Option<SystemTime> {
-    let is_plausible = |time: &_| (SystemTime::UNIX_EPOCH..=SystemTime::now()).contains(time);
-    variant.file.metadata().modified().filter(is_plausible)
-}
-
 fn select(variant: &Variant, validators: &Validators, request: &Parts) -> Selection {
-    if request.method != Method::GET || variant.has_script() {
+    if request.method != Method::GET {
         return Selection::Whole;
     }
     match range::select(&request.headers, variant.len()) {
@@ -107,12 +112,7 @@ fn select(variant: &Variant, validators: &Validators, request: &Parts) -> Select
     }
 }
 
-fn content(
-    variant: Variant,
-    fingerprint: Arc<Fingerprint>,
-    selection: Selection,
-    mut media_type: HeaderValue,
-) -> Reply {
+fn content(variant: Variant, selection: Selection, mut media_type: HeaderValue) -> Reply {
     let (size, coding) = (variant.len(), variant.coding);
     let mut reply = reply::new(match selection {
         Selection::Whole => StatusCode::OK,
@@ -126,8 +126,7 @@ fn content(
         }
         Selection::Several(ranges) => {
             let pieces;
-            (media_type, pieces) =
-                range::multipart(&ranges, &variant, &media_type, &fingerprint.tag);
+            (media_type, pieces) = range::multipart(&ranges, &variant, &media_type);
             pieces
         }
         Selection::Unsatisfiable => {
@@ -136,7 +135,7 @@ fn content(
             return reply;
         }
     };
-    let body = ResponseBody::new(pieces, variant.file, fingerprint);
+    let body = ResponseBody::new(pieces, variant.file, variant.fingerprint);
 
     let headers = reply.headers_mut();
     headers.insert(CONTENT_TYPE, media_type);

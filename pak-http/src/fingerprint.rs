@@ -36,6 +36,8 @@ pub fn etag(mut contents: impl Read) -> io::Result<String> {
 pub(crate) struct Fingerprint {
     pub tag: HeaderValue,
     pub digest: u128,
+    /// Whether the file starts as a gzip file does.
+    pub is_gzip: bool,
     blocks: Box<[u64]>,
     is_outdated: AtomicBool,
 }
@@ -74,6 +76,7 @@ impl Fingerprint {
 pub(crate) struct Hasher {
     whole: Xxh3Default,
     blocks: Vec<u64>,
+    is_gzip: bool,
 }
 
 impl Hasher {
@@ -87,6 +90,7 @@ impl Hasher {
         for _ in 0..MAX_JOB_BYTES / BLOCK {
             block.clear();
             contents.take(BLOCK).read_to_end(&mut block)?;
+            self.is_gzip |= !self.has_started() && block.starts_with(&[0x1f, 0x8b]);
             self.whole.update(&block);
             self.blocks.push(xxh3_64(&block));
             if block.len() < BLOCK as usize {
@@ -104,6 +108,7 @@ impl Hasher {
         Fingerprint {
             tag: self.tag(tag_suffix).try_into().expect("a tag is ASCII"),
             digest: self.digest(),
+            is_gzip: self.is_gzip,
             blocks: self.blocks.into(),
             is_outdated: false.into(),
         }

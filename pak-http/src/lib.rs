@@ -21,20 +21,25 @@
 //! ```
 //!
 //! A release build holds the files. A debug build reads `web/` on each request, so an edit shows as
-//! soon as you reload the page. Every file in the folder is public, unless you hide it.
+//! soon as you reload the page. Every file in the folder is public, except those that you hide and
+//! those with a part of their name that starts with a dot.
 //!
 //! | To | Use |
 //! |---|---|
 //! | serve a single-page app | [`ServePak::spa`] |
 //! | serve the output of a static site generator | [`ServePak::clean_urls`], [`ServePak::not_found`] |
 //! | let browsers keep files for a year | [`ServePak::url`] in templates, or [`ServePak::immutable`] for a bundler's hashed names |
-//! | keep some files private | [`ServePak::hide`] |
+//! | keep some files private, or serve a dotfile | [`ServePak::hide`], [`ServePak::reveal`] |
 //! | use another framework | [`ServePak`] itself, which is a tower `Service` and needs only a Tokio runtime |
 //! | write a handler of your own | [`content_type`] and [`etag`], which give the headers that the service would send |
 //!
 //! # Features
 //!
-//! `axum` adds `ServePak::into_router`, for axum 0.8. It is off by default.
+//! Both are off by default.
+//!
+//! - `axum` adds `ServePak::into_router`, for axum 0.8.
+//! - `zstd` lets a precompressed `app.js.zst` be sent for `app.js`, as `.br` and `.gz` files are
+//!   without it. It builds the C library, to check that such a file is up to date.
 
 #![forbid(unsafe_code)]
 #![allow(
@@ -46,9 +51,11 @@
 mod absence;
 mod accept;
 mod body;
+mod cache;
 mod conditional;
 mod file_reply;
 mod fingerprint;
+mod future;
 mod hashing;
 mod hide;
 mod lookup;
@@ -56,23 +63,23 @@ mod media_type;
 mod pool;
 mod range;
 mod reply;
-mod response_cache;
 mod route;
 #[cfg(feature = "axum")]
 mod router;
+mod saved_replies;
 mod server;
 mod service;
+mod sibling;
 mod site;
 mod slash;
-mod small_files;
-mod sniff;
 mod url;
 mod variant;
 
 pub use body::ResponseBody;
 pub use fingerprint::etag;
+pub use future::ResponseFuture;
 pub use media_type::content_type;
-pub use service::{ResponseFuture, ServePak};
+pub use service::ServePak;
 
 // Packaging copies the manual's page into the crate, and changes this variable to match.
 #[cfg(doctest)]

@@ -40,11 +40,10 @@ pub(crate) fn multipart(
     ranges: &[Range<u64>],
     variant: &Variant,
     media_type: &HeaderValue,
-    tag: &HeaderValue,
 ) -> (HeaderValue, Vec<Piece>) {
     let media_type = String::from_utf8_lossy(media_type.as_bytes());
     // The boundary must not occur in the file, and a file cannot hold its own hash.
-    let boundary = String::from_utf8_lossy(tag.as_bytes()).replace('"', "");
+    let boundary = String::from_utf8_lossy(variant.fingerprint.tag.as_bytes()).replace('"', "");
     let (mut pieces, size) = (Vec::new(), variant.len());
     for range in ranges {
         let (first, last) = (range.start, range.end - 1);

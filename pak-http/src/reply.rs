@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use headers::{ContentLength, HeaderMapExt};
-use http::header::{ALLOW, CACHE_CONTROL, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
+use http::header::{ALLOW, CACHE_CONTROL, CONTENT_TYPE, VARY, X_CONTENT_TYPE_OPTIONS};
 use http::{HeaderMap, HeaderValue, Response, StatusCode};
 
 use crate::body::ResponseBody;
@@ -31,6 +31,13 @@ pub(crate) fn error(status: StatusCode) -> Reply {
     headers.insert(CONTENT_TYPE, HeaderValue::from_static("text/plain; charset=utf-8"));
     headers.typed_insert(ContentLength(body.len()));
     *reply.body_mut() = body;
+    reply
+}
+
+/// An error that a request with other headers might not get.
+pub(crate) fn refusal(status: StatusCode, vary: HeaderValue) -> Reply {
+    let mut reply = error(status);
+    reply.headers_mut().insert(VARY, vary);
     reply
 }
 

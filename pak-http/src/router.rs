@@ -1,5 +1,7 @@
 //! The service as an axum router.
 
+use std::sync::Arc;
+
 use axum::Router;
 use axum::extract::{MatchedPath, OriginalUri};
 
@@ -8,9 +10,6 @@ use crate::ServePak;
 impl ServePak {
     /// Makes an axum router that answers every path that your own routes do not. It needs the
     /// feature `axum`.
-    ///
-    /// The router knows where it is mounted, so it sends every page exactly as it is, with no
-    /// [added script](Self::original_uri).
     ///
     /// ```
     /// use axum::Router;
@@ -24,9 +23,12 @@ impl ServePak {
     /// let under_ui: Router = api.nest_service("/ui", site.into_router());
     /// ```
     ///
-    /// With `nest_service`, `/ui` redirects to `/ui/`, which is the top page. `nest` works too, but
-    /// axum never passes `/ui/` to a router that is nested at `/ui` in that way. There, `/ui`
-    /// redirects to `/ui/index.html`.
+    /// Under a prefix, mount it with `nest_service`. Then `/ui` redirects to `/ui/`, which is the
+    /// top page.
+    ///
+    /// Avoid `nest`. axum never passes `/ui/` to a router that is nested at `/ui` in that way, so
+    /// `/ui` has to redirect to `/ui/index.html`. And if the outer router is nested in turn, axum
+    /// drops the inner one's fallback, so no request reaches the files.
     ///
     /// The files are the router's fallback, and axum panics if two routers that both have a
     /// fallback are merged. For a 404 page of your own, use [`not_found`](Self::not_found).
@@ -34,7 +36,8 @@ impl ServePak {
         let mut service = self.original_uri::<OriginalUri>();
         // `nest_service` adds routes for `/ui` and `/ui/`. `nest` adds only a fallback for `/ui`,
         // and a request that reaches a fallback has no matched path.
-        service.site_mut().routes_trailing_slash = |request| request.get::<MatchedPath>().is_some();
+        Arc::make_mut(&mut service.0).site.routes_trailing_slash =
+            |request| request.get::<MatchedPath>().is_some();
         Router::new().fallback_service(service)
     }
 }

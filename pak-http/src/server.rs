@@ -3,86 +3,93 @@
 use std::io;
 use std::sync::Arc;
 
-use http::Method;
 use http::request::Parts;
 
+use crate::accept::Coding;
+use crate::cache::{Cache, Entry, Form};
 use crate::file_reply::Role;
-use crate::hashing::Fingerprints;
-use crate::lookup::{Lookup, Outcome};
-use crate::reply::{self, Reply};
-use crate::response_cache::ResponseCache;
+use crate::lookup::{Choices, Found, Last, Lookup, Outcome};
+use crate::reply::Reply;
+use crate::saved_replies::Question;
+use crate::sibling::{self, Original};
 use crate::site::Site;
-use crate::small_files::SmallFiles;
 use crate::variant::Variant;
 use crate::{pool, url};
 
-/// A site and its caches.
+/// A site and its cache.
 #[derive(Clone)]
 pub(crate) struct Server {
     pub site: Site,
-    pub fingerprints: Arc<Fingerprints>,
-    small_files: Arc<SmallFiles>,
-    responses: Arc<ResponseCache>,
+    pub cache: Arc<Cache>,
 }
 
 impl Server {
-    pub fn new(site: Site) -> Self {
-        Self {
-            site,
-            fingerprints: Arc::default(),
-            small_files: Arc::default(),
-            responses: Arc::default(),
+    /// The first step of a response. Most requests need no other.
+    pub fn look_up(&self, request: &Parts, may_block: bool) -> io::Result<Outcome> {
+        Lookup { site: &self.site, cache: &self.cache, request, may_block }.run()
+    }
+
+    /// Answers a request whose lookup has to wait for a disk.
+    pub async fn look_up_on_pool(self: Arc<Self>, request: Parts) -> io::Result<Reply> {
+        let job = move || Ok((self.look_up(&request, true)?, self, request));
+        match pool::run(job).await? {
+            (Outcome::Ready(reply), ..) => Ok(reply),
+            (Outcome::File(found), server, request) => server.send(found, request).await,
         }
     }
 
-    pub fn site_mut(&mut self) -> &mut Site {
-        // Of the caches, only this one depends on the settings.
-        self.responses = Arc::default();
-        &mut self.site
-    }
-
-    /// Answers a request. A step waits only if it needs the disk or has a file to hash, so most
-    /// requests finish the first time that this is polled.
-    pub async fn respond(self: Arc<Self>, request: Arc<Parts>) -> io::Result<Reply> {
-        if !matches!(request.method, Method::GET | Method::HEAD) {
-            return Ok(reply::method_not_allowed());
+    /// Answers with a file. This waits only if the file has to be read.
+    pub async fn send(self: Arc<Self>, found: Found, request: Parts) -> io::Result<Reply> {
+        let Found { name, mut choices, mut file_reply, may_be_saved } = found;
+        // Whichever coding is sent, the file itself gives the version and has its CRC checked.
+        let entry;
+        (choices.file, entry) = self.cache.get(&name, choices.file, Form::Plain).await?;
+        if file_reply.role == Role::Named
+            && url::version_in(&request.uri) == Some(entry.fingerprint.url_version())
+        {
+            file_reply.role = Role::Immutable;
         }
-        let (variant, mut file_reply, key) = match self.look_up(&request).await? {
-            Outcome::File(variant, file_reply, key) => (variant, file_reply, key),
-            Outcome::Ready(reply) => return Ok(reply),
+
+        let Some(variant) = self.choose(&name, choices, &entry).await? else {
+            return Ok(file_reply.refuse());
         };
-        let (mut variant, fingerprint) = self.fingerprints.get(variant).await?;
-
-        if let (Role::Named, Some(asked)) = (file_reply.role, url::version_in(&request.uri)) {
-            // A URL's version is that of the original file, whichever coding is sent.
-            let current = match variant.original.take() {
-                Some(file) => self.fingerprints.get(Variant::plain(file)).await?.1.url_version(),
-                None => fingerprint.url_version(),
-            };
-            if asked == current {
-                file_reply.role = Role::Immutable;
-            }
-        }
-
-        let variant = self.small_files.load(variant, &fingerprint).await?;
-        let reply = file_reply.build(variant, fingerprint, &request);
-        if let Some(key) = key {
-            self.responses.insert(key, &reply);
+        let reply = file_reply.build(variant, &request);
+        if may_be_saved && let Some(question) = Question::new(&name, &request) {
+            entry.replies.insert(&question, &reply);
         }
         Ok(reply)
     }
 
-    /// Looks the request up on this thread, or on the pool if that turns out to need the disk.
-    async fn look_up(self: &Arc<Self>, request: &Arc<Parts>) -> io::Result<Outcome> {
-        match self.non_blocking(request).run() {
-            Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
-            outcome => return outcome,
+    /// The variant that the client likes best, or `None` if it accepts none. `entry` is the file's.
+    async fn choose(
+        &self,
+        name: &str,
+        choices: Choices,
+        entry: &Entry,
+    ) -> io::Result<Option<Variant>> {
+        let Choices { file, is_svgz, siblings, last } = choices;
+        if is_svgz && entry.fingerprint.is_gzip {
+            return Variant::new(file, entry, Coding::Gzip).await.map(Some);
         }
-        let (server, request) = (Arc::clone(self), Arc::clone(request));
-        pool::run(move || Lookup { may_block: true, ..server.non_blocking(&request) }.run()).await
-    }
 
-    fn non_blocking<'a>(&'a self, request: &'a Parts) -> Lookup<'a> {
-        Lookup { site: &self.site, responses: &self.responses, request, may_block: false }
+        let original = Original { size: file.metadata().size(), digest: entry.fingerprint.digest };
+        for (coding, sibling) in siblings {
+            match self.cache.get(name, sibling, Form::Sibling(coding, original)).await {
+                Ok((sibling, entry)) if entry.is_sendable => {
+                    return Variant::new(sibling, &entry, coding).await.map(Some);
+                }
+                Ok(_) => {}
+                Err(cause) => sibling::log_skipped(name, coding, &cause),
+            }
+        }
+
+        Ok(match last {
+            Last::Plain => Some(Variant::new(file, entry, Coding::Identity).await?),
+            Last::Stored(coding, stored) => {
+                let (stored, entry) = self.cache.get(name, stored, Form::Stored(coding)).await?;
+                Some(Variant::new(stored, &entry, coding).await?.framed_for(&file))
+            }
+            Last::Nothing => None,
+        })
     }
 }

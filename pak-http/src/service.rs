@@ -1,35 +1,36 @@
 //! The tower service and its options.
 
 use std::convert::Infallible;
+use std::fmt;
 use std::ops::Deref;
-use std::pin::Pin;
 use std::sync::Arc;
-use std::task::{Context, Poll, Waker, ready};
-use std::{fmt, io};
+use std::task::{Context, Poll};
 
-use http::{HeaderValue, Method, Request, Response, Uri};
-use pak_core::{Error, ErrorKind, Pattern, Printable, Resolver, name};
-use tokio::task::JoinHandle;
+use http::{HeaderValue, Request, Response, Uri};
+use pak_core::adapter::Printable;
+use pak_core::{Error, ErrorKind, Pattern, Resolver, name};
 
 use crate::body::ResponseBody;
-use crate::reply::{self, Reply};
+use crate::future::ResponseFuture;
 use crate::server::Server;
 use crate::site::Site;
 use crate::url;
-use crate::variant::Variant;
 
-/// Serves every file that a [`Resolver`] can read, to GET and HEAD.
+/// Serves the files of a [`Resolver`], to GET and HEAD.
 ///
 /// The [crate's front page](crate) shows how to set it up, and this page has the details.
 ///
 /// It never fails as a service: a failure becomes a response, whose body is only the name of its
 /// status. The cause of a 500, or of a 404 for a link that leads out of an override folder, is
-/// logged through `tracing`. Clones are cheap, and share their caches.
+/// logged through `tracing`. Clones are cheap, and share one cache until you change an option.
 ///
 /// # Paths
 ///
 /// A path is percent-decoded once. One with a `..` segment, a backslash, an encoded slash or a
 /// control character names no file. Doubled slashes and `.` segments are ignored.
+///
+/// A file is treated as absent if its name, or that of a folder above it, starts with a dot. The
+/// exceptions are the top folder `.well-known`, and what you [`reveal`](Self::reveal).
 ///
 /// A folder is answered by its `index.html`, after a redirect to the trailing slash. The `Location`
 /// is relative, so it keeps any prefix that a router or proxy took off, and cannot name a host.
@@ -40,12 +41,14 @@ use crate::variant::Variant;
 /// - `Content-Encoding` is set when the response is a *sibling* (a precompressed copy in the file's
 ///   own mount, ending in `.br`, `.zst` or `.gz`), or the compressed bytes that an archive stores.
 ///   If both are in the same coding, the sibling wins. Each file has `Vary: Accept-Encoding`.
-/// - A sibling is skipped if it is a loose file that is older than its original, or if it is zstd
-///   whose first frame needs a window of over 8 MiB.
+/// - A sibling is sent only if it decodes to the file, in a form that browsers take: gzip of one
+///   member, Brotli without the large-window extension, or zstd with a window of at most 8 MiB.
+///   That is checked once for each version of the two files, and a failure is logged as a warning.
+///   Checking a `.zst` sibling needs the feature `zstd`.
 /// - A gzipped `.svgz` file always has `Content-Encoding: gzip`.
 /// - `Last-Modified` is sent for loose files, and for archives that record times.
 /// - The [`ETag`](crate::etag) is worked out once for each
-///   [version](pak_core::AssetReader::version) of a file, and about 50,000 are remembered. A file
+///   [version](pak_core::AssetReader::version) of a file, while that is in the cache. A file
 ///   that changed in the last 0.1 s, or 2 s where times are whole seconds, is hashed each time.
 ///   On Windows, an edit that keeps the size and the time is noticed only when the changed part
 ///   is next to be sent, and that one response fails.
@@ -59,26 +62,26 @@ use crate::variant::Variant;
 ///
 /// # Threads and memory
 ///
-/// Embedded bytes are sent without being copied. Other files of up to 64 KiB are kept in a cache of
-/// 32 MiB, and larger ones are streamed in blocks of 128 KiB. Loose files are cached only on Unix.
+/// Embedded bytes are sent without being copied. Other files of up to 64 KiB are kept in memory,
+/// and larger ones are streamed in blocks of 128 KiB. Loose files are kept only on Unix. One cache
+/// of about 64 MiB holds those small files, the hashes, and what is known of each sibling.
 ///
-/// Hashing, reading and looking in folders run on Tokio's blocking pool, at most 32 jobs at a time.
-/// A request for an embedded or cached file of an archive needs none of those, and stays on the
-/// runtime's thread. It only asks for the times of a pack that is already open, to notice an
-/// overwrite. On Linux the same holds under override folders, as long as the kernel remembers that
-/// they lack the name. An `.svgz` file or a `.zst` sibling always takes one job, to check its header,
-/// unless it is embedded.
+/// Hashing, decoding, reading and looking in folders run on Tokio's blocking pool, at most 32 jobs
+/// at a time. A repeated request for an embedded or small file of an archive needs none of those,
+/// and stays on the runtime's thread. It only asks for the times of a pack that is already open, to
+/// notice an overwrite. On Linux the same holds under override folders, as long as the kernel
+/// remembers that they lack the name.
 ///
 /// # Panics
 ///
 /// If it is called outside a Tokio runtime.
 #[derive(Clone)]
-pub struct ServePak(Arc<Server>);
+pub struct ServePak(pub(crate) Arc<Server>);
 
 impl ServePak {
     /// Serves the resolver's top folder at `/`, with `Cache-Control: no-cache` for every file.
     pub fn new(resolver: Resolver) -> Self {
-        Self(Arc::new(Server::new(Site::new(resolver))))
+        Self(Arc::new(Server { site: Site::new(resolver), cache: Arc::default() }))
     }
 
     /// Whether a page navigation that finds nothing gets the top `index.html`, as a single-page
@@ -135,12 +138,32 @@ impl ServePak {
     ///
     /// - Their siblings go with them, so `*.map` also hides `app.js.map.gz`.
     /// - Patterns match in any case, since a resolver may.
-    /// - `.*` spares `/.well-known/`, though not a dotfile in it. To hide that folder, name it.
+    /// - To hide `/.well-known/`, name it. `.*` does not cover it.
     ///
     /// Patterns add to those of earlier calls. One that is not valid is an error.
     pub fn hide(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> pak_core::Result<Self> {
         for pattern in patterns {
-            self.site_mut().hidden.add(pattern.as_ref())?;
+            self.site_mut().hidden.hide(pattern.as_ref())?;
+        }
+        Ok(self)
+    }
+
+    /// Serves the files that these patterns cover, even if a part of their name starts with a dot.
+    ///
+    /// ```
+    /// # let resolver = bstpak::Resolver::builder().build()?;
+    /// let site = pak_http::ServePak::new(resolver).reveal(["/.vite/manifest.json"])?;
+    /// # Ok::<_, bstpak::Error>(())
+    /// ```
+    ///
+    /// A pattern for a folder reveals everything in it, and [`hide`](Self::hide) wins over this.
+    /// Patterns add to those of earlier calls. One that is not valid is an error.
+    pub fn reveal(
+        mut self,
+        patterns: impl IntoIterator<Item: AsRef<str>>,
+    ) -> pak_core::Result<Self> {
+        for pattern in patterns {
+            self.site_mut().hidden.reveal(pattern.as_ref())?;
         }
         Ok(self)
     }
@@ -165,11 +188,8 @@ impl ServePak {
     /// axum, `into_router` does this for you.
     ///
     /// A router that mounts the service at `/ui` passes on both `/ui` and `/ui/` as `/`, yet a
-    /// page's relative URLs work only from the second. With this, `/ui` gets an HTTP redirect.
-    /// Without it, a browser gets the top page with one line of script added, which redirects.
-    /// That page is not compressed, and the script is no help if it is in UTF-16 or its Content
-    /// Security Policy forbids inline scripts. A request with no extensions, as from plain hyper,
-    /// has passed through no router and gets no script.
+    /// page's relative URLs work only from the second. With this, `/ui` redirects to `/ui/`.
+    /// Without it, both get the top page.
     ///
     /// ```
     /// # let resolver = bstpak::Resolver::builder().build()?;
@@ -178,7 +198,9 @@ impl ServePak {
     /// ```
     #[must_use]
     pub fn original_uri<T: Deref<Target = Uri> + Send + Sync + 'static>(mut self) -> Self {
-        self.site_mut().original_uri = |extensions| extensions.get::<T>().map(T::deref);
+        // No saved reply depends on this, so the cache is still shared with the clones.
+        Arc::make_mut(&mut self.0).site.original_uri =
+            |extensions| extensions.get::<T>().map(T::deref);
         self
     }
 
@@ -201,28 +223,36 @@ impl ServePak {
     /// a page. The first call for a version of a file reads it through on the calling thread, and
     /// later calls only open it. No Tokio runtime is needed.
     ///
-    /// It is an error if the file is missing, cannot be read, or is [hidden](Self::hide).
+    /// It is an error if the file is missing, cannot be read, or is hidden, whether by
+    /// [`hide`](Self::hide) or by a dot in front of its name.
     pub fn url(&self, name: &str) -> pak_core::Result<String> {
-        let Server { site, fingerprints, .. } = &*self.0;
+        let Server { site, cache } = &*self.0;
         let name = name::normalize(name)?;
         let file = site.resolver.open(&name)?;
         if site.hidden.covers(&name) {
-            let message = format!("`{}` has no URL, because `hide` covers it", Printable(&name));
+            let reason = if site.hidden.by_pattern(&name) {
+                "`hide` covers it"
+            } else {
+                "a part of its name starts with a dot; to serve it, pass it to `reveal`"
+            };
+            let message = format!("`{}` has no URL, because {reason}", Printable(&name));
             return Err(Error::new(ErrorKind::NotFound, message));
         }
-        let fingerprint =
-            fingerprints.get_blocking(Variant::plain(file.into())).map_err(|cause| {
-                // The reader wraps the library's own errors, which name the file already.
-                cause.downcast().unwrap_or_else(|cause| {
-                    let message = format!("cannot read `{}`: {cause}", Printable(&name));
-                    Error::with_source(cause, message)
-                })
-            })?;
-        Ok(url::versioned(&name, fingerprint.url_version()))
+        let entry = cache.get_blocking(file.into()).map_err(|cause| {
+            // The reader wraps the library's own errors, which name the file already.
+            cause.downcast().unwrap_or_else(|cause| {
+                let message = format!("cannot read `{}`: {cause}", Printable(&name));
+                Error::with_source(cause, message)
+            })
+        })?;
+        Ok(url::versioned(&name, entry.fingerprint.url_version()))
     }
 
-    pub(crate) fn site_mut(&mut self) -> &mut Site {
-        Arc::make_mut(&mut self.0).site_mut()
+    fn site_mut(&mut self) -> &mut Site {
+        let server = Arc::make_mut(&mut self.0);
+        // The replies that the cache has saved depend on the settings.
+        server.cache = Arc::default();
+        &mut server.site
     }
 }
 
@@ -236,51 +266,12 @@ impl<B> tower_service::Service<Request<B>> for ServePak {
     }
 
     fn call(&mut self, request: Request<B>) -> ResponseFuture {
-        let (request, _) = request.into_parts();
-        let is_head = request.method == Method::HEAD;
-        // Most responses are ready at once, and spawning a task would only slow them down.
-        let mut response = Box::pin(Arc::clone(&self.0).respond(Arc::new(request)));
-        let state = match response.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
-            Poll::Ready(result) => State::Ready(Some(result)),
-            Poll::Pending => State::Spawned(tokio::spawn(response)),
-        };
-        ResponseFuture { state, is_head }
+        ResponseFuture::new(&self.0, request.into_parts().0)
     }
 }
 
 impl fmt::Debug for ServePak {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_tuple("ServePak").field(&self.0.site).finish()
-    }
-}
-
-/// The response that [`ServePak`] is working on.
-#[derive(Debug)]
-pub struct ResponseFuture {
-    state: State,
-    is_head: bool,
-}
-
-#[derive(Debug)]
-enum State {
-    Ready(Option<io::Result<Reply>>),
-    Spawned(JoinHandle<io::Result<Reply>>),
-}
-
-impl Future for ResponseFuture {
-    type Output = Result<Response<ResponseBody>, Infallible>;
-
-    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
-        let result = match &mut self.state {
-            State::Ready(result) => result.take().expect("polled after it finished"),
-            State::Spawned(task) => {
-                ready!(Pin::new(task).poll(context)).unwrap_or_else(|panic| Err(panic.into()))
-            }
-        };
-        let mut reply = result.unwrap_or_else(|cause| reply::failure(&cause));
-        if self.is_head {
-            *reply.body_mut() = ResponseBody::omitted();
-        }
-        Poll::Ready(Ok(reply))
     }
 }

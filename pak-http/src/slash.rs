@@ -4,21 +4,10 @@ use std::fmt::Display;
 
 use headers::{ContentLength, HeaderMapExt};
 use http::header::LOCATION;
-use http::request::Parts;
 use http::{StatusCode, Uri};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
 use crate::reply::{self, Reply};
-use crate::site::Site;
-
-/// Redirects from inside the page, for when only the browser knows its address.
-///
-/// It goes at the end, where it cannot upset the doctype. By then the page's own scripts may have
-/// changed `location`, so it goes by the address that was loaded.
-pub(crate) const SCRIPT: &str = "<script>{\
-    const url=new URL(performance.getEntriesByType('navigation')[0].name);\
-    if(!url.pathname.endsWith('/')){url.pathname+='/';url.hash||=location.hash;location.replace(url)}\
-    }</script>\n";
 
 /// A backslash is encoded too, because browsers treat it as a slash.
 const UNSAFE: &AsciiSet = &CONTROLS.add(b'\\');
@@ -50,12 +39,4 @@ fn redirect(mut location: String, uri: &Uri) -> Reply {
     headers.insert(LOCATION, location.try_into().expect("all but printable ASCII was encoded"));
     headers.typed_insert(ContentLength(0));
     reply
-}
-
-/// Whether the client may have asked for `/ui`, which a router turned into `/` with no way to tell.
-/// Routers leave extensions on a request, while one that comes straight from a server has none.
-pub(crate) fn may_be_missing(site: &Site, request: &Parts) -> bool {
-    request.uri.path() == "/"
-        && !request.extensions.is_empty()
-        && (site.original_uri)(&request.extensions).is_none()
 }

@@ -1,11 +1,15 @@
 //! The ways in which one file can be sent: plain, precompressed, or as an archive stores it.
 
+use std::io;
 use std::ops::Range;
+use std::sync::Arc;
 
 use bytes::Bytes;
-use pak_core::{AssetReader, Codec};
+use pak_core::AssetReader;
 
 use crate::accept::Coding;
+use crate::cache::Entry;
+use crate::fingerprint::Fingerprint;
 
 /// Starts a gzip file that holds deflate, with no name, no time and an unknown system (RFC 1952).
 const GZIP_HEADER: &[u8] = &[0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff];
@@ -16,15 +20,11 @@ pub(crate) type File = Box<AssetReader>;
 /// One way to send a file. Its bytes are `prefix`, then those of `file`, then `suffix`.
 pub(crate) struct Variant {
     pub file: File,
-    /// The contents of `file`, if they are in memory.
-    pub bytes: Option<Bytes>,
+    /// The hashes of `file`.
+    pub fingerprint: Arc<Fingerprint>,
     pub coding: Coding,
-    /// Ends the `ETag`, so that no two variants of a file have the same one.
-    pub tag_suffix: &'static str,
-    /// The file that was asked for, if `file` is a compressed copy of it.
-    pub original: Option<File>,
-    /// Whether `original` must be decoded once to check `file`, which has no CRC of its own.
-    pub needs_crc_check: bool,
+    /// The contents of `file`, if they are in memory.
+    bytes: Option<Bytes>,
     prefix: Bytes,
     suffix: Bytes,
 }
@@ -38,60 +38,23 @@ pub(crate) enum Piece {
 }
 
 impl Variant {
-    /// A file whose bytes are in `coding` already.
-    pub fn new(file: File, coding: Coding) -> Self {
-        Self {
-            bytes: file.resident().map(Bytes::from_static),
-            file,
-            coding,
-            tag_suffix: coding.extension(),
-            original: None,
-            needs_crc_check: false,
-            prefix: Bytes::new(),
-            suffix: Bytes::new(),
+    /// A file whose bytes are in `coding` already, and whose entry in the cache is `entry`.
+    pub async fn new(file: File, entry: &Entry, coding: Coding) -> io::Result<Self> {
+        let (file, bytes) = entry.load(file).await?;
+        let fingerprint = Arc::clone(&entry.fingerprint);
+        Ok(Self { file, fingerprint, coding, bytes, prefix: Bytes::new(), suffix: Bytes::new() })
+    }
+
+    /// Makes a gzip file of the bare deflate stream that an archive holds for `original`. What it
+    /// holds of zstd is a whole frame already.
+    pub fn framed_for(mut self, original: &AssetReader) -> Self {
+        if let (Coding::Gzip, Some(crc)) = (self.coding, original.metadata().crc32()) {
+            // gzip records the size modulo 2^32.
+            let size = original.metadata().size() as u32;
+            self.prefix = GZIP_HEADER.into();
+            self.suffix = [crc, size].map(u32::to_le_bytes).concat().into();
         }
-    }
-
-    pub fn plain(file: File) -> Self {
-        Self::new(file, Coding::Identity)
-    }
-
-    /// A precompressed copy of `original`, such as `app.js.gz` for `app.js`.
-    pub fn sibling(original: File, sibling: File, coding: Coding) -> Self {
-        Self { original: Some(original), ..Self::new(sibling, coding) }
-    }
-
-    /// The compressed bytes that an archive holds for `original`, if they can be sent as `coding`.
-    /// If they cannot, this gives `original` back.
-    pub fn as_stored(original: File, coding: Coding) -> Result<Self, File> {
-        let Some((codec, file)) = original.stored() else { return Err(original) };
-        let (size, crc) = (original.metadata().size(), original.metadata().crc32());
-        let mut variant = match (codec, coding, crc) {
-            (Codec::Zstd, Coding::Zstd, _) => {
-                Self { tag_suffix: ".zstd", ..Self::new(file.into(), coding) }
-            }
-            (Codec::Deflate, Coding::Gzip, Some(crc)) => Self {
-                tag_suffix: ".gzip",
-                prefix: GZIP_HEADER.into(),
-                // gzip records the size modulo 2^32.
-                suffix: [crc, size as u32].map(u32::to_le_bytes).concat().into(),
-                ..Self::new(file.into(), coding)
-            },
-            _ => return Err(original),
-        };
-        // Embedded bytes are trusted, as the program's code is.
-        variant.needs_crc_check = variant.bytes.is_none();
-        variant.original = Some(original);
-        Ok(variant)
-    }
-
-    /// A page followed by a script.
-    pub fn with_script(page: File, script: &'static str) -> Self {
-        Self { tag_suffix: ".slash", suffix: script.into(), ..Self::plain(page) }
-    }
-
-    pub fn has_script(&self) -> bool {
-        self.coding == Coding::Identity && !self.suffix.is_empty()
+        self
     }
 
     pub fn len(&self) -> u64 {

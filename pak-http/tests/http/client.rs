@@ -21,30 +21,17 @@ pub const NAVIGATION: &str = "Sec-Fetch-Mode: navigate";
 
 /// Runs `check` on the same site embedded, as a debug build sees it, loose, and in a pack.
 pub fn on_every_layer(mut check: impl FnMut(ServePak)) {
-    mend_sibling_times();
     let tree = Tree::empty();
     let pack = tree.write("site.pak", SITE.pak().as_bytes());
     let resolvers = [
         SITE.resolver(),
         LIVE_SITE.resolver(),
         Resolver::builder().dir("tests/http/site").build().unwrap(),
-        Resolver::builder().mount(Mount::path(pack)).build().unwrap(),
+        packed(pack),
     ];
     for resolver in resolvers {
         println!("with {resolver:?}");
         check(ServePak::new(resolver));
-    }
-}
-
-/// Copying the project can leave a sibling older than its original, and it would then be skipped.
-fn mend_sibling_times() {
-    let modified = |path: &Path| path.metadata().unwrap().modified().unwrap();
-    for name in ["app.js.br", "app.js.gz", "app.js.zst", "assets/main-1a2b.css.gz"] {
-        let sibling = Path::new("tests/http/site").join(name);
-        let original = modified(&sibling.with_extension(""));
-        if modified(&sibling) < original {
-            test_support::set_modified(&sibling, original);
-        }
     }
 }
 
@@ -135,6 +122,20 @@ impl Answer {
 
     pub fn tag(&self) -> String {
         self.header("etag").unwrap().to_owned()
+    }
+
+    pub fn coding(&self) -> &str {
+        self.header("content-encoding").unwrap_or("identity")
+    }
+
+    pub fn decoded(&self) -> Vec<u8> {
+        crate::compress::decode(self.coding(), &self.body)
+    }
+
+    /// The status, the coding and the decoded body, as in `200 gzip: hello`.
+    pub fn text(&self) -> String {
+        let body = String::from_utf8(self.decoded()).unwrap();
+        format!("{} {}: {body}", self.status, self.coding())
     }
 
     /// The status, and the body as text.

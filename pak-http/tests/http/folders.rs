@@ -54,32 +54,14 @@ fn with_the_original_uri_the_bare_mount_point_redirects() {
 }
 
 #[test]
-fn without_it_only_a_navigation_to_the_top_gets_a_script() {
+fn without_it_the_top_page_is_sent_as_it_is() {
     on_every_layer(|service| {
         let server = Server::new(service.spa(true));
-        let (shown, fetched) = (server.get("/ui", &[NAVIGATION]), server.get("/ui", &[]));
-        assert!(shown.gist().1.strip_prefix(TOP_PAGE).unwrap().starts_with("<script>"));
-        assert_eq!(fetched.gist(), (200, TOP_PAGE));
-        assert_ne!(shown.tag(), fetched.tag());
-        for answer in [&shown, &fetched] {
-            assert_eq!(answer.header("vary"), Some("accept-encoding, accept, sec-fetch-mode"));
+        for target in ["/ui", "/ui/"] {
+            assert_eq!(server.get(target, &[NAVIGATION]).gist(), (200, TOP_PAGE));
+            assert_eq!(server.get(target, &[NAVIGATION]), server.get(target, &[]));
         }
-        assert_eq!(server.get("/ui", &[NAVIGATION, "Range: bytes=1-"]), shown);
-        assert_eq!(server.get("/ui/index.html", &[NAVIGATION]).gist(), (200, TOP_PAGE));
     });
-}
-
-#[test]
-fn the_script_is_added_only_to_bytes_that_can_take_it() {
-    let tree = Tree::new(&[("index.html", "plain"), ("index.html.gz", "gzip")]);
-    let server = Server::new(loose(&tree));
-    assert!(server.get("/ui", &[NAVIGATION, "Accept-Encoding: gzip"]).body.starts_with(b"plain<"));
-    let only_gzip = [NAVIGATION, "Accept-Encoding: gzip, identity;q=0"];
-    assert_eq!(server.get("/ui", &only_gzip).gist(), (200, "gzip"));
-
-    let utf16 = b"\xff\xfeh\0i\0";
-    tree.write("index.html", utf16);
-    assert_eq!(server.get("/ui", &[NAVIGATION]).body, utf16);
 }
 
 #[test]

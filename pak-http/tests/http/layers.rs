@@ -17,16 +17,17 @@ pub fn pack(path: &Path, name: &str, contents: &[u8]) {
 
 #[test]
 fn overrides_and_packs_take_effect_while_it_runs() {
-    let tree = Tree::empty();
-    let layers = Resolver::builder().dir(tree.join("mods")).mount(Mount::embedded(&SITE)).mount(
-        Mount::each_in(tree.path()).arrange(|names| names.retain(|it| it.ends_with(".pak"))),
-    );
+    let tree = Tree::new(&[("packs/", "")]);
+    let layers = Resolver::builder()
+        .dir(tree.join("mods"))
+        .mount(Mount::embedded(&SITE))
+        .mount(Mount::each_in(tree.join("packs")));
     let resolver = layers.build().unwrap();
     let server = Server::new(ServePak::new(resolver.clone()));
     let script = || server.get("/ui/app.js", &["Accept-Encoding: br"]);
-    assert_eq!(script().gist(), (200, "brotli js"));
+    assert_eq!(script().text(), "200 br: plain js");
 
-    pack(&tree.join("update.pak"), "app.js", b"packed");
+    pack(&tree.join("packs/update.pak"), "app.js", b"packed");
     resolver.refresh().unwrap();
     assert_eq!(script().gist(), (200, "packed"));
     tree.write("mods/app.js", "loose");
@@ -46,28 +47,28 @@ fn a_cached_file_gives_way_to_a_new_file_wherever_it_is_mounted() {
         .mount(Mount::files([("config.js", "settings")]));
     let resolver = layers.build().unwrap();
     let server = Server::new(ServePak::new(resolver.clone()).clean_urls(true));
-    let assert_gives = |target, expected| {
+    let assert_gives = |target, expected: &str| {
         for _ in 0..3 {
-            assert_eq!(server.get(target, &["Accept-Encoding: gzip"]).gist(), expected);
+            assert_eq!(server.get(target, &["Accept-Encoding: gzip"]).text(), expected);
         }
     };
-    assert_gives("/ui/config.js", (200, "settings"));
+    assert_gives("/ui/config.js", "200 identity: settings");
 
-    assert_gives("/ui/assets/main-1a2b.css", (200, "gzip css"));
+    assert_gives("/ui/assets/main-1a2b.css", "200 gzip: plain css");
     tree.write("theme/main-1a2b.css", "themed");
-    assert_gives("/ui/assets/main-1a2b.css", (200, "themed"));
+    assert_gives("/ui/assets/main-1a2b.css", "200 identity: themed");
 
-    assert_gives("/ui/app.js", (200, "gzip js"));
+    assert_gives("/ui/app.js", "200 gzip: plain js");
     tree.write("mods/", "");
     pack(&tree.join("mods/a.pak"), ".wh.app.js", b"");
     resolver.refresh().unwrap();
-    assert_gives("/ui/app.js", (404, "Not Found"));
+    assert_gives("/ui/app.js", "404 identity: Not Found");
 
     tree.write("mods/b/", "");
     resolver.refresh().unwrap();
-    assert_gives("/ui/digits.txt", (200, "0123456789"));
+    assert_gives("/ui/digits.txt", "200 identity: 0123456789");
     tree.write("mods/b/.wh.digits.txt", "");
-    assert_gives("/ui/digits.txt", (404, "Not Found"));
+    assert_gives("/ui/digits.txt", "404 identity: Not Found");
 }
 
 #[test]

@@ -1,14 +1,14 @@
-//! What a static host offers: clean URLs, a 404 page, chosen types and hidden files.
+//! What a static host offers: clean URLs, a 404 page and chosen types.
 
-use bstpak::Resolver;
 use pak_http::ServePak;
 use test_support::{Tree, assert_mentions};
 
 use crate::client::{NAVIGATION, SITE, Server, TOP_PAGE, loose, on_every_layer};
+use crate::compress::gzip;
 use crate::folders::assert_redirects;
 
 /// Each file holds its own name.
-fn files(names: &[&str]) -> Tree {
+pub fn files(names: &[&str]) -> Tree {
     Tree::new(&Vec::from_iter(names.iter().map(|&name| (name, name))))
 }
 
@@ -66,13 +66,13 @@ fn the_page_for_a_miss_is_always_whole_and_a_404() {
                 assert_eq!(answer.header("etag").or(answer.header("accept-ranges")), None);
             }
         }
-        assert_eq!(server.get("/ui/a", &["Accept-Encoding: br"]).gist(), (404, "brotli js"));
+        assert_eq!(server.get("/ui/a", &["Accept-Encoding: br"]).text(), "404 br: plain js");
         assert_eq!(server.get("/ui/a", &["Accept-Encoding: *;q=0"]).gist(), (404, "Not Found"));
         assert_eq!(server.send("HEAD", "/ui/a", &[]).gist(), (404, ""));
 
         let app = Server::new(service.spa(true).hide(["app.js"]).unwrap());
         assert_eq!(app.get("/ui/a", &[NAVIGATION]).gist(), (200, TOP_PAGE));
-        assert_eq!(app.get("/ui/app.js", &["Accept-Encoding: br"]).gist(), (404, "brotli js"));
+        assert_eq!(app.get("/ui/app.js", &["Accept-Encoding: br"]).text(), "404 br: plain js");
     });
 }
 
@@ -87,7 +87,8 @@ fn the_page_for_a_miss_must_exist_at_first_but_may_go() {
 
 #[test]
 fn the_last_type_that_covers_a_file_wins() {
-    let tree = files(&["a.dat", "a.dat.gz", "old/a.dat", "a.css"]);
+    let tree = files(&["a.dat", "old/a.dat", "a.css"]);
+    tree.write("a.dat.gz", gzip("a.dat"));
     let service = loose(&tree).content_type("*.dat", "application/wasm").unwrap();
     let server = Server::new(service.content_type("/old/", "text/plain; charset=latin1").unwrap());
     let type_of = |target| {
@@ -105,6 +106,7 @@ fn a_bad_option_is_an_error_that_quotes_it() {
     let refusals = [
         service().immutable([pattern]),
         service().hide([pattern]),
+        service().reveal([pattern]),
         service().content_type(pattern, "text/plain"),
     ];
     for refusal in refusals {
@@ -113,37 +115,4 @@ fn a_bad_option_is_an_error_that_quotes_it() {
     for (typed, shown) in [("wasm", "`wasm`"), ("", "``"), ("a/", "`a/`"), ("a/b\nc: d", "\\n")] {
         assert_mentions(service().content_type("*", typed).unwrap_err(), &[shown, "media type"]);
     }
-}
-
-#[test]
-fn hidden_files_and_their_siblings_look_absent() {
-    let hidden = [
-        ".env",
-        ".git/index.html",
-        ".well-known/.key",
-        ".well-known/a.map",
-        ".well-known/private/a",
-        "a/.well-known/b",
-        "app.js.map",
-        "app.js.map.br",
-        "app.js.map.gz",
-        "app.js.map.zst",
-        "app.js.zst",
-        "draft.html",
-    ];
-    let shown = [".well-known/security.txt", "app.js", "app.js.gz", "maps/a.gz"];
-    let tree = files(&[&hidden[..], &shown].concat());
-    let resolver = Resolver::builder().dir(tree.path()).ignore_case(true).build().unwrap();
-    let service = ServePak::new(resolver).clean_urls(true).hide([".*", "*.map", "*.zst"]).unwrap();
-    let server = Server::new(service.hide(["draft.html", "/.well-known/private/"]).unwrap());
-
-    let absent = server.get("/ui/absent", &[]);
-    let other_ways = [".git", ".git/", "%2Eenv", "APP.JS.MAP", "app.js.map.GZ", "draft", "draft/"];
-    for name in hidden.iter().chain(&other_ways) {
-        assert_eq!(server.get(&format!("/ui/{name}"), &[]), absent, "{name}");
-    }
-    for name in shown {
-        assert_eq!(server.get(&format!("/ui/{name}"), &[]).gist(), (200, name));
-    }
-    assert_eq!(server.get("/ui/app.js", &["Accept-Encoding: *"]).gist(), (200, "app.js.gz"));
 }

@@ -77,13 +77,16 @@ fn a_range_counts_compressed_bytes() {
     on_every_layer(|service| {
         let server = Server::new(service);
         let get = |more: &str| server.get("/ui/app.js", &["Accept-Encoding: gzip", more]);
-        let answer = get("Range: bytes=0-3");
-        assert_eq!(answer.gist(), (206, "gzip"));
-        assert_eq!(answer.header("content-range"), Some("bytes 0-3/7"));
+        let (answer, sibling) = (get("Range: bytes=0-3"), include_bytes!("site/app.js.gz"));
+        assert_eq!((answer.status, &*answer.body), (206, &sibling[..4]));
+        assert_eq!(answer.header("content-range"), Some(&*format!("bytes 0-3/{}", sibling.len())));
         assert_eq!(answer.header("content-encoding"), Some("gzip"));
-        assert_eq!(get("Range: bytes=0-0,2-2").gist(), (200, "gzip js"));
+        assert_eq!(get("Range: bytes=0-0,2-2").text(), "200 gzip: plain js");
 
         let plain = server.get("/ui/app.js", &[]).tag();
-        assert_eq!(get(&format!("Range: bytes=4-\r\nIf-Range: {plain}")).gist(), (200, "gzip js"));
+        assert_eq!(
+            get(&format!("Range: bytes=4-\r\nIf-Range: {plain}")).text(),
+            "200 gzip: plain js"
+        );
     });
 }

@@ -1,7 +1,6 @@
 //! Files that are stored compressed.
 
 use std::collections::HashSet;
-use std::io::Read;
 
 use bstpak::{Codec, EmbeddedPak, Mount, Packer, Resolver, include_pak};
 use http_body_util::BodyExt;
@@ -9,6 +8,7 @@ use pak_http::ServePak;
 use test_support::{Tree, ZipEntry, zip};
 
 use crate::client::{Server, packed};
+use crate::compress::{brotli, decode, gzip};
 use crate::streaming::{body, get};
 
 static DEFLATE: EmbeddedPak = include_pak!("tests/http", compress = "deflate", debug = "embedded");
@@ -24,15 +24,6 @@ fn pack(source: &Tree, codec: Codec) -> Tree {
     let tree = Tree::empty();
     Packer::new(source.path()).compress(codec).write_to(tree.join("site.pak")).unwrap();
     tree
-}
-
-fn decode(coding: &str, bytes: &[u8]) -> Vec<u8> {
-    let mut decoded = Vec::with_capacity(1 << 20);
-    match coding {
-        "gzip" => flate2::read::MultiGzDecoder::new(bytes).read_to_end(&mut decoded).unwrap(),
-        _ => zstd_safe::decompress(&mut decoded, bytes).unwrap(),
-    };
-    decoded
 }
 
 /// Runs `check` with each codec, on a file embedded, in a pack and in memory, and then on a zip.
@@ -125,15 +116,17 @@ async fn embedded_stored_bytes_are_not_copied() {
 
 #[test]
 fn a_sibling_still_counts() {
-    let source = Tree::new(&[("a.js.br", "brotli"), ("b.js.gz", "zopfli")]);
+    let (source, script) = (Tree::empty(), "let a;".repeat(100));
     for name in ["a.js", "b.js"] {
-        source.write(name, "let a;".repeat(100));
+        source.write(name, &script);
     }
+    source.write("a.js.br", brotli(&script));
+    source.write("b.js.gz", gzip(&script));
     let tree = pack(&source, Codec::Deflate);
     let server = Server::new(ServePak::new(packed(tree.join("site.pak"))));
     let get = |target, codings| server.get(target, &[&format!("Accept-Encoding: {codings}")]);
-    assert_eq!(get("/ui/a.js", "gzip, br").gist(), (200, "brotli"));
-    assert_eq!(get("/ui/b.js", "gzip, br").gist(), (200, "zopfli"));
+    assert_eq!(get("/ui/a.js", "gzip, br").body, brotli(&script));
+    assert_eq!(get("/ui/b.js", "gzip, br").body, gzip(&script));
     assert_eq!(decode("gzip", &get("/ui/a.js", "gzip, br;q=0.5").body), source.read("a.js"));
 }
 

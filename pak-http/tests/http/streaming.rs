@@ -2,7 +2,6 @@
 
 use std::sync::mpsc;
 
-use bstpak::{Mount, Resolver};
 use http::Request;
 use http_body_util::BodyExt;
 use pak_http::{ResponseBody, ServePak};
@@ -27,7 +26,7 @@ pub async fn body(service: &mut ServePak, request: Request<()>) -> ResponseBody 
 }
 
 /// Whether the future finishes once the runtime's other tasks have had their turns.
-async fn finishes(future: impl Future) -> bool {
+pub async fn finishes(future: impl Future) -> bool {
     let turns = async {
         for _ in 0..100 {
             tokio::task::yield_now().await;
@@ -68,8 +67,7 @@ fn the_disk_and_hashing_are_left_to_the_blocking_pool() {
     runtime.unwrap().block_on(async {
         let mut embedded = ServePak::new(SITE.resolver());
         body(&mut embedded, get("/app.js")).await;
-        let packed =
-            ServePak::new(Resolver::builder().mount(Mount::each_in(tree.path())).build().unwrap());
+        let packed = ServePak::new(packed(tree.join("late.pak")));
         for (mut on_disk, is_open) in [(loose(&tree), false), (packed, true)] {
             let mut started = body(&mut on_disk, get("/big.bin")).await;
             started.frame().await.unwrap().unwrap();
@@ -110,8 +108,7 @@ fn large_files_arrive_whole_and_in_any_part() {
     let (tree, noise) = (Tree::empty(), noise());
     tree.write("big.bin", &noise);
     pack(&tree.join("big.pak"), "big.bin", &noise);
-    let packed =
-        ServePak::new(Resolver::builder().mount(Mount::each_in(tree.path())).build().unwrap());
+    let packed = ServePak::new(packed(tree.join("big.pak")));
     let mut rng = fastrand::Rng::with_seed(2);
     for server in [loose(&tree), packed].map(Server::new) {
         assert!(server.get("/ui/big.bin", &[]).body == noise);
