@@ -14,7 +14,7 @@ mod zip;
 use std::process::ExitCode;
 
 use clap::Parser;
-use pak_core::Printable;
+use pak_core::adapter::Printable;
 
 /// Create, inspect, edit and extract BSTPAK asset packs
 #[derive(Debug, Parser)]

@@ -7,7 +7,8 @@ use std::io::{self, Read};
 use std::sync::{PoisonError, RwLock};
 use std::time::SystemTime;
 
-use pak_core::{AssetReader, EmbeddedPak, ErrorKind, Resolver, Version};
+use pak_core::adapter::Version;
+use pak_core::{AssetReader, EmbeddedPak, ErrorKind, Resolver};
 use rust_embed::EmbeddedFile;
 use sha2::{Digest, Sha256};
 

@@ -83,8 +83,6 @@ with_std! {
     pub use pak_base::name::{Pattern, join_name};
     pub use pak_base::sys::exe_dir;
     pub use resolve::{Asset, AssetReader, Assets, DirEntry, Metadata, Resolver, ResolverBuilder};
-    #[doc(hidden)] // Described in the adapter module.
-    pub use adapter::{Printable, Version};
     pub mod adapter;
 }
 

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{self, Path, PathBuf};
 
+use pak_core::adapter::Printable;
 use pak_core::name::from_path;
-use pak_core::{Editor, PakFile, Printable};
+use pak_core::{Editor, PakFile};
 
 use crate::failure::{Code, Failure, OrCode, Result};
 use crate::progress::ReportProgress;

@@ -3,7 +3,8 @@ use std::path::PathBuf;
 
 use anstyle::Style;
 use clap::ValueHint;
-use pak_core::{Difference, DifferenceKind, Printable};
+use pak_core::adapter::Printable;
+use pak_core::{Difference, DifferenceKind};
 
 use crate::failure::{Failure, Result};
 use crate::input::InputOptions;

@@ -1,8 +1,9 @@
 use std::io::{self, Write};
 use std::time::UNIX_EPOCH;
 
+use pak_core::adapter::Printable;
 use pak_core::name::normalize;
-use pak_core::{Codec, Descriptor, Metadata, Pattern, Printable};
+use pak_core::{Codec, Descriptor, Metadata, Pattern};
 use serde_json::{Value, json};
 
 use crate::container::{Container, Numbered, Opened};

@@ -71,14 +71,12 @@ impl AssetReader {
         &self.metadata
     }
 
-    /// The whole contents if they are embedded uncompressed, in which case there is no need to read them.
-    #[doc(hidden)] // Described in the adapter module.
+    /// The whole file, if it is embedded and not compressed, so that it need not be read.
     pub fn resident(&self) -> Option<&'static [u8]> {
         self.contents().resident()
     }
 
     /// Whether the file is decoded as it is read, which makes seeking slow.
-    #[doc(hidden)] // Described in the adapter module.
     pub fn is_compressed(&self) -> bool {
         self.contents().info().is_compressed
     }
@@ -87,16 +85,16 @@ impl AssetReader {
     /// takes no feature, and those bytes have no CRC of their own to check.
     ///
     /// A deflate stream becomes a gzip file with a header before it, and the original's CRC-32 and
-    /// size after it.
-    #[doc(hidden)] // Described in the adapter module.
+    /// size after it. A zip's Deflate64 file gives `None`, since no [`Codec`] names that method.
     pub fn stored(&self) -> Option<(Codec, Self)> {
         let (codec, contents) = self.contents().stored()?;
         Some((codec, Self::with_stat(self.stat, contents, self.metadata.origin().clone())))
     }
 
     /// Opens another file of the layer that this one came from, whatever the layers above it hold.
+    /// Use it to find `app.js.br` beside the `app.js` that answered.
+    ///
     /// `None` if that layer has no such file, or if no resolver opened this one.
-    #[doc(hidden)] // Described in the adapter module.
     pub fn open_beside(&self, name: &str) -> Result<Option<Self>> {
         let Some(layer) = &self.layer else { return Ok(None) };
         let Some(Node::File(mut file)) = layer.find(Key::new(&name::normalize(name)?))? else {
@@ -105,15 +103,28 @@ impl AssetReader {
         file.open()?.then(|| Self::in_layer(file, layer, self.max_decoded_size)).transpose()
     }
 
-    /// When a loose file was modified, even in a source folder, whose [`Metadata`] hides that.
-    #[doc(hidden)] // Described in the adapter module.
-    pub fn modified_on_disk(&self) -> Option<SystemTime> {
-        self.contents().path().and(self.stat?.modified)
-    }
-
     /// A key for remembering something about the contents. `None` while the file on disk that
     /// holds them has changed so lately that another edit could get the same times.
-    #[doc(hidden)] // Described in the adapter module.
+    ///
+    /// ```
+    /// # use pak_core as bstpak;
+    /// use std::collections::HashMap;
+    /// use std::io::read_to_string;
+    /// use bstpak::{Mount, Resolver};
+    ///
+    /// let assets = Resolver::builder().mount(Mount::files([("a.css", "p {}")])).build()?;
+    /// let mut cache = HashMap::new();
+    ///
+    /// let mut file = assets.open("a.css")?;
+    /// // Ask before reading, or older bytes could be kept under the version of newer ones.
+    /// let version = file.version();
+    /// let text = read_to_string(&mut file)?;
+    /// file.check_unchanged()?;
+    /// cache.extend(version.map(|version| (version, text)));
+    ///
+    /// assert_eq!(cache[&assets.open("a.css")?.version().unwrap()], "p {}");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn version(&self) -> Option<Version> {
         let version = Version::of(self.contents());
         let Some(stat) = &self.stat else { return Some(version) };
@@ -123,7 +134,6 @@ impl AssetReader {
     /// Fails if the bytes have been overwritten on disk since this was opened, so that what has
     /// been read may be a mixture. Replacing a file by renaming does no harm, and nor does editing
     /// a pack; after either change to an archive, this reads the file through to make sure.
-    #[doc(hidden)] // Described in the adapter module.
     pub fn check_unchanged(&mut self) -> Result<()> {
         let contents = &mut self.input.get_mut().contents;
         let (Some(then), Some(now)) = (self.stat, contents.restat()?) else { return Ok(()) };

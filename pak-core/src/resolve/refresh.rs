@@ -1,6 +1,5 @@
 //! Loading a resolver's mounts again, and handing the new layers to all its clones and subtrees.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, RwLock, Weak};
 
 use pak_base::error::Result;
@@ -14,7 +13,6 @@ pub(super) struct View {
     /// The folder that it shows, which is empty unless it is a subtree.
     folder: String,
     stack: RwLock<Arc<Stack>>,
-    refresh_count: AtomicUsize,
     /// The lock admits one refresh at a time, so that a slow one cannot undo a later one.
     shared: Arc<Mutex<Shared>>,
 }
@@ -72,7 +70,6 @@ impl Resolver {
         for view in shared.views.iter().filter_map(Weak::upgrade) {
             let stack = shared.stack_of(&view.folder);
             *view.stack.write().unwrap_or_else(PoisonError::into_inner) = stack;
-            view.refresh_count.fetch_add(1, Ordering::Release);
         }
         Ok(())
     }
@@ -81,10 +78,6 @@ impl Resolver {
     /// would hold up a refresh, and through that every other reader.
     pub(crate) fn stack(&self) -> Arc<Stack> {
         Arc::clone(&self.0.stack.read().unwrap_or_else(PoisonError::into_inner))
-    }
-
-    pub(super) fn refresh_count(&self) -> usize {
-        self.0.refresh_count.load(Ordering::Acquire)
     }
 
     pub(crate) fn on_refresh(&self, listener: impl Fn() -> bool + Send + 'static) {
@@ -112,7 +105,7 @@ impl Shared {
         stack: Arc<Stack>,
     ) -> Resolver {
         let (stack, shared) = (RwLock::new(stack), Arc::clone(handle));
-        let view = Arc::new(View { folder, stack, refresh_count: 0.into(), shared });
+        let view = Arc::new(View { folder, stack, shared });
         self.views.retain(|view| view.strong_count() > 0);
         self.views.push(Arc::downgrade(&view));
         Resolver(view)

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use indicatif::HumanBytes;
-use pak_core::Printable;
+use pak_core::adapter::Printable;
 
 use crate::output::{BAR, HEADING};
 

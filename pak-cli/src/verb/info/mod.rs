@@ -6,7 +6,8 @@ use std::fs;
 use std::io::{self, Write};
 
 use indicatif::HumanBytes;
-use pak_core::{Clash, Codec, Descriptor, PakFile, Printable};
+use pak_core::adapter::Printable;
+use pak_core::{Clash, Codec, Descriptor, PakFile};
 
 use crate::container::{Container, Numbered, Opened};
 use crate::failure::{Failure, Result};
