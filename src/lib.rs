@@ -203,7 +203,7 @@ pub mod __private {
 #[macro_export]
 macro_rules! include_pak {
     ($($arguments:tt)*) => {
-        $crate::__private::__include_pak!([$crate::__private] [$crate::__private] $($arguments)*)
+        $crate::__private::__include_pak!([$crate::__private] $($arguments)*)
     };
 }
 
@@ -231,7 +231,7 @@ macro_rules! include_pak {
 #[macro_export]
 macro_rules! asset {
     ($($arguments:tt)*) => {
-        $crate::__private::__asset!([$crate::__private] [$crate::__private] $($arguments)*)
+        $crate::__private::__asset!([$crate::__private] $($arguments)*)
     };
 }
 
@@ -275,6 +275,6 @@ macro_rules! asset {
 macro_rules! test_each {
     ($($arguments:tt)*) => {
         #[cfg(test)]
-        $crate::__private::__test_each!([$crate::__private] [$crate::__private] $($arguments)*);
+        $crate::__private::__test_each!([$crate::__private] $($arguments)*);
     };
 }

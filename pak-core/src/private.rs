@@ -5,7 +5,8 @@ pub use core::{include_bytes, option_env};
 pub use pak_base::name::Alphabet;
 
 pub use crate::embedded::{
-    Cache, EmbeddedPak, Parts, Reader, STAND_IN, SourceFolder, embedded, only_checked, require_file,
+    Cache, EmbeddedPak, Landmark, Parts, Reader, STAND_IN, SourceFolder, Workspace, embedded,
+    only_checked, require_file,
 };
 
 /// Whether an archive that is embedded with `compress = "deflate"` can be read.

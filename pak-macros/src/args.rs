@@ -11,19 +11,8 @@ use syn::{Error, Ident, LitBool, LitInt, LitStr, Result, Token, bracketed, token
 use crate::compress;
 
 const OPTIONS: &[&str] = &[
-    "include",
-    "exclude",
-    "keep",
-    "prefix",
-    "align",
-    "optional",
-    "mtime",
-    "compress",
-    "level",
-    "store",
-    "debug",
-    "track",
-    "allow_loose_release",
+    "include", "exclude", "keep", "prefix", "align", "optional", "mtime", "compress", "level",
+    "store", "debug", "track",
 ];
 
 /// The options as written. Literals are kept where a later error must point at them.
@@ -38,9 +27,7 @@ pub(crate) struct Args {
     pub debug: DebugMode,
     pub mtime: bool,
     pub compression: compress::Options,
-    /// Set by `track = "files"`: the user accepts that an added file may go unnoticed.
-    pub files_suffice: bool,
-    pub allow_loose_release: bool,
+    pub track: Track,
     align: Option<usize>,
 }
 
@@ -48,15 +35,23 @@ pub(crate) struct Args {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Optional {
     Never,
-    /// All but a release build.
+    /// All but a release, and a build of a packaged crate.
     InDebug,
     Always,
 }
 
-/// Where a build with `debug_assertions` gets its assets.
+/// What Cargo is told to watch.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Track {
+    Folder,
+    /// The files that exist now. The user accepts that an added file goes unnoticed.
+    Files,
+}
+
+/// Where a debug build gets its assets.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum DebugMode {
-    /// From the asset folder, and failing that from the embedded archive.
+    /// From the asset folder, or from the embedded archive if the folder is absent.
     Overlay,
     /// From the asset folder alone. Nothing is embedded.
     Loose,
@@ -98,8 +93,7 @@ impl Args {
             "compress" => self.compression.codec = Some(codec(input)?),
             "level" => self.compression.level = Some(level(input)?),
             "store" => self.compression.store = Some((patterns(input)?, name.span())),
-            "track" => self.files_suffice = files_suffice(input)?,
-            "allow_loose_release" => self.allow_loose_release = flag(input)?,
+            "track" => self.track = track(input)?,
             "debug" => self.debug = debug_mode(input)?,
             other => unreachable!("`{other}` is not in `OPTIONS`"),
         }
@@ -125,8 +119,7 @@ impl Args {
             align: None,
             mtime: false,
             compression: compress::Options::default(),
-            files_suffice: false,
-            allow_loose_release: false,
+            track: Track::Folder,
         };
         let mut seen = Vec::new();
         while has_another(input)? {
@@ -243,8 +236,9 @@ fn flag(input: ParseStream<'_>) -> Result<bool> {
     Ok(expect::<LitBool>(input, "`true` or `false`")?.value)
 }
 
-fn files_suffice(input: ParseStream<'_>) -> Result<bool> {
-    Ok(one_of(input, &["folder", "files"], "\"folder\" or \"files\"")? == "files")
+fn track(input: ParseStream<'_>) -> Result<Track> {
+    let word = one_of(input, &["folder", "files"], "\"folder\" or \"files\"")?;
+    Ok(if word == "files" { Track::Files } else { Track::Folder })
 }
 
 fn debug_mode(input: ParseStream<'_>) -> Result<DebugMode> {

@@ -28,9 +28,8 @@ fn checked_name(runtime: &Runtime, input: TokenStream) -> Result<TokenStream> {
         quoted(&name),
         quoted(&archive.to_string().replace(' ', "")),
     );
-    let core = &runtime.core;
     let check = quote_spanned! {typed.span()=> (&#archive, #hash, #message) };
-    let function = respan(quote!(#core::require_file), &typed);
+    let function = respan(quote!(#runtime::require_file), &typed);
     // The check is an item, because `cargo check` does not evaluate an inline `const` block.
     Ok(quote!({
         const _: () = #function #check;

@@ -90,15 +90,19 @@ impl Compiler {
         is_json.then(|| self.values("--json").any(|list| list.contains("rendered-ansi")))
     }
 
-    /// Whether the code is optimised as for a release. Games often optimise the `dev` profile,
-    /// which does not make it one.
-    pub fn is_optimised_release(&self) -> bool {
+    /// Whether the profile makes a program to ship, even if it has debug assertions: Cargo's
+    /// `release` does, and so does any that is optimised. Games often optimise the `dev` profile,
+    /// which is the exception.
+    pub fn has_release_profile(&self) -> bool {
         let is_optimised = match self.codegen("opt-level").last() {
             Some(level) => !matches!(level, "0" | "1"),
             None => self.args.iter().any(|arg| arg == "-O"),
         };
-        let profile = || profile_folder(Path::new(self.values("--out-dir").next()?))?.file_name();
-        is_optimised && profile().is_none_or(|name| name != "debug")
+        match self.output_folder().as_deref().and_then(profile_folder) {
+            Some(profile) if profile.ends_with("debug") => false,
+            Some(profile) if profile.ends_with("release") => true,
+            _ => is_optimised,
+        }
     }
 
     /// Whether the output may hold LLVM bitcode, whose assembly a later link assembles again.
@@ -153,26 +157,42 @@ impl Compiler {
     /// removes whatever matches `<crate>-*.d`.
     pub fn staging_folder(&self) -> Option<PathBuf> {
         let crate_name = self.values("--crate-name").next()?;
+        Some(self.output_folder()?.join(format!("{crate_name}-{}.pak.d", self.variant())))
+    }
+
+    /// The file in which rustc lists what the crate depends on, when Cargo runs it.
+    pub fn dependency_list(&self) -> Option<PathBuf> {
+        let crate_name = self.values("--crate-name").next()?;
+        let suffix = self.codegen("extra-filename").last().unwrap_or_default();
+        Some(self.output_folder()?.join(format!("{crate_name}{suffix}.d")))
+    }
+
+    /// The hash that tells this build of the crate from its others.
+    fn variant(&self) -> &str {
         let variant = self.codegen("extra-filename").last().or(self.codegen("metadata").next());
-        let variant = variant.unwrap_or_default().trim_start_matches('-');
-        let out_dir = if self.is_cache_probe() {
-            self.guess_out_dir(variant)?
+        variant.unwrap_or_default().trim_start_matches('-')
+    }
+
+    /// The absolute path of the folder that the crate is written to.
+    fn output_folder(&self) -> Option<PathBuf> {
+        let folder = if self.is_cache_probe() {
+            self.guess_output_folder()?
         } else {
             self.values("--out-dir").next()?.into()
         };
-        std::path::absolute(out_dir.join(format!("{crate_name}-{variant}.pak.d"))).ok()
+        std::path::absolute(folder).ok()
     }
 
     /// Works out the output folder, which sccache leaves out of its probe, from the dependencies'.
     /// Cargo has either one `deps` for all crates, or a `build/<package>/<variant>/out` for each.
-    fn guess_out_dir(&self, variant: &str) -> Option<PathBuf> {
+    fn guess_output_folder(&self) -> Option<PathBuf> {
         let searched = self.values("-L").filter_map(|path| path.strip_prefix("dependency="));
         searched.map(Path::new).find_map(|folder| {
             if folder.ends_with("deps") {
                 return Some(folder.to_owned());
             }
             let build = folder.ancestors().nth(3)?;
-            let own = build.join(env::var_os("CARGO_PKG_NAME")?).join(variant).join("out");
+            let own = build.join(env::var_os("CARGO_PKG_NAME")?).join(self.variant()).join("out");
             // The host's crates are searched too, and they have another `build`.
             own.is_dir().then_some(own)
         })
@@ -225,9 +245,18 @@ fn is_on(value: &str) -> bool {
 
 /// The profile's folder, such as `target/debug`, above `output`, which the compiler writes to.
 pub(crate) fn profile_folder(output: &Path) -> Option<&Path> {
-    let is_in_profile =
-        |path: &&Path| ["deps", "examples", "build"].iter().any(|n| path.ends_with(n));
-    output.ancestors().find(is_in_profile)?.parent()
+    let above = |levels| output.ancestors().nth(levels);
+    let is_build = |levels| above(levels).is_some_and(|folder| folder.ends_with("build"));
+    // Only the shape of the path tells, since a package may have the name of any of these folders.
+    if output.ends_with("deps") || output.ends_with("examples") {
+        above(1)
+    } else if output.ends_with("out") && is_build(3) {
+        // Cargo's newer layout has `build/<package>/<variant>/out` for every crate.
+        above(4)
+    } else {
+        // The older one has `build/<package>-<variant>` for a build script.
+        above(2).filter(|_| is_build(1))
+    }
 }
 
 #[cfg(test)]
@@ -281,11 +310,26 @@ mod tests {
 
     #[test]
     fn an_optimised_dev_profile_is_no_release() {
-        let is_release = |args| running("rustc", args).is_optimised_release();
+        let is_release = |args| running("rustc", args).has_release_profile();
         assert!(is_release("-C opt-level=s --out-dir /debug/target/release/deps"));
         assert!(is_release("-O main.rs"));
         assert!(!is_release("-C opt-level=3 --out-dir target/debug/build/app/1f/out"));
         assert!(!is_release("-C opt-level=1 --out-dir target/quick/deps"));
+        assert!(is_release("-C opt-level=1 --out-dir target/release/deps"));
+        assert!(!is_release("-C opt-level=3 --emit dep-info -L dependency=target/debug/deps"));
+    }
+
+    #[test]
+    fn a_packages_name_does_not_hide_the_profile() {
+        for name in ["app", "deps", "examples", "build", "out"] {
+            for inner in
+                ["deps", "examples", &format!("build/{name}-1f"), &format!("build/{name}/1f/out")]
+            {
+                let profile = Path::new("build/deps/debug");
+                assert_eq!(profile_folder(&profile.join(inner)), Some(profile), "{inner}");
+            }
+        }
+        assert_eq!(profile_folder("build/deps/elsewhere".as_ref()), None);
     }
 
     #[test]

@@ -48,8 +48,8 @@ impl Options {
     /// the features of macros separately, so this crate may have a codec that the library lacks.
     pub fn require_decoder(&self, runtime: &Runtime) -> TokenStream {
         let Some((codec, span)) = self.codec else { return TokenStream::new() };
-        let (core, flag) = (&runtime.core, format_ident!("HAS_{}", codec.name().to_uppercase()));
-        let (flag, message) = (quote!(#core::#flag), Compression::missing_feature(codec));
+        let flag = format_ident!("HAS_{}", codec.name().to_uppercase());
+        let (flag, message) = (quote!(#runtime::#flag), Compression::missing_feature(codec));
         quote_spanned!(span=> const _: () = ::core::assert!(#flag, #message);)
     }
 }

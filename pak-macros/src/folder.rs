@@ -11,6 +11,7 @@ use pak_base::write::{Plan, Settings};
 use syn::{Error, LitStr};
 
 use crate::args::{Args, Optional};
+use crate::package::{is_packaged, package_folder};
 
 const CREATE_OR_ALLOW: &str = "if another tool builds it, `optional = \"debug\"` lets debug builds \
     do without it; otherwise create it, correct the path (which is relative to Cargo.toml), or add \
@@ -23,6 +24,9 @@ pub(crate) struct Folder {
     /// The absolute path. It is `None` if the folder is `optional` and a variable in its path has
     /// no value.
     pub path: Option<PathBuf>,
+    /// The same before [`tidy`], so that it still starts with the package's folder if it was
+    /// written relative to that.
+    pub untidied_path: Option<PathBuf>,
     /// What run-time messages call the folder. This never reveals a path of the build machine.
     pub label: String,
     /// Only an `optional` folder can be missing.
@@ -39,7 +43,8 @@ impl Folder {
         let written = args.path.value();
         let mut variables = Vec::new();
         let settings = args.settings();
-        let path = locate(&written, settings.optional, &mut variables).map_err(mistake)?;
+        let untidied_path = locate(&written, settings.optional, &mut variables).map_err(mistake)?;
+        let path = untidied_path.as_deref().map(tidy);
         if settings.mtime {
             variables.push("SOURCE_DATE_EPOCH".to_owned());
         }
@@ -61,7 +66,7 @@ impl Folder {
             Some(base) if Path::new(&written).has_root() => base.to_string_lossy().into_owned(),
             _ => written,
         };
-        Ok(Self { path, label, exists, settings, plan, variables })
+        Ok(Self { path, untidied_path, label, exists, settings, plan, variables })
     }
 
     /// Whether it is inside `OUT_DIR`, where the crate's build script writes.
@@ -89,11 +94,6 @@ impl Folder {
     }
 }
 
-/// The folder that holds the crate's `Cargo.toml`.
-pub(crate) fn package_folder() -> Option<PathBuf> {
-    std::path::absolute(env::var_os("CARGO_MANIFEST_DIR")?).ok()
-}
-
 /// The absolute path that `written` stands for. The variables in it are added to `variables`.
 fn locate(
     written: &str,
@@ -115,12 +115,12 @@ fn locate(
         return Ok(None);
     }
     if path.is_absolute() {
-        return Ok(Some(tidy(&path)));
+        return Ok(Some(path));
     }
     let manifest_dir = variable("CARGO_MANIFEST_DIR")
         .map_err(|why| format!("the path is relative to Cargo.toml, but {why}"))?;
     let path = std::path::absolute(Path::new(&manifest_dir).join(path));
-    Ok(Some(tidy(&path.map_err(|cause| cause.to_string())?)))
+    path.map(Some).map_err(|cause| cause.to_string())
 }
 
 /// Removes each `.` from `path`, and each `..` together with the folder before it. A `..` after a
@@ -179,8 +179,8 @@ fn expand_variables(
 
 /// Says that the folder at `path` is missing. `remedy` is the advice, unless the cause is evident.
 fn explain_missing(path: &Path, remedy: &str) -> String {
-    // Only `cargo package` writes this file. There, `optional` would publish a crate with no assets.
-    if let Some(package) = package_folder().filter(|it| it.join("Cargo.toml.orig").exists()) {
+    // The usual advice, `optional`, would publish a crate with no assets.
+    if let Some(package) = package_folder().filter(|it| is_packaged(it)) {
         let why = if path.starts_with(package) {
             "was left out of the package; give it a file, and list it under `package.include` if \
              git ignores it"

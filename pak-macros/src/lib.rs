@@ -1,5 +1,5 @@
 //! The procedural macros behind the `bstpak` crate, which documents them and is the one to depend
-//! on. They also work directly, in a crate that depends on `pak-core` under that name.
+//! on. Each takes the path of a `Runtime` in brackets, and then the user's arguments.
 
 mod args;
 mod asset;
@@ -10,9 +10,10 @@ mod embed;
 mod exclude_check;
 mod expand;
 mod folder;
-mod publish;
+mod package;
 mod rebuild;
 mod runtime;
+mod source;
 mod staging;
 mod test_each;
 mod warn;
@@ -21,20 +22,6 @@ use proc_macro::TokenStream;
 
 use crate::expand::Expansion;
 use crate::runtime::Runtime;
-
-/// Embeds a folder, as a `pak_core::EmbeddedPak`. See `bstpak::include_pak!`.
-#[proc_macro]
-pub fn include_pak(input: TokenStream) -> TokenStream {
-    expand::include_pak(&Runtime::direct(), Expansion::Original, input.into()).into()
-}
-
-/// Checks a name against an embedded archive at compile time. See `bstpak::asset!`.
-#[proc_macro]
-pub fn asset(input: TokenStream) -> TokenStream {
-    asset::expand(&Runtime::direct(), input.into()).into()
-}
-
-// The rest are called by `bstpak` and by generated code, with the paths of a `Runtime` first.
 
 #[doc(hidden)]
 #[proc_macro]

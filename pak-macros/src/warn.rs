@@ -19,20 +19,22 @@ pub(crate) fn warn(compiler: &Compiler, path: &LitStr, message: &dyn Display) {
     if !compiler.shows_warnings() {
         return;
     }
-    // A macro cannot learn its line before Rust 1.88, so the path has to say which call is meant.
     let message = format!("include_pak!({:?}): {message}", path.value());
     let mut printed = PRINTED.lock().unwrap_or_else(PoisonError::into_inner);
     if !printed.contains(&message) {
+        let span = path.span().unwrap();
+        let place = format!("{}:{}:{}", span.file(), span.line(), span.column());
+        let rendered = render(&message, &place, compiler.json_diagnostics());
         // A closed standard error is no reason to fail the build.
-        let _ = io::stderr().write_all(render(&message, compiler.json_diagnostics()).as_bytes());
+        let _ = io::stderr().write_all(rendered.as_bytes());
         printed.push(message);
     }
 }
 
 /// The warning as plain text or, if `json_in_colour` is given, as one of rustc's JSON diagnostics.
-fn render(message: &str, json_in_colour: Option<bool>) -> String {
+fn render(message: &str, place: &str, json_in_colour: Option<bool>) -> String {
     let label = if json_in_colour == Some(true) { "\x1b[1;33mwarning\x1b[0m" } else { "warning" };
-    let text = format!("{label}: {message}\n");
+    let text = format!("{label}: {message}\n --> {place}\n\n");
     if json_in_colour.is_none() {
         return text;
     }

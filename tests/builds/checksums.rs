@@ -3,6 +3,7 @@
 use test_support::assert_mentions;
 
 use crate::project::{DEBUG, Project, stdout};
+use crate::unsplit;
 
 /// The option makes Cargo compile bstpak again, so one project goes through every case.
 #[test]
@@ -38,9 +39,9 @@ fn the_default_is_never_stale_and_the_alternatives_settle() {
     assert_eq!(project.warnings("build"), [""; 0]);
     project.write("app/assets/a", "5");
     project.assert_fresh(DEBUG);
-    if cfg!(unix) {
-        project.move_to("moved/");
-        assert_eq!(stdout(&mut project.cargo("run -- a")), "5");
-        project.assert_fresh(DEBUG);
-    }
+    assert_eq!(stdout(&mut project.cargo("run -- a")), "5");
+
+    project.remove("app/assets");
+    project.write("app/assets/a", "1");
+    unsplit::is_never_stale_and_can_settle(&mut project);
 }

@@ -39,7 +39,7 @@ fn aarch64_has_a_higher_limit_except_for_apple_and_windows() {
         #![no_core]
         extern crate self as core;
         #[rustc_builtin_macro] #[macro_export] macro_rules! compile_error { () => {} }
-        const _: () = pak_macros::include_pak!("assets");"#;
+        const _: () = pak_macros::__include_pak!([crate] "assets");"#;
 
     let project = Project::new(r#""assets""#);
     succeed(&mut project.cargo("build --package pak-macros"));

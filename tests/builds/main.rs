@@ -2,6 +2,7 @@
 
 mod checksums;
 mod compression;
+mod copies;
 mod errors;
 mod limits;
 mod linking;
@@ -16,5 +17,6 @@ mod sccache;
 mod setups;
 mod target_folder;
 mod test_each;
+mod unsplit;
 mod warnings;
 mod without_cargo;

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use test_support::{Tree, assert_mentions};
 
-use crate::project::{DEBUG, Project, RELEASE, holds, stdout, succeed};
+use crate::project::{DEBUG, Project, RELEASE, holds, stdout, succeed, workspace};
 
 #[test]
 fn a_release_executable_stands_alone() {
@@ -19,6 +19,24 @@ fn a_release_executable_stands_alone() {
     std::fs::rename(project.executable(RELEASE), &moved).unwrap();
     drop(project);
     assert_eq!(stdout(Command::new(moved).arg("a").current_dir(elsewhere.path())), "1");
+}
+
+#[test]
+fn debug_assertions_do_not_make_a_release_read_the_folder() {
+    let project = Project::in_folder("telltale/", "");
+    let profiles = "[profile.release.package.app]\ndebug-assertions = true\n\
+                    [profile.dev.package.app]\nopt-level = 2";
+    project.write("telltale/Cargo.toml", workspace("app", profiles));
+    for mode in ["overlay", "loose"] {
+        project.set_arguments(&format!(r#""assets", debug = "{mode}""#));
+        project.write("telltale/assets/a", "1");
+        assert_eq!(project.run(RELEASE), "a=1");
+        assert!(!holds(&project.executable(RELEASE), "telltale"));
+        succeed(&mut project.cargo("build"));
+        project.write("telltale/assets/a", "edited");
+        assert_eq!(project.read_through(RELEASE, &["a"]), "1");
+        assert_eq!(project.read_through(DEBUG, &["a"]), "edited");
+    }
 }
 
 #[test]

@@ -117,6 +117,12 @@ impl Project {
         root.clone_into(&mut self.root);
     }
 
+    /// Copies the workspace as `cp -a` does, and goes on in the copy.
+    pub fn copy_to(&mut self, root: &str) {
+        copy_with_times(&self.join(&self.root), &self.join(root));
+        root.clone_into(&mut self.root);
+    }
+
     pub fn cargo(&self, arguments: &str) -> Command {
         let mut command = self.command(env!("CARGO"));
         command.args(arguments.split(' '));
@@ -164,9 +170,20 @@ impl Project {
 
     #[track_caller]
     pub fn assert_fresh(&self, profile: &str) {
-        let log = succeed(&mut self.cargo(&format!("build --verbose --profile {profile}"))).stderr;
-        let log = String::from_utf8_lossy(&log);
+        let log = self.build_log(profile);
         assert!(log.contains("Fresh") && !log.contains("Compiling"), "{log}");
+    }
+
+    #[track_caller]
+    pub fn assert_compiles_again(&self, profile: &str) {
+        let log = self.build_log(profile);
+        assert!(log.contains("Compiling app"), "{log}");
+    }
+
+    #[track_caller]
+    fn build_log(&self, profile: &str) -> String {
+        let log = succeed(&mut self.cargo(&format!("build --verbose --profile {profile}"))).stderr;
+        String::from_utf8_lossy(&log).into_owned()
     }
 
     /// Runs Cargo, which must succeed, and returns the macro's warnings.
@@ -278,5 +295,10 @@ fn copy_with_times(from: &Path, to: &Path) {
         } else if entry.file_name() != "incremental" {
             copy_with_times(&entry.path(), &copy);
         }
+    }
+    // Windows does not open a folder as a file.
+    if cfg!(unix) {
+        let date = from.metadata().unwrap().modified().unwrap();
+        fs::File::open(to).unwrap().set_modified(date).unwrap();
     }
 }

@@ -87,7 +87,7 @@ fn an_optional_folder_may_come_and_go() {
         project.assert_fresh(DEBUG);
     };
     // The only parent holds the target folder, so until there is another the crate is never fresh.
-    assert_eq!(project.run(DEBUG), "");
+    assert_mentions(&project.warnings("build")[0], &["every build", "dist` does not exist"]);
     project.write("web/dist/x", "1");
     expect("x=1");
     project.remove("web/dist");
@@ -130,6 +130,7 @@ fn a_link_on_the_way_may_be_pointed_elsewhere() {
     for (target, listing) in [("old", "a=1"), ("new", "b=1"), ("../out", "c=1")] {
         point("app/current", target);
         assert_eq!(project.run(DEBUG), listing);
+        assert_eq!(project.warnings("build").len(), usize::from(target != "../out"));
     }
     project.assert_fresh(DEBUG);
 
@@ -298,16 +299,15 @@ fn cleaning_removes_the_staging_folder_and_spares_the_assets() {
 }
 
 #[test]
-fn without_a_staging_folder_edits_still_rebuild() {
+fn without_a_staging_folder_every_build_compiles() {
     let project = Project::new(r#""assets""#);
     project.run(DEBUG);
     let staging = project.staged_archives(DEBUG)[0].ancestors().nth(2).unwrap().to_owned();
     std::fs::remove_dir_all(&staging).unwrap();
     std::fs::write(&staging, "in the way").unwrap();
-    for contents in ["2", "3"] {
-        project.write("assets/a", contents);
-        assert_eq!(project.run(DEBUG), format!("a={contents}"));
-        project.assert_fresh(DEBUG);
+    for (name, listing) in [("assets/a", "a=2"), ("assets/b", "a=2 b=2")] {
+        project.write(name, "2");
+        assert_eq!(project.run(DEBUG), listing);
     }
     assert_mentions(&project.warnings("build")[0], &["cargo::rerun-if-changed=assets"]);
 }

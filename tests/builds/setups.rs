@@ -4,7 +4,7 @@ use std::process::Command;
 
 use test_support::assert_mentions;
 
-use crate::project::{CHECKOUT, DEBUG, Project, RELEASE, stdout, succeed, workspace};
+use crate::project::{DEBUG, Project, RELEASE, stdout, succeed, workspace};
 
 #[test]
 fn a_renamed_dependency_works_under_strict_lints() {
@@ -26,23 +26,6 @@ fn a_renamed_dependency_works_under_strict_lints() {
     );
     assert_eq!(project.run(DEBUG), "[49]");
     succeed(&mut project.cargo("clippy"));
-}
-
-#[test]
-fn the_inner_crates_work_without_the_facade() {
-    let project = Project::new("");
-    let direct =
-        format!("pak-core.path = '{CHECKOUT}/pak-core'\npak-macros.path = '{CHECKOUT}/pak-macros'");
-    project.write(
-        "Cargo.toml",
-        workspace("app", "").replace(&format!("bstpak.path = '{CHECKOUT}'"), &direct),
-    );
-    project.write(
-        "src/main.rs",
-        r#"static A: pak_core::EmbeddedPak = pak_macros::include_pak!("assets", debug = "loose");
-           fn main() { print!("{:?}", &*A.read(pak_macros::asset!(A, "a")).unwrap()); }"#,
-    );
-    assert_eq!(project.run(RELEASE), "[49]");
 }
 
 #[test]
@@ -76,24 +59,6 @@ fn a_project_in_a_folder_with_an_ideographic_space_settles() {
     project.write(&format!("{root}src/main.rs"), main);
     let [warning] = &*project.warnings("build") else { panic!() };
     assert_mentions(warning, &["every build will compile", "`CARGO_TARGET_DIR`"]);
-}
-
-/// Windows cannot tell; see the manual.
-#[cfg(unix)]
-#[test]
-fn a_moved_project_reads_its_new_source_folder() {
-    let mut project = Project::in_folder("0/", r#""assets", debug = "loose""#);
-    let read_after_move = |project: &mut Project, root: &str| {
-        succeed(&mut project.cargo("build"));
-        project.move_to(root);
-        project.write(&format!("{root}assets/a"), root);
-        assert_eq!(stdout(&mut project.cargo("run -- a")), root);
-        project.assert_fresh(DEBUG);
-    };
-    read_after_move(&mut project, "1/");
-    project.rename("1/target", "target");
-    project.set_variable("CARGO_TARGET_DIR", project.join("target").to_str().unwrap());
-    read_after_move(&mut project, "2/");
 }
 
 #[test]

@@ -39,18 +39,6 @@ fn likely_mistakes_are_named_once_under_the_strictest_lints() {
 }
 
 #[test]
-fn a_release_that_embeds_nothing_is_pointed_out() {
-    let project = Project::new(r#""assets", debug = "loose""#);
-    let profiles = "[profile.release.package.app]\ndebug-assertions = true\n\
-                    [profile.dev.package.app]\nopt-level = 2";
-    project.write("Cargo.toml", workspace("app", profiles));
-    assert_eq!(project.warnings("check"), [""; 0]);
-    assert_mentions(&project.warnings("build --release")[0], &["embeds nothing"]);
-    project.set_arguments(r#""assets", debug = "loose", allow_loose_release = true"#);
-    assert_eq!(project.warnings("build --release"), [""; 0]);
-}
-
-#[test]
 fn a_folder_that_publishing_would_drop_is_pointed_out() {
     let project = Project::new(r#""assets", exclude = ["*.toml"]"#);
     project.write("assets/template/Cargo.toml", "");
@@ -80,9 +68,8 @@ fn a_folder_that_cargo_would_misread_comes_with_the_line_that_helps() {
     project.write("art /a", "1");
     let [warning] = &*project.warnings("build") else { panic!() };
     assert_mentions(warning, &[r#"println!("cargo::rerun-if-changed=art ");"#]);
-    project.assert_fresh(DEBUG);
-    project.write("art /a", "2");
-    assert_eq!(project.run(DEBUG), "a=2");
+    project.write("art /b", "2");
+    assert_eq!(project.run(DEBUG), "a=1 b=2");
 }
 
 #[test]

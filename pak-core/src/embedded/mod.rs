@@ -8,7 +8,7 @@ mod source;
 
 use core::fmt;
 
-pub use self::source::SourceFolder;
+pub use self::source::{Landmark, SourceFolder, Workspace};
 use crate::read::Pak;
 use pak_base::format::index::{Candidate, EMBEDDED_SEED, Index};
 use pak_base::name::Alphabet;
@@ -69,6 +69,8 @@ pub struct Reader {
     pub(crate) names: fn(&EmbeddedPak) -> Vec<String>,
     #[cfg(feature = "std")]
     pub(crate) iter: fn(&EmbeddedPak) -> Assets,
+    #[cfg(feature = "std")]
+    pub(crate) tree: fn(&SourceFolder) -> pak_base::walk::Tree,
 }
 
 impl Reader {
@@ -84,6 +86,8 @@ impl Reader {
         names: EmbeddedPak::names_layered,
         #[cfg(feature = "std")]
         iter: |pak| pak.cached_resolver().iter(),
+        #[cfg(feature = "std")]
+        tree: SourceFolder::find,
     };
 }
 

@@ -48,7 +48,8 @@ fn formats() -> [Format; 3] {
         },
         Format {
             targets: quote!(windows),
-            open: ".pushsection .rdata$NAME,\"dr\"",
+            // A linker drops an unused section only if it is a COMDAT, which `one_only` makes it.
+            open: ".pushsection .rdata$NAME,\"dr\",one_only,{symbol}",
             close: "",
             has_subsections: false,
         },
@@ -85,13 +86,7 @@ pub(super) fn items(
     let identity = format!("{} {} {call_number}", staged.digest, compiler.crate_identity());
     let symbol =
         format_ident!("BSTPAK_{}", Digest::of(identity.as_bytes()).to_string().to_uppercase());
-    // The optimiser names local symbols after a hash of this text, so with an absolute path in it
-    // two checkouts would give different executables. But a linker that assembles it may run in
-    // any folder.
-    let path = Path::new(&staged.path);
-    let relative =
-        compiler.workspace_relative(path).filter(|_| !compiler.leaves_lto_to_the_linker());
-    let path = escape(relative.unwrap_or(path));
+    let path = escape(included_path(staged, compiler));
 
     let size = staged.size;
     let blocks = formats().map(|Format { targets, open, close, has_subsections }| {
@@ -143,6 +138,16 @@ pub(super) fn items(
         pub(super) const BYTES: fn() -> &'static [::core::primitive::u8] =
             <::core::marker::PhantomPinned as Archive>::bytes;
     }
+}
+
+/// The path by which the assembler finds the staged archive.
+pub(super) fn included_path<'a>(staged: &'a StagedArchive, compiler: &Compiler) -> &'a Path {
+    // The optimiser names local symbols after a hash of the assembly, so with an absolute path in
+    // it two checkouts would give different executables. But a linker that assembles it may run in
+    // any folder.
+    let path = Path::new(&staged.path);
+    let relative = compiler.workspace_relative(path);
+    relative.filter(|_| !compiler.leaves_lto_to_the_linker()).unwrap_or(path)
 }
 
 /// Directives that include the file in two pieces, which saves LLVM time and memory.

@@ -9,6 +9,7 @@ mod previous;
 mod staged;
 
 use std::env;
+use std::path::Path;
 use std::time::SystemTime;
 
 use pak_base::error::Result;
@@ -71,6 +72,19 @@ impl Payload {
         }
     }
 
+    /// The staged archive, by the path that link-time optimisation would read it from. That
+    /// assembles the crate's bitcode long after the crate was compiled.
+    pub fn read_when_linking(&self, compiler: &Compiler) -> Option<&Path> {
+        match self {
+            Self::Staged(staged)
+                if compiler.keeps_bitcode() && may_use_assembly(staged, compiler) =>
+            {
+                Some(assembly::included_path(staged, compiler))
+            }
+            _ => None,
+        }
+    }
+
     /// An expression of type `fn() -> &'static [u8]` that returns the archive. `literal` is the
     /// first argument of the macro.
     pub fn accessor(
@@ -81,7 +95,6 @@ impl Payload {
         align: usize,
         call_number: usize,
     ) -> TokenStream {
-        let core = &runtime.core;
         let portable = match self {
             Self::InMemory(bytes) => portable::items(
                 &Literal::byte_string(bytes).into_token_stream(),
@@ -90,7 +103,7 @@ impl Payload {
             ),
             Self::Staged(StagedArchive { path, size, .. }) => {
                 let path = include_argument(path.as_ref(), literal);
-                portable::items(&quote!(#core::include_bytes!(#path)), *size, align)
+                portable::items(&quote!(#runtime::include_bytes!(#path)), *size, align)
             }
         };
         match self {

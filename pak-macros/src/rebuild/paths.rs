@@ -32,17 +32,7 @@ fn relative_to_source(path: &Path, literal: &LitStr) -> Option<PathBuf> {
 }
 
 /// The file from which `include_bytes!` counts relative paths, if it is known.
-#[allow(clippy::incompatible_msrv, unstable_name_collisions, reason = "the trait stands in")]
 fn source_file(literal: &LitStr) -> Option<PathBuf> {
-    /// From Rust 1.88 on, `Span` has a method of this name, which takes precedence.
-    #[allow(dead_code, reason = "only older compilers call it")]
-    trait Fallback {
-        fn local_file(&self) -> Option<PathBuf> {
-            None
-        }
-    }
-    impl Fallback for proc_macro::Span {}
-
     // The file wanted is that of the outermost macro call. A literal that another macro wrote may
     // be in a different one, and only the number of its syntax context tells the two apart.
     let span = literal.span().unwrap();

@@ -6,7 +6,7 @@
 //! slashes in the second half make ordinary folders inside the staging folder.
 
 use std::path::{Component, MAIN_SEPARATOR_STR, Path, PathBuf, Prefix};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 use std::{env, fs, io};
 
 use super::paths::{is_misread, relative_to};
@@ -16,13 +16,10 @@ const SEPARATOR: char = '\u{2003}';
 /// Cargo reads this as a plain space. A real one in a file's name would be a danger: given
 /// `target/.../game src`, `find target | xargs rm -rf` also deletes `src`.
 const ESCAPED_SPACE: &str = "\\\u{2003}";
-/// How far ahead the included file is dated. Should Cargo ever stop splitting, it would see that
-/// file alone, and rebuild too often rather than too seldom.
-const POSTDATING: Duration = Duration::from_secs(3);
 
 /// Makes a stamp for the absolute `path` in the new folder `home`. Returns the file to include,
-/// relative to `home`.
-pub(super) fn make(home: &Path, path: &Path) -> io::Result<String> {
+/// relative to `home`. That has the given `date`, which Cargo sees only if it does not split the path.
+pub(super) fn make(home: &Path, path: &Path, date: SystemTime) -> io::Result<String> {
     let second_half = spell(&shorten(path, &env::current_dir()?)?)?;
     // Start deep enough that no `..` climbs out of `home`.
     let mut first_half: PathBuf = (0..levels_climbed(second_half.as_ref())).map(|_| "_").collect();
@@ -42,7 +39,7 @@ pub(super) fn make(home: &Path, path: &Path) -> io::Result<String> {
             return Err(io::Error::other("its path leaves the staging folder"));
         }
     }
-    create(&reached, b"", SystemTime::now() + POSTDATING)?;
+    create(&reached, b"", date)?;
     Ok(whole)
 }
 
@@ -112,7 +109,7 @@ mod tests {
         let scratch = test_support::Tree::empty();
         for (number, path) in ["/a b/c", "/a/../../../b", "/../../x/../../y"].iter().enumerate() {
             let home = scratch.join(&format!("deep/er/{number}"));
-            let whole = make(&home, Path::new(path)).unwrap();
+            let whole = make(&home, Path::new(path), long_ago()).unwrap();
             let file = fs::canonicalize(home.join(&whole)).unwrap();
             assert!(file.starts_with(home.canonicalize().unwrap()));
             let (stamp, named) = whole.split_once(SEPARATOR).unwrap();

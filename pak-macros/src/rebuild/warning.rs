@@ -1,22 +1,19 @@
-//! What to tell the user when rebuilds cannot be tracked exactly.
+//! What to tell the user when Cargo cannot follow the assets exactly.
 
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 use pak_base::error::quoted_path;
 
-use crate::folder::package_folder;
+use crate::package::package_folder;
 
-const WATCH_THE_PACKAGE: &str = "Embed a folder without it, or write a build.rs of just \
-    `fn main() {}`, with which Cargo watches every file of the package that git does not ignore";
-const COMPILE_EVERY_TIME: &str = "Embed a folder without it, or have every build compile the crate \
-    with `println!(\"cargo::rerun-if-changed=no-such-file\");` in build.rs";
+const EVERY_BUILD: &str = "every build will compile this crate, because";
+const OR_TRACK_FILES: &str =
+    "or add `track = \"files\"`, with which Cargo watches only the files that exist now";
 
 pub(crate) enum Warning {
-    /// Only the files that are in this folder now are tracked.
-    MissesAddedFiles(PathBuf, Unwatchable),
-    /// Cargo compares checksums, and takes this folder, which has none, to have changed.
-    NoChecksum(PathBuf),
+    /// Cargo does not watch this asset folder.
+    Unwatched(PathBuf, Unwatchable),
     /// Cargo splits this path at white space, and takes the halves for files that were deleted.
     MisreadPath(PathBuf),
 }
@@ -24,35 +21,28 @@ pub(crate) enum Warning {
 /// Why Cargo cannot be made to watch a folder.
 pub(crate) enum Unwatchable {
     NotCargo,
+    /// Cargo compares checksums, and a folder has none.
+    NoChecksum,
     NoStaging,
     /// No stamp could be made for it.
     NoStamp(io::Error),
     /// This folder inside it is, holds or links to the build's output.
     LeadsToOutput(PathBuf),
+    /// It does not exist, and Cargo cannot watch the place where it would appear.
+    Missing,
+    /// Its path goes through this symbolic link, and Cargo cannot watch the folder that holds that.
+    Link(PathBuf),
 }
 
 impl fmt::Display for Warning {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::MissesAddedFiles(folder, cause) => write!(
-                out,
-                "a file added to {} will not rebuild the crate, because {}. Then \
-                 `track = \"files\"` silences this warning",
-                quoted_path(folder),
-                cause.with_remedy(folder),
-            ),
-            Self::NoChecksum(folder) => write!(
-                out,
-                "every build will compile this crate, because Cargo is comparing checksums and has \
-                 none for a folder. Add `track = \"files\"`. {}, so that an added file is still \
-                 noticed",
-                build_script_advice(folder),
-            ),
+            Self::Unwatched(folder, cause) => out.write_str(&cause.explain(folder)),
             Self::MisreadPath(path) => write!(
                 out,
-                "every build will compile this crate, because Cargo misreads the white space, other \
-                 than plain spaces, in {}. Rename what has it, or set `CARGO_TARGET_DIR` to a path \
-                 without it if this is in the target folder",
+                "{EVERY_BUILD} Cargo misreads the white space, other than plain spaces, in {}. \
+                 Rename what has it, or set `CARGO_TARGET_DIR` to a path without it if this is in \
+                 the target folder",
                 quoted_path(path),
             ),
         }
@@ -60,32 +50,48 @@ impl fmt::Display for Warning {
 }
 
 impl Unwatchable {
-    fn with_remedy(&self, folder: &Path) -> String {
-        let build_script = build_script_advice(folder);
+    fn explain(&self, path: &Path) -> String {
+        let (folder, build_script) = (quoted_path(path), build_script_advice(path));
         match self {
-            Self::NotCargo => {
-                "the compiler is not run by Cargo. Declare the folder as an input to \
-                               your build system"
-                    .to_owned()
+            Self::NotCargo => format!(
+                "a file added to {folder} will not rebuild the crate, because the compiler is not \
+                 run by Cargo. Declare the folder as an input to your build system, and add \
+                 `track = \"files\"`"
+            ),
+            Self::NoChecksum => format!(
+                "{EVERY_BUILD} Cargo is comparing checksums and has none for a folder. \
+                 {build_script}"
+            ),
+            Self::NoStaging => {
+                format!("{EVERY_BUILD} the target folder cannot be written. {build_script}")
             }
-            Self::NoStaging => format!("the target folder cannot be written. {build_script}"),
-            Self::NoStamp(cause) => format!("it cannot be named to Cargo: {cause}. {build_script}"),
+            Self::NoStamp(cause) => {
+                format!("{EVERY_BUILD} {folder} cannot be named to Cargo: {cause}. {build_script}")
+            }
             Self::LeadsToOutput(inner) => format!(
-                "{} leads to the build's own output. {}",
+                "{EVERY_BUILD} {} leads to the build's own output, so Cargo cannot watch {folder}. \
+                 Embed a folder without it, {OR_TRACK_FILES}",
                 quoted_path(inner),
-                if in_package(folder).is_some() { WATCH_THE_PACKAGE } else { COMPILE_EVERY_TIME },
+            ),
+            Self::Missing => format!(
+                "{EVERY_BUILD} {folder} does not exist, and Cargo cannot watch for it to appear. \
+                 Create it with a `.gitkeep` in it, {OR_TRACK_FILES}"
+            ),
+            Self::Link(link) => format!(
+                "{EVERY_BUILD} Cargo would not notice a change to the symbolic link {}. Name the \
+                 link's target instead, {OR_TRACK_FILES}",
+                quoted_path(link),
             ),
         }
     }
 }
 
 fn build_script_advice(folder: &Path) -> String {
-    let path = in_package(folder).filter(|path| path.file_name().is_some()).unwrap_or(folder);
+    let in_package = package_folder().and_then(|package| folder.strip_prefix(package).ok());
+    let path = in_package.filter(|path| path.file_name().is_some()).unwrap_or(folder);
     let line = format!("cargo::rerun-if-changed={}", path.display());
-    format!("Put `println!({line:?});` in build.rs")
-}
-
-/// `folder` relative to the package, if it is inside.
-fn in_package(folder: &Path) -> Option<&Path> {
-    folder.strip_prefix(package_folder()?).ok()
+    format!(
+        "Add `track = \"files\"`, and put `println!({line:?});` in build.rs so that an added file \
+         is still noticed"
+    )
 }

@@ -33,7 +33,7 @@ fn module(runtime: &Runtime, input: TokenStream) -> Result<TokenStream> {
     let tests = cases.iter().zip(test_names).map(|(case, name)| test(&suite, case, &name));
 
     let harness: TokenStream = include_str!("harness.rs").parse()?;
-    let (core, function, runner) = (&runtime.core, &suite.function, runner(&suite));
+    let (function, runner) = (&suite.function, runner(&suite));
     // An attribute may be a macro that the user has imported, or may mention one of their items.
     let imports = (!suite.attributes.is_empty()).then(|| quote! { use super::*; });
     // No test's name has an ASCII capital, so none clashes with the other items here.
@@ -42,7 +42,7 @@ fn module(runtime: &Runtime, input: TokenStream) -> Result<TokenStream> {
         mod #function {
             #imports
             #requirement
-            static FIXTURES: #core::EmbeddedPak = #archive;
+            static FIXTURES: #runtime::EmbeddedPak = #archive;
             mod Harness { #harness }
             #runner
             #(#tests)*

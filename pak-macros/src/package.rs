@@ -1,7 +1,5 @@
-//! Warning about assets that `cargo package` would leave out.
-//!
-//! Cargo takes any folder that holds a `Cargo.toml` for another package, and drops it from this one
-//! without a word, whatever `package.include` says. Project templates are the usual victims.
+//! The package that is being compiled: where it is, where it came from, and what `cargo package`
+//! would leave out of it.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -13,7 +11,29 @@ use crate::folder::Folder;
 
 pub(crate) const MANIFEST: &str = "Cargo.toml";
 
+/// The folder that holds the crate's `Cargo.toml`.
+pub(crate) fn package_folder() -> Option<PathBuf> {
+    std::path::absolute(env::var_os("CARGO_MANIFEST_DIR")?).ok()
+}
+
+/// Whether `cargo package` made the crate in `package`, as it does to verify or publish one.
+pub(crate) fn is_packaged(package: &Path) -> bool {
+    // `git mergetool` leaves a file of this name too, with the conflict in it.
+    fs::read_to_string(package.join("Cargo.toml.orig")).is_ok_and(|text| !text.contains("<<<<<<<"))
+}
+
+/// Whether `folder` is in a package that Cargo unpacked or vendored, and so will never change.
+pub(crate) fn is_in_download(folder: &Path) -> bool {
+    let is_download = |root: &Path| {
+        [".cargo-ok", ".cargo-checksum.json"].iter().any(|marker| root.join(marker).exists())
+    };
+    folder.ancestors().any(is_download)
+}
+
 /// A warning, if `package` can be published and would then lack some of the files in `folder`.
+///
+/// Cargo takes any folder that holds a `Cargo.toml` for another package, and drops it from this one
+/// without a word, whatever `package.include` says. Project templates are the usual victims.
 pub(crate) fn dropped_folder_warning(package: &Path, folder: &Folder) -> Option<String> {
     let path = folder.path.as_ref()?;
     if folder.is_generated() || !path.starts_with(package) || !can_be_published(package) {

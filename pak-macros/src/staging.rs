@@ -3,8 +3,6 @@
 //! It holds only real files and folders. A link there would let any tool that tidies, copies or
 //! archives the target folder reach the user's own files.
 
-mod old_links;
-
 use std::fs::{self, DirEntry, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -14,14 +12,19 @@ use pak_base::walk::is_cargo_target;
 
 use crate::compiler::{Compiler, profile_folder};
 
-/// An empty file. Writing it proves that the folder can be written, and finding it there shows that
-/// an earlier build has already looked for [`old_links`].
+/// An empty file. Writing it proves that the folder can be written.
 const MARKER: &str = "in-use";
 
 /// The date of everything staged. Cargo rebuilds a crate that depends on anything newer than the
 /// start of its last build, and what the macro writes would always be. FAT starts in 1980.
 pub(crate) fn long_ago() -> SystemTime {
     UNIX_EPOCH + Duration::from_secs(400_000_000)
+}
+
+/// A date that Cargo finds later than the start of this build, however coarse the file system's
+/// clock is.
+pub(crate) fn shortly() -> SystemTime {
+    SystemTime::now() + Duration::from_secs(3)
 }
 
 pub(crate) struct Staging {
@@ -34,15 +37,7 @@ impl Staging {
     pub fn open(compiler: &Compiler, call_number: usize) -> Option<Self> {
         let folder = compiler.staging_folder()?.join(call_number.to_string());
         fs::create_dir_all(&folder).ok()?;
-        let is_swept = folder.join(MARKER).exists() && !folder.join(old_links::MARKER).exists();
         let staging = Self { folder: folder.into_os_string().into_string().ok()? };
-        // One sweep serves all of the crate's calls.
-        if !is_swept && call_number == 0 {
-            old_links::sweep_output(staging.output_folder());
-            if compiler.is_run_by_cargo() {
-                old_links::sweep(staging.build_folder());
-            }
-        }
         staging.write(MARKER, b"").is_ok().then_some(staging)
     }
 
@@ -50,18 +45,17 @@ impl Staging {
         Path::new(&self.folder)
     }
 
-    /// Cargo's target folder, or its build folder if that is set apart. Without Cargo, it is the
-    /// compiler's output folder.
+    /// A file that is there for as long as the folder is.
+    pub fn marker(&self) -> PathBuf {
+        self.path(MARKER).into()
+    }
+
+    /// Cargo's target folder, or its build folder if that is set apart.
     pub fn build_folder(&self) -> &Path {
-        let output = self.output_folder();
+        let output = self.folder().ancestors().nth(2).unwrap_or(self.folder());
         // Above a profile's folder there may be one for the `--target`.
         let above = profile_folder(output).into_iter().flat_map(Path::ancestors).take(3);
         above.filter(|folder| is_cargo_target(folder)).last().unwrap_or(output)
-    }
-
-    /// The folder that the compiler writes this crate to.
-    fn output_folder(&self) -> &Path {
-        self.folder().ancestors().nth(2).unwrap_or(self.folder())
     }
 
     /// The path of the item `name` in this folder.
