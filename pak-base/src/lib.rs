@@ -20,7 +20,7 @@ pub mod codec;
 pub mod error;
 pub mod format;
 pub mod name;
-#[cfg(feature = "std")]
+#[cfg(feature = "progress")]
 pub mod progress;
 #[cfg(feature = "std")]
 pub mod sort;

@@ -25,8 +25,10 @@ pub enum Failure {
 const ADVICE: &[(&str, &str)] = &[
     ("allow overwriting, or", "pass --force to overwrite it or --skip-existing to keep it, or"),
     ("with `max_size` if", "with --max-size if"),
-    ("list `.env` under `exclude`", "pass `--exclude .env`"),
-    ("under `keep` to pack it", "`--keep .env` to pack it"),
+    (
+        "under `exclude` to leave it out, or under `keep`",
+        "with --exclude to leave it out, or with --keep",
+    ),
     ("pick it with `include`", "pick it with --include"),
     ("the `include` pattern", "the --include pattern"),
     (" or exclude it", " it, or leave it out with --exclude"),

@@ -8,7 +8,6 @@ use pak_core::{Listing, Metadata, Mount, Packer, Resolver};
 use crate::container::{self, Container, Opened};
 use crate::failure::{Failure, Result};
 use crate::options::FolderOptions;
-use crate::output;
 
 /// How folders and executables are read.
 #[derive(Debug, clap::Args)]
@@ -34,13 +33,12 @@ pub struct Input {
 impl InputOptions {
     /// Opens `path`. A folder is read as `create` would read it, leaving out the file `pack`.
     pub fn open(&self, path: &Path, pack: &Path) -> Result<Input> {
-        self.open_with(self.folders.packer(path), path, pack)
+        self.open_with(self.folders.packer(path).optional(true), path, pack)
     }
 
-    /// The same, with the warnings that `create` gives, for files that are about to be packed.
+    /// The same, for files that are about to be packed, so a folder must have some.
     pub fn open_to_pack(&self, path: &Path, pack: &Path) -> Result<Input> {
-        let packer = self.folders.packer(path).on_warning(|warning| output::warn(warning));
-        self.open_with(packer, path, pack)
+        self.open_with(self.folders.packer(path), path, pack)
     }
 
     fn open_with(&self, packer: Packer<'_>, path: &Path, pack: &Path) -> Result<Input> {

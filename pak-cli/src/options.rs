@@ -33,11 +33,10 @@ pub struct PackOptions {
 }
 
 impl PackOptions {
-    /// A packer of `folder` that prints its warnings and shows its progress.
+    /// A packer of `folder` that shows its progress.
     pub fn packer(&self, folder: &Path) -> Result<Packer<'static>> {
         self.folders.walk.warn_of_unused_keeps(&[folder]);
         let mut packer = (self.folders.packer(folder).mtime(self.mtime).optional(self.optional))
-            .on_warning(|warning| output::warn(warning))
             .on_progress(progress::bar("Packing"));
         if let Some(align) = self.align {
             packer = packer.align(align);

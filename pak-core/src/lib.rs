@@ -41,21 +41,13 @@ mod resolve;
 
 // The features. They use the core, and the core uses none of them.
 #[cfg(feature = "edit")]
-mod durable;
-#[cfg(feature = "edit")]
 mod edit;
 #[cfg(feature = "extract")]
 mod extract;
-#[cfg(feature = "edit")]
-mod fuser;
-#[cfg(feature = "edit")]
-mod listener;
-#[cfg(any(feature = "edit", feature = "extract"))]
+#[cfg(any(feature = "edit", feature = "extract", feature = "resources"))]
 mod lock;
 #[cfg(feature = "mods")]
 mod mods;
-#[cfg(feature = "edit")]
-mod packer;
 #[cfg(feature = "packs")]
 mod packs;
 #[cfg(feature = "edit")]
@@ -100,11 +92,8 @@ pub use resources::{Clash, ResourceFile, ResourceKind, ResourceManager};
 pub use watch::{Change, ChangeKind, Watcher};
 #[cfg(feature = "edit")]
 pub use {
-    edit::Editor,
-    fuser::Fuser,
+    edit::{Editor, Fuser, Packer, Warning},
     mods::TreeId,
-    packer::Packer,
-    pak_base::walk::Warning,
     patch::{Difference, DifferenceKind, Listing},
 };
 

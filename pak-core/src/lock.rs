@@ -3,8 +3,8 @@
 //! A writer locks its draft for as long as it works on it. A draft that is not locked was therefore
 //! left by a writer that was killed, and the next writer may remove it.
 //!
-//! On Unix the lock is `flock`, which readers do not ask for. On Windows a lock would stop reads,
-//! so the file is instead opened with a share mode that admits no second writer.
+//! On Unix the lock is [`File::lock`], which readers do not ask for. On Windows that would stop
+//! reads, so the file is instead opened with a share mode that admits no second writer.
 
 use std::fs::{self, File, OpenOptions};
 use std::io;
@@ -80,14 +80,16 @@ pub(crate) fn open(path: &Path, mut options: OpenOptions, if_locked: IfLocked) -
 
 #[cfg(unix)]
 fn flock(file: File, if_locked: IfLocked) -> io::Result<File> {
-    use rustix::fs::FlockOperation;
-
-    let operation = match if_locked {
-        IfLocked::Wait => FlockOperation::LockExclusive,
-        IfLocked::Fail => FlockOperation::NonBlockingLockExclusive,
-    };
-    rustix::io::retry_on_intr(|| rustix::fs::flock(&file, operation))?;
-    Ok(file)
+    loop {
+        let locked = match if_locked {
+            IfLocked::Wait => file.lock(),
+            IfLocked::Fail => file.try_lock().map_err(io::Error::from),
+        };
+        match locked {
+            Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
+            other => return other.map(|()| file),
+        }
+    }
 }
 
 /// Opens a file for reading and writing, and locks it.

@@ -4,7 +4,6 @@
 use std::fmt::Display;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use pak_base::walk::SuspectFiles;
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use syn::{Error, Result};
@@ -82,7 +81,7 @@ pub(crate) fn archive(
     // With no folder to read at run time, even `debug = "loose"` needs the empty archive.
     let embed = embed || folder.path.is_none();
 
-    let mut suspects = SuspectFiles::new(&folder.settings.keep);
+    let mut suspects = folder.settings.suspects();
     let payload = if embed && compiler.needs_data() {
         let payload = Payload::pack(folder, &compiler, staging.as_ref(), &mut suspects);
         Some(payload.map_err(|error| Error::new(args.path.span(), error))?)
@@ -92,6 +91,7 @@ pub(crate) fn archive(
         }
         None
     };
+    suspects.check().map_err(|error| Error::new(args.path.span(), error))?;
 
     let mut dependencies = Dependencies::new(runtime, &compiler, &args.path, staging.as_ref());
     for name in folder.variables.iter().map(String::as_str).chain([PORTABLE]) {
@@ -105,7 +105,6 @@ pub(crate) fn archive(
     }
 
     let warn = |message: &dyn Display| warn(&compiler, &args.path, message);
-    suspects.warnings().iter().for_each(|warning| warn(warning));
     exclude_check::warnings(&args.exclude, &folder.plan).iter().for_each(|warning| warn(warning));
     // Those who download a crate do not build its tests, whose fixtures may well be projects.
     if let Some(package) = package_folder().filter(|_| !compiler.builds_tests())

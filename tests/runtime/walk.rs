@@ -72,40 +72,20 @@ fn dot_env_needs_a_decision() {
 }
 
 #[test]
-fn likely_mistakes_are_packed_with_a_warning_unless_kept() {
-    let key = |label: &str| format!("-----BEGIN {label}-----\nAAAA\n-----END {label}-----\n");
-    let pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n";
-    let cases = [
-        (".env.local", "", Some("secrets")),
-        ("web/.env.production.local", "", Some("secrets")),
-        ("prod.env", "", Some("secrets")),
-        (".env.example", "", None),
-        (".env.local.Sample", "", None),
-        (".environment", "", None),
-        ("id_ed25519", "", Some("private key")),
-        ("tls.pem", &(key("CERTIFICATE") + &key("RSA PRIVATE KEY")), Some("private key")),
-        ("deploy", &key("OPENSSH PRIVATE KEY"), Some("private key")),
-        ("me.asc", &key("PGP PRIVATE KEY BLOCK"), Some("private key")),
-        ("account.json", &format!("{{\"key\": {:?}}}", key("PRIVATE KEY")), Some("private key")),
-        ("public.pem", &key("PUBLIC KEY"), None),
-        ("parser.js", &key("PRIVATE KEY"), None),
-        ("wall.png", pointer, Some("git lfs pull")),
-    ];
-    for (name, contents, expected) in cases {
-        let tree = Tree::new(&[(name, contents)]);
-        let warnings = |packer: Packer<'static>| {
-            let (sender, said) = std::sync::mpsc::channel();
-            let packer = packer.on_warning(move |it| sender.send(it.to_string()).unwrap());
-            assert_eq!(packed(packer), [name]);
-            said.iter().collect::<Vec<_>>()
-        };
-        match (&*warnings(Packer::new(tree.path())), expected) {
-            ([], None) => {}
-            ([warning], Some(cause)) => assert_mentions(warning, &[cause, "`keep`"]),
-            (warnings, _) => panic!("{name}: {warnings:?}"),
-        }
-        assert_eq!(warnings(Packer::new(tree.path()).keep([name])), [""; 0]);
+fn a_suspect_file_stops_every_way_of_packing() {
+    let (tree, out) = (Tree::new(&[(".env.production", "A=1"), ("a", "")]), Tree::empty());
+    tree.write("wall.png", "version https://git-lfs.github.com/spec/v1\n");
+    let (packer, path) = (|| Packer::new(tree.path()), out.join("a.pak"));
+    for error in [
+        packer().into_vec().unwrap_err(),
+        packer().write_to(&path).unwrap_err(),
+        packer().list(&path).unwrap_err(),
+        bstpak::Editor::create(&path).unwrap().add_path("", tree.path()).unwrap_err(),
+    ] {
+        assert_mentions(error, &[".env.production`", "wall.png`", "git lfs pull"]);
     }
+    assert!(out.contents().is_empty());
+    assert_eq!(packed(packer().keep([".env.*"]).exclude(["*.png"])), [".env.production", "a"]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Files, as they differ between operating systems.
 
+#[cfg(feature = "draft")]
 mod draft;
 mod stat;
 
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+#[cfg(feature = "draft")]
 pub use self::draft::{Draft, draft_id, draft_name, pause};
 pub use self::stat::Stat;
 use crate::error::{Context, Error, ErrorKind, Result};
@@ -51,25 +53,6 @@ pub fn follow_links(path: &Path) -> PathBuf {
     })
 }
 
-/// Whether two paths lead to one file. A hard link is another file here, as it keeps the old bytes
-/// when the first is replaced.
-pub fn is_same_path(a: &Path, b: &Path) -> bool {
-    b.canonicalize().is_ok_and(|b| a.canonicalize().is_ok_and(|a| a == b))
-}
-
-/// Gives `file` the permissions and, if allowed, the owner of the file that it will replace.
-pub fn inherit_access(file: &File, replaced: &Path) -> io::Result<()> {
-    let Ok(old) = fs::metadata(replaced) else { return Ok(()) };
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        // Only root may give a file away, but a member may give it to a group.
-        let _ = fchown(file, Some(old.uid()), Some(old.gid()))
-            .or_else(|_| fchown(file, None, Some(old.gid())));
-    }
-    file.set_permissions(old.permissions())
-}
-
 /// Whether `error` means that nothing is there, as opposed to that it could not be looked at.
 pub fn is_absent(error: &io::Error) -> bool {
     use io::ErrorKind::{NotADirectory, NotFound, Unsupported};
@@ -87,14 +70,6 @@ pub fn open_regular(path: &Path) -> Result<File> {
         Err(Error::about(ErrorKind::InvalidInput, path, "is a pipe or a device, not a file"))
     } else {
         File::open(path).context("open", path)
-    }
-}
-
-/// Makes a rename to the absolute `path` survive a power cut, where the system has a way to.
-pub fn sync_parent(path: &Path) {
-    // Some file systems refuse. The rename has happened, so there is nothing to take back.
-    if let Some(folder) = path.parent().filter(|_| cfg!(unix)) {
-        let _ = File::open(folder).and_then(|folder| folder.sync_all());
     }
 }
 

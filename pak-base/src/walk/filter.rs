@@ -12,8 +12,10 @@ pub struct Filter {
     pub include: Vec<Pattern>,
     exclude: Vec<Pattern>,
     keep: Vec<Pattern>,
-    /// Whether the files end up in an archive, which must not swallow build output or secrets.
+    /// Whether the files end up in an archive, which must not swallow build output.
     packing: bool,
+    /// Whether the walk stops at a file that is named like a secret.
+    pub(super) refuses_secrets: bool,
 }
 
 /// What the filter has decided about an item. Everything inside a folder inherits it.
@@ -31,20 +33,28 @@ impl FilterState {
         self.included && (self.kept || !self.clutter)
     }
 
-    /// Whether it is an `.env` that neither `exclude` nor `keep` mentions.
+    /// Whether it is named like a secret, and `keep` does not cover it.
     pub fn is_secret(self) -> bool {
         self.secret && !self.kept
     }
 }
 
 impl Filter {
-    /// The filter of a folder that is packed. The default is that of an override folder.
+    /// The filter of an asset folder. The default is that of an override folder.
+    ///
+    /// A debug build reads such a folder while it runs. A secret that was put there after the
+    /// build is then an error, as it will be in the next build.
     pub fn packing(include: &[&str], exclude: &[&str], keep: &[&str]) -> Result<Self> {
         let checked = |patterns: &[&str]| -> Result<Vec<Pattern>> {
             patterns.iter().map(|text| Pattern::new(text)).collect()
         };
         let (include, exclude, keep) = (checked(include)?, checked(exclude)?, checked(keep)?);
-        Ok(Self { include, exclude, keep, packing: true })
+        Ok(Self { include, exclude, keep, packing: true, refuses_secrets: true })
+    }
+
+    /// Lets secrets through, for a caller that reports them together with the other suspect files.
+    pub fn listing_secrets(self) -> Self {
+        Self { refuses_secrets: false, ..self }
     }
 
     /// Ends advice such as "remove". An override folder has no `exclude` to offer.
@@ -84,7 +94,7 @@ impl Filter {
             included: parent.included || listed_in(&self.include),
             kept: parent.kept || listed_in(&self.keep),
             clutter: parent.clutter || is_clutter(base.as_bytes()) || is_build_output,
-            secret: parent.secret || (self.packing && matches!(base.as_bytes(), b".env")),
+            secret: parent.secret || (self.packing && is_secret_name(base, is_dir)),
         };
         let worth_a_visit = if is_dir {
             let leads_through = |pattern| Glob::of(pattern).leads_through(name);
@@ -111,6 +121,24 @@ pub fn is_clutter(base: &[u8]) -> bool {
             .is_some_and(|name| name.ends_with(b":") || name.ends_with("\u{f03a}".as_bytes())),
         _ => false,
     }
+}
+
+/// Whether the name alone shows a secret: `.env` and its kin, and the private keys of SSH.
+pub(super) fn is_secret_name(base: &str, is_dir: bool) -> bool {
+    match base.as_bytes() {
+        [b'.', b'e' | b'E', b'n' | b'N', b'v' | b'V'] => true,
+        _ if is_dir => false,
+        [b'.', b'e' | b'E', b'n' | b'N', b'v' | b'V', b'.' | b'-' | b'_', ..] => !is_template(base),
+        b".envrc" | b"id_rsa" | b"id_dsa" | b"id_ecdsa" | b"id_ed25519" => true,
+        _ => false,
+    }
+}
+
+/// Whether a name such as `.env.example` says that the values in the file are made up.
+pub(super) fn is_template(base: &str) -> bool {
+    const WORDS: [&str; 9] =
+        ["example", "sample", "template", "tmpl", "tpl", "dist", "default", "defaults", "schema"];
+    base.to_ascii_lowercase().split(['.', '-', '_']).any(|word| WORDS.contains(&word))
 }
 
 /// Cargo's target folder can have any name, so it is known by what Cargo puts in it.

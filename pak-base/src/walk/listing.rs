@@ -1,13 +1,10 @@
 //! A whole tree, in the order of an archive's table.
 
-use std::fs;
 use std::path::PathBuf;
 
 use super::{Item, Tree, Walk};
-use crate::error::{Context, Error, ErrorKind, Result, quoted, quoted_path};
+use crate::error::{Error, ErrorKind, Result, quoted_path};
 use crate::format::MAX_COUNT;
-use crate::name::{self, Glob};
-use crate::sys::Stat;
 
 /// A file or an empty folder on disk that gets a descriptor.
 #[derive(Clone, Debug)]
@@ -18,23 +15,8 @@ pub struct Listed {
     pub path: PathBuf,
     /// Whether it is an empty folder.
     pub is_dir: bool,
-}
-
-impl Listed {
-    /// Asks the file system about it. A folder gets the default, as nothing about one is recorded.
-    pub fn stat(&self) -> Result<Stat> {
-        if self.is_dir {
-            return Ok(Stat::default());
-        }
-        Ok(Stat::new(&fs::metadata(&self.path).context("read", &self.path)?))
-    }
-
-    /// The empty folder that would be here without this file, if any.
-    pub fn folder_if_alone(&self) -> Option<Self> {
-        let (name, path) = (self.name.rsplit_once('/')?.0, self.path.parent()?);
-        let is_alone = fs::read_dir(path).ok()?.nth(1).is_none();
-        is_alone.then(|| Self { name: name.to_owned(), path: path.to_owned(), is_dir: true })
-    }
+    /// Whether it is named like a secret, and `keep` does not cover it.
+    pub is_secret: bool,
 }
 
 /// Takes the error of one item, and returns it if the listing must stop there.
@@ -55,17 +37,13 @@ impl Tree {
         let mut walk = self.walk(&self.top(), usize::MAX);
         let mut items = self.sorted(&mut walk, on_error)?;
         items.retain(Item::has_descriptor);
-        let to_source = |Item { name, path, is_dir, .. }| Listed { name, path, is_dir };
+        let to_source = |Item { name, path, is_dir, state }| Listed {
+            name,
+            path,
+            is_dir,
+            is_secret: state.is_secret(),
+        };
         Ok((items.into_iter().map(to_source).collect(), walk.skipped))
-    }
-
-    /// Whether the folder is still waiting to be filled. Leaving `include` aside, each of its files
-    /// is then clutter, excluded, or a placeholder such as `.gitkeep`.
-    pub fn has_only_placeholders(&self) -> bool {
-        let mut whole = self.clone();
-        whole.filter.include.clear();
-        let is_placeholder = |item: Item| item.is_dir || name::base(&item.name).starts_with('.');
-        whole.walk(&whole.top(), usize::MAX).all(|item| item.is_ok_and(is_placeholder))
     }
 
     /// The items directly inside `folder` that an archive would have, sorted by name.
@@ -90,24 +68,6 @@ impl Tree {
         }
         sort_distinct(&mut items, on_error)?;
         Ok(items)
-    }
-
-    /// Refuses an `include` pattern that covers none of `sources`: it is most likely a typo.
-    pub fn check_includes(&self, sources: &[Listed]) -> Result<(), (usize, Error)> {
-        for (position, include) in self.filter.include.iter().enumerate() {
-            let pattern = Glob::of(include);
-            let is_covered = |source: &Listed| {
-                pattern.covers(&source.name) || pattern.matches(&source.name, source.is_dir)
-            };
-            if !sources.iter().any(is_covered) {
-                let why = format!(
-                    "has nothing for the `include` pattern {}; correct or remove the pattern",
-                    quoted(include.as_str())
-                );
-                return Err((position, Error::about(ErrorKind::InvalidInput, &self.root, &why)));
-            }
-        }
-        Ok(())
     }
 }
 

@@ -2,6 +2,9 @@
 
 mod filter;
 mod listing;
+#[cfg(feature = "write")]
+mod packing;
+#[cfg(feature = "write")]
 mod suspects;
 
 use std::fs;
@@ -11,7 +14,8 @@ use walkdir::WalkDir;
 
 pub use self::filter::{Filter, FilterState, is_cargo_target, is_clutter};
 pub use self::listing::Listed;
-pub use self::suspects::{SuspectFiles, Warning};
+#[cfg(feature = "write")]
+pub use self::suspects::{SuspectFiles, refuse_text_link};
 use crate::error::{Context, Error, ErrorKind, Result, quoted_path};
 use crate::{name, sys};
 
@@ -114,9 +118,9 @@ impl Tree {
                 let why = "is a pipe, a socket or a device, not a file; remove";
                 return refuse(ErrorKind::InvalidInput, why);
             }
-            if state.is_secret() {
-                let why = "usually holds secrets; list `.env` under `exclude` to leave it out, \
-                           or under `keep` to pack it";
+            if state.is_secret() && self.filter.refuses_secrets {
+                let why = "usually holds secrets; name it under `exclude` to leave it out, or \
+                           under `keep` to pack it";
                 return Err(Error::about(ErrorKind::InvalidInput, &path, why));
             }
         }

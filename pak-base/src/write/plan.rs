@@ -12,7 +12,7 @@ use crate::format::{DEFAULT_ALIGN, MAX_ALIGN, index};
 use crate::name;
 use crate::progress::Meter;
 use crate::sys::{self, Stat};
-use crate::walk::{Filter, Listed, Tree};
+use crate::walk::{self, Filter, Listed, SuspectFiles, Tree};
 
 /// Everything that decides an archive's bytes, besides the files.
 #[derive(Clone, Debug, Default)]
@@ -21,8 +21,10 @@ pub struct Settings {
     pub include: Vec<String>,
     /// What these patterns cover is left out.
     pub exclude: Vec<String>,
-    /// What these patterns cover is not clutter.
+    /// What these patterns cover is packed even if it is clutter or suspect.
     pub keep: Vec<String>,
+    /// Whether the files are only for tests, so that keys and `.env` files are nothing special.
+    pub fixtures: bool,
     /// The folder to store everything under, as a stored name. No pattern sees it.
     pub prefix: String,
     /// The alignment of files, if not the default.
@@ -37,6 +39,13 @@ pub struct Settings {
     pub level: Option<u32>,
     /// What these patterns cover is not compressed.
     pub store: Vec<String>,
+}
+
+impl Settings {
+    /// A collector of the files that these settings do not let in.
+    pub fn suspects(&self) -> SuspectFiles {
+        SuspectFiles::new(&self.keep, self.fixtures)
+    }
 }
 
 /// Why a folder could not be listed.
@@ -77,7 +86,7 @@ impl Plan {
         let mut sources = Vec::new();
         if !settings.prefix.is_empty() {
             // The prefix is a folder even with nothing in it, as it is in a debug build.
-            sources.push(Listed { name: String::new(), path: PathBuf::new(), is_dir: true });
+            sources.push(Listed::folder(String::new(), PathBuf::new()));
         }
         Ok(Self {
             sources,
@@ -89,12 +98,13 @@ impl Plan {
         })
     }
 
-    /// Lists `folder`, without opening any file.
+    /// Lists `folder`, without opening any file in it. The caller must then look for suspect files.
     pub fn new(folder: PathBuf, settings: &Settings) -> Result<Self, PlanError> {
         let plan = Self::empty(settings)?;
         let [include, exclude, keep] = [&settings.include, &settings.exclude, &settings.keep]
             .map(|patterns| patterns.iter().map(String::as_str).collect::<Vec<_>>());
-        let filter = Filter::packing(&include, &exclude, &keep)?;
+        let filter = Filter::packing(&include, &exclude, &keep)?.listing_secrets();
+        walk::refuse_text_link(&folder)?;
         if !fs::metadata(&folder).context("read the folder", &folder)?.is_dir() {
             let why = "is a file; name the folder that holds it, and pick it with `include`";
             return Err(Error::about(ErrorKind::NotADirectory, &folder, why).into());
@@ -114,6 +124,20 @@ impl Plan {
             _ if sources.is_empty() => Ok(Self { skipped, ..plan }),
             _ => Ok(Self { sources, skipped, ..plan }),
         }
+    }
+
+    /// Whether it has no file but placeholders, such as `.gitkeep`.
+    pub fn has_only_placeholders(&self) -> bool {
+        self.sources.iter().all(Listed::is_placeholder)
+    }
+
+    /// Fails, naming them all, if any files are suspect. `stats` are those of the sources.
+    pub fn refuse_suspects(&self, stats: &[Stat], settings: &Settings) -> Result<()> {
+        let mut suspects = settings.suspects();
+        for (source, stat) in self.sources.iter().zip(stats) {
+            suspects.examine(source, Some(stat.size));
+        }
+        suspects.check()
     }
 
     /// What `source` is called in the archive.
@@ -164,7 +188,7 @@ impl Plan {
         };
         let mut kept = Vec::with_capacity(stats.len());
         for (source, stat) in std::mem::take(&mut self.sources).into_iter().zip(stats) {
-            if stat.size != own.len() || !sys::is_same_path(&source.path, pack) {
+            if stat.size != own.len() || !is_same_path(&source.path, pack) {
                 kept.push((source, stat));
             } else if let Some(folder) = source.folder_if_alone() {
                 kept.push((folder, Stat::default()));
@@ -238,6 +262,12 @@ impl Plan {
             _ => 0,
         }
     }
+}
+
+/// Whether two paths lead to one file. A hard link is another file here, as it keeps the old bytes
+/// when the first is replaced.
+fn is_same_path(a: &Path, b: &Path) -> bool {
+    b.canonicalize().is_ok_and(|b| a.canonicalize().is_ok_and(|a| a == b))
 }
 
 /// Checks an alignment that a user asked for.

@@ -6,7 +6,7 @@ use pak_core::name::from_path;
 
 use crate::failure::{Failure, Result};
 use crate::options::{CompressionOptions, WalkOptions};
-use crate::output::{self, quoted};
+use crate::output::quoted;
 use crate::{destination, progress};
 
 /// Add or replace files, without rewriting the pack
@@ -53,7 +53,6 @@ impl Add {
             .apply_to(editor)?
             .exclude(&self.walk.exclude)
             .keep(&self.walk.keep)
-            .on_warning(|warning| output::warn(warning))
             .on_progress(progress::bar("Adding"));
         for (name, path) in names.iter().zip(&paths) {
             editor.add_path(name, path)?;

@@ -106,7 +106,7 @@ fn a_patch_and_a_merge_warn_of_secrets_as_create_does() {
     let home = crate::packed(&[("a", "1")]);
     home.write("in/.env.local", "KEY=1");
     for line in ["patch a.pak in -o out.pak", "merge a.pak in -o out.pak"] {
-        home.fails(line, 0, &["warning: ", ".env.local"]);
+        home.fails(line, 1, &[".env.local", "--keep"]);
         home.ok(&format!("{line} --keep .env.local"));
     }
     home.ok("patch in a.pak -o out.pak");

@@ -22,7 +22,7 @@ fn a_failed_create_leaves_the_pack_and_names_the_flag_that_helps() {
     home.write("quake.pak", "PACK");
     let before = home.contents();
     home.fails("create a.pak missing", 1, &["`missing`"]);
-    home.fails("create a.pak secret", 1, &["--exclude .env", "--keep .env"]);
+    home.fails("create a.pak secret", 1, &[".env`", "--exclude", "--keep"]);
     home.fails("create a.pak in --include *.png", 1, &["--include pattern `*.png`"]);
     home.fails("create a.pak quake.pak", 1, &["--include"]);
     home.fails("create in a.pak", 1, &["name the pack first"]);

@@ -8,8 +8,7 @@ use pak_base::progress::Meter;
 use pak_base::write::{Compression, Settings, Store, Writer};
 
 use super::entries::PendingEntries;
-use super::{Editor, replace, rows};
-use crate::durable;
+use super::{Editor, durable, replace, rows};
 use crate::packs::PakFile;
 
 /// Makes the store through which a file is written. Tests give one that fails at a chosen step.

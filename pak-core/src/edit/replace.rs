@@ -1,17 +1,18 @@
 //! Replacing a whole pack, in turn with its other writers.
 
-#[cfg(any(unix, windows))]
-use std::{fs::File, path::Path};
+use std::fs::{self, File};
+use std::io;
+use std::path::Path;
 
 use pak_base::error::{Context, Result};
-use pak_base::sys::{self, Draft};
+use pak_base::sys::Draft;
 
+use super::durable;
 use super::pack_lock::PackLock;
 use crate::lock;
 
 /// Replaces or creates the file at `path` with what `write` writes and syncs.
-#[cfg(any(unix, windows))]
-pub(crate) fn replace(path: &Path, write: &mut dyn FnMut(&File) -> Result<()>) -> Result<()> {
+pub(super) fn replace(path: &Path, write: &mut dyn FnMut(&File) -> Result<()>) -> Result<()> {
     use std::io::ErrorKind::{ExecutableFileBusy, PermissionDenied};
 
     loop {
@@ -20,7 +21,7 @@ pub(crate) fn replace(path: &Path, write: &mut dyn FnMut(&File) -> Result<()>) -
                 let existed = pack.file().is_ok();
                 (pack, existed)
             }
-            // A file that cannot be opened can still be replaced, as it is without `edit`.
+            // A file that cannot be opened can still be replaced, since that only changes its folder.
             Err(error) if matches!(error.io_kind(), PermissionDenied | ExecutableFileBusy) => {
                 (PackLock::without_file(path), true)
             }
@@ -45,7 +46,7 @@ pub(super) fn start_draft(pack: &PackLock) -> Result<Draft> {
     // Attributes come before permissions, because they cannot be set on a read-only file.
     #[cfg(unix)]
     inherit_attributes(draft.file(), &pack.real_path);
-    sys::inherit_access(draft.file(), &pack.real_path).context("write", &pack.path)?;
+    inherit_access(draft.file(), &pack.real_path).context("write", &pack.path)?;
     Ok(draft)
 }
 
@@ -65,8 +66,21 @@ pub(super) fn publish(mut draft: Draft, pack: PackLock, existed: bool) -> Result
     let destination = pack.real_path.clone();
     drop(pack);
     draft.publish(&destination)?;
-    sys::sync_parent(&destination);
+    durable::sync_parent(&destination);
     Ok(true)
+}
+
+/// Gives `file` the permissions and, if allowed, the owner of the file that it will replace.
+fn inherit_access(file: &File, replaced: &Path) -> io::Result<()> {
+    let Ok(old) = fs::metadata(replaced) else { return Ok(()) };
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // Only root may give a file away, but a member may give it to a group.
+        let _ = fchown(file, Some(old.uid()), Some(old.gid()))
+            .or_else(|_| fchown(file, None, Some(old.gid())));
+    }
+    file.set_permissions(old.permissions())
 }
 
 /// Gives `file` the extended attributes of the one that it will replace, which on Linux include

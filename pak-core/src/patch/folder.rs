@@ -7,9 +7,9 @@ use std::sync::Arc;
 use pak_base::error::{Context, Result};
 use pak_base::sys::{self, Stat};
 
+use crate::edit::Packer;
 use crate::layer::{FileRef, Layer, LooseFile, Node, Origin, OriginKind, Row, TableLayer};
 use crate::mount::Mount;
-use crate::packer::Packer;
 
 impl Packer<'_> {
     /// A mount of the loose files that [`write_to`](Self::write_to) would pack into `path`.

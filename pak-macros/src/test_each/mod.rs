@@ -23,7 +23,8 @@ pub(crate) fn expand(runtime: &Runtime, input: TokenStream) -> TokenStream {
 
 fn module(runtime: &Runtime, input: TokenStream) -> Result<TokenStream> {
     let suite: Suite = syn::parse2(input)?;
-    let folder = Folder::open(&suite.args)?;
+    let mut folder = Folder::open(&suite.args)?;
+    folder.settings.fixtures = true;
     let cases = cases::find(&suite, &folder)?;
     let archive = crate::expand::archive(runtime, &suite.args, &folder, true)?;
     let requirement = suite.args.compression.require_decoder(runtime);

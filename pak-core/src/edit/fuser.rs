@@ -1,5 +1,6 @@
-//! Attaching a pack to a built program. `read/fused.rs` has the layout.
+//! Attaching a pack to a built program. `packs/fused.rs` has the layout.
 
+use std::fmt;
 use std::fs::{self, File, Permissions};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::{ControlFlow, Range};
@@ -9,12 +10,10 @@ use std::sync::Arc;
 use pak_base::error::{Context, Error, ErrorKind, Result, quoted_path};
 use pak_base::progress::{Meter, Progress};
 use pak_base::sys;
-use pak_base::walk::Warning;
 use pak_base::write::Store;
 
-use crate::durable;
-use crate::listener::Listener;
-use crate::packer::{Packer, replace};
+use super::replace::replace;
+use super::{Packer, durable};
 use crate::packs::{Attachment, PakFile, Program, ProgramFormat, SEPARATOR, Trailer};
 use crate::read::Storage;
 
@@ -33,12 +32,28 @@ use crate::read::Storage;
 ///     .write_to("dist/game")?;
 /// # Ok::<(), bstpak::Error>(())
 /// ```
-#[derive(Debug)]
 #[must_use = "nothing is fused until `write_to` is called"]
 pub struct Fuser<'a> {
     program: PathBuf,
     assets: Assets<'a>,
-    listener: Listener<'a>,
+    on_warning: Box<dyn FnMut(&Warning) + Send + 'a>,
+}
+
+impl fmt::Debug for Fuser<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { program, assets, .. } = self;
+        out.debug_struct("Fuser").field("program", program).field("assets", assets).finish()
+    }
+}
+
+/// What [`Fuser::on_warning`] reports. It displays as one line, which says what to do.
+#[derive(Clone, Debug)]
+pub struct Warning(String);
+
+impl fmt::Display for Warning {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.0)
+    }
 }
 
 #[derive(Debug)]
@@ -60,7 +75,7 @@ impl<'a> Fuser<'a> {
     }
 
     fn new(program: &Path, assets: Assets<'a>) -> Self {
-        Self { program: program.to_owned(), assets, listener: Listener::default() }
+        Self { program: program.to_owned(), assets, on_warning: Box::new(|_| {}) }
     }
 
     /// Reports progress through the assets to `callback`, which may cancel.
@@ -75,10 +90,10 @@ impl<'a> Fuser<'a> {
         Self { assets, ..self }
     }
 
-    /// Tells `callback` if the output is a macOS program, which can no longer be signed, or is too
-    /// large for Windows. Warnings about a folder's files go to [`Packer::on_warning`].
+    /// Tells `callback` if the output is a macOS program, which cannot be signed, or is too
+    /// large for Windows.
     pub fn on_warning(self, callback: impl FnMut(&Warning) + Send + 'a) -> Self {
-        Self { listener: Listener::new(callback), ..self }
+        Self { on_warning: Box::new(callback), ..self }
     }
 
     /// Writes the fused program to `path`, with the program's permissions, and creates any missing
@@ -109,7 +124,7 @@ impl<'a> Fuser<'a> {
             }
         };
         if let Some(caveat) = caveat(format, size) {
-            self.listener.warn(format!("{} {caveat}", quoted_path(path)));
+            (self.on_warning)(&Warning(format!("{} {caveat}", quoted_path(path))));
         }
         Ok(())
     }
@@ -246,7 +261,7 @@ fn copy(
 fn caveat(format: ProgramFormat, size: u64) -> Option<&'static str> {
     match format {
         ProgramFormat::MachO { .. } | ProgramFormat::UniversalMachO => Some(
-            "is a macOS program with a pack attached, so it can no longer be signed or notarized; \
+            "is a macOS program with a pack attached, so it cannot be signed or notarized; \
              to distribute it, put the pack in the app's `Contents/Resources` instead",
         ),
         ProgramFormat::Pe { .. } if size > u32::MAX.into() => Some(

@@ -4,14 +4,11 @@ use std::fs;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use crate::durable;
-#[cfg(all(feature = "edit", any(unix, windows)))]
-pub(crate) use crate::edit::replace;
-use crate::listener::Listener;
+use super::durable;
+use super::replace::replace;
 use pak_base::codec::Codec;
 use pak_base::error::{Context, Error, ErrorKind, Result};
 use pak_base::progress::{Meter, Progress};
-use pak_base::walk::Warning;
 use pak_base::write::{Plan, Settings, Store};
 use pak_base::{name, sys};
 
@@ -34,20 +31,13 @@ pub struct Packer<'a> {
     /// Whether `include` has been called, if only with an empty list.
     has_include: bool,
     meter: Meter<'a>,
-    listener: Listener<'a>,
 }
 
 impl<'a> Packer<'a> {
     /// Starts packing `folder`.
     pub fn new(folder: impl AsRef<Path>) -> Self {
         let folder = folder.as_ref().to_owned();
-        Self {
-            folder,
-            settings: Settings::default(),
-            has_include: false,
-            listener: Listener::default(),
-            meter: Meter::default(),
-        }
+        Self { folder, settings: Settings::default(), has_include: false, meter: Meter::default() }
     }
 
     /// Packs only what these gitignore-style patterns cover. A pattern that covers no file is an
@@ -130,20 +120,10 @@ impl<'a> Packer<'a> {
         self
     }
 
-    /// Calls `callback` about files that are probably packed by mistake: settings such as
-    /// `.env.local`, private keys, and Git LFS pointers. They are packed all the same. A file that
-    /// [`keep`](Self::keep) covers gets no warning.
-    pub fn on_warning(mut self, callback: impl FnMut(&Warning) + Send + 'a) -> Self {
-        self.listener = Listener::new(callback);
-        self
-    }
-
     /// Packs into memory.
     pub fn into_vec(mut self) -> Result<Vec<u8>> {
         let plan = self.plan()?;
-        if self.listener.is_listening() {
-            self.listener.examine(&plan.sources, &plan.stat()?, &self.settings.keep);
-        }
+        plan.refuse_suspects(&plan.stat()?, &self.settings)?;
         plan.write_vec(&mut self.meter)
     }
 
@@ -159,12 +139,11 @@ impl<'a> Packer<'a> {
     }
 
     /// What [`write_to`](Self::write_to) would pack into `path`: the name and the place on disk of
-    /// each file and empty folder, in bytewise order of name. Files are opened only for
-    /// [`on_warning`](Self::on_warning).
+    /// each file and empty folder, in bytewise order of name.
     pub fn list(mut self, path: impl AsRef<Path>) -> Result<Vec<(String, PathBuf)>> {
         let mut plan = self.plan()?;
         let stats = plan.stat_without(path.as_ref())?;
-        self.listener.examine(&plan.sources, &stats, &self.settings.keep);
+        plan.refuse_suspects(&stats, &self.settings)?;
         let listed = plan.sources.iter();
         Ok(listed.map(|source| (plan.stored_name(source).into(), source.path.clone())).collect())
     }
@@ -187,7 +166,7 @@ impl<'a> Packer<'a> {
             return Err(Error::about(ErrorKind::AlreadyExists, path, "is not a regular file"));
         }
         let stats = plan.stat_without(path)?;
-        self.listener.examine(&plan.sources, &stats, &self.settings.keep);
+        plan.refuse_suspects(&stats, &self.settings)?;
         Ok(move |store: &mut dyn Store| plan.write(&stats, store, path, &mut self.meter))
     }
 
@@ -205,18 +184,6 @@ impl<'a> Packer<'a> {
         }
         Plan::new(self.folder.clone(), &self.settings).map_err(|failure| failure.error)
     }
-}
-
-/// Replaces the file at `path` with what `write` writes. Only with `edit` is there a lock to take.
-#[cfg(not(all(feature = "edit", any(unix, windows))))]
-pub(crate) fn replace(path: &Path, write: &mut dyn FnMut(&fs::File) -> Result<()>) -> Result<()> {
-    let destination = sys::follow_links(path);
-    let out = sys::Draft::beside(&destination, false)?;
-    sys::inherit_access(out.file(), &destination).context("write", path)?;
-    write(out.file())?;
-    out.publish(&destination)?;
-    sys::sync_parent(&destination);
-    Ok(())
 }
 
 fn owned(patterns: impl IntoIterator<Item: AsRef<str>>) -> impl Iterator<Item = String> {
