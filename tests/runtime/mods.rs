@@ -47,13 +47,17 @@ fn a_broken_mod_is_an_error_unless_it_is_skipped() {
     let builder = Resolver::builder().mount(Mount::each_in(home.join("mods")));
     assert_mentions(builder.clone().build().unwrap_err(), &["b.pak", "truncated"]);
 
-    let assets = builder.mount(Mount::path(home.join("typo"))).skip_broken(true).build().unwrap();
+    let builder = builder.skip_broken(true);
+    let required = builder.clone().mount(Mount::path(home.join("typo")));
+    assert_mentions(required.build().unwrap_err(), &["typo"]);
+
+    let assets = builder.build().unwrap();
     assert_eq!(text(&assets, "x"), "sound");
-    assert_mentions(problems(&assets), &["b.pak", "typo"]);
+    assert_mentions(problems(&assets), &["b.pak"]);
     assert_mentions(assets.read("anything").unwrap_err(), &["b.pak", "truncated"]);
     pack_in(&home, "mods/b.pak", &[("y", "mended")]);
     assets.refresh().unwrap();
-    assert_eq!((text(&assets, "y"), assets.problems().len()), ("mended".into(), 1));
+    assert_eq!((text(&assets, "y"), assets.problems().len()), ("mended".into(), 0));
 }
 
 #[test]

@@ -7,8 +7,7 @@ use std::time::SystemTime;
 
 use super::entries::{EntryData, PendingEntries, PendingEntry};
 use super::pack_lock::PackLock;
-use crate::packs::{self, PakFile};
-use crate::read::Storage;
+use crate::packs::{self, PakFile, Storage};
 use pak_base::codec::Codec;
 use pak_base::error::{Context, Error, ErrorKind, Result};
 use pak_base::format::DEFAULT_ALIGN;

@@ -14,8 +14,7 @@ use pak_base::write::Store;
 
 use super::replace::replace;
 use super::{Packer, durable};
-use crate::packs::{Attachment, PakFile, Program, ProgramFormat, SEPARATOR, Trailer};
-use crate::read::Storage;
+use crate::packs::{Attachment, PakFile, Program, ProgramFormat, SEPARATOR, Storage, Trailer};
 
 /// Makes a *fused program*: a copy of a built program with a pack attached to its end. The program
 /// reads that pack through [`Mount::fused`](crate::Mount::fused).

@@ -5,7 +5,7 @@ use std::path::Path;
 use pak_base::error::Result;
 
 use super::Origin;
-use crate::read::{Contents, Decoded, Entry, FileInfo, FileRange, Version};
+use crate::read::{Contents, Entry, FileInfo, MemoryFile, Version};
 
 /// A file that a layer has found, under its full name as that layer spells it.
 pub(crate) enum FileRef {
@@ -30,7 +30,7 @@ impl FileRef {
 
     #[cold]
     fn compressed(entry: Entry<'static>) -> Self {
-        Self::new(entry.name(), Decoded::embedded(entry).expect("it is compressed"))
+        Self::boxed(entry.name().to_owned(), MemoryFile::embedded(entry).decoded(entry))
     }
 
     pub fn name(&self) -> &str {
@@ -80,14 +80,14 @@ impl FileRef {
 
     pub fn into_contents(self) -> Box<dyn Contents> {
         match self {
-            Self::Embedded(entry) => Box::new(FileRange::embedded(entry)),
+            Self::Embedded(entry) => Box::new(MemoryFile::embedded(entry)),
             Self::Boxed { contents, .. } => contents,
         }
     }
 
     fn with_contents<T>(&self, inspect: fn(&dyn Contents) -> T) -> T {
         match self {
-            Self::Embedded(entry) => inspect(&FileRange::embedded(*entry)),
+            Self::Embedded(entry) => inspect(&MemoryFile::embedded(*entry)),
             Self::Boxed { contents, .. } => inspect(contents.as_ref()),
         }
     }

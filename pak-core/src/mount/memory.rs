@@ -7,7 +7,7 @@ use pak_base::{name, sys};
 
 use super::Mount;
 use crate::layer::{FileRef, Layer, Node, Origin, OriginKind, Row, TableLayer};
-use crate::read::{FileRange, Storage};
+use crate::read::MemoryFile;
 
 impl Mount {
     /// Files given as pairs of a name and bytes. Of two with the same name, the later counts.
@@ -26,26 +26,29 @@ impl Mount {
     }
 
     fn owned_files(files: Vec<(String, Vec<u8>)>) -> Self {
-        let store = |(name, bytes)| (name, Storage::memory(bytes, sys::random()));
-        let files: Arc<[(String, Storage)]> = files.into_iter().map(store).collect();
+        let share = |(name, bytes)| (name, Arc::new(bytes), sys::random());
+        let files: Vec<_> = files.into_iter().map(share).collect();
+        let files = Arc::new(files);
         let origin = Origin::unique(OriginKind::Memory, "the files in memory".to_owned());
         Self::new(None, move |loader, options| {
             let mut rows = Vec::new();
-            for (typed, _) in files.iter() {
+            for (typed, ..) in files.iter() {
                 rows.push(Row::new(file_name(typed)?, false));
             }
             let files = Arc::clone(&files);
-            let fetch =
-                move |name: &str, at: usize| Ok(Some(whole_file(name, files[at].1.clone())));
+            let fetch = move |name: &str, at: usize| {
+                let (_, bytes, id) = &files[at];
+                Ok(Some(whole_file(name, Arc::clone(bytes), *id)))
+            };
             let layer = TableLayer::listed("Mount::files".as_ref(), &rows, fetch)?;
             loader.add(Arc::new(Layer::Table(layer)), origin.clone(), options)
         })
     }
 }
 
-/// A file whose bytes are all of `storage`.
-pub(super) fn whole_file(name: &str, storage: Storage) -> Node {
-    Node::File(FileRef::new(name, FileRange::whole(name, storage)))
+/// See [`MemoryFile::owned`].
+pub(super) fn whole_file(name: &str, bytes: Arc<Vec<u8>>, id: u64) -> Node {
+    Node::File(FileRef::new(name, MemoryFile::owned(name, bytes, id)))
 }
 
 /// The stored form of a name that must be a file's.

@@ -9,7 +9,7 @@ use pak_base::error::{Error, Result, quoted};
 use super::Mount;
 use super::memory::{file_name, whole_file};
 use crate::layer::{Layer, Origin, OriginKind, Row, TableLayer};
-use crate::read::{Storage, digest};
+use crate::read::digest;
 
 /// A layer of your own, such as a database, for [`Mount::source`].
 ///
@@ -87,7 +87,7 @@ fn list(source: Arc<dyn Source>, label: &str, origin: Origin) -> Result<TableLay
     let fetch = move |name: &str, at: usize| match source.read(&own_names[at]) {
         Ok(bytes) => {
             let id = digest(&bytes);
-            Ok(Some(whole_file(name, Storage::memory(bytes, id))))
+            Ok(Some(whole_file(name, Arc::new(bytes), id)))
         }
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
         Err(cause) => Err(failure(&format!("read {} from", quoted(name)), &origin, cause)),

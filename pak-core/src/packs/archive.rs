@@ -5,7 +5,7 @@ use pak_base::format::{Descriptor, Place, Table};
 use pak_base::name;
 
 use super::PakFile;
-use crate::read::{CRC_MISMATCH, Contents, Decoded, FileRange, Pak, extraction_limit};
+use crate::read::{CRC_MISMATCH, Contents, MemoryFile, Pak, extraction_limit};
 
 /// A [`Pak`] or a [`PakFile`], for code that verifies or extracts either.
 #[derive(Clone, Copy, Debug)]
@@ -89,14 +89,11 @@ impl<'a> Archive<'a> {
         scratch: &mut Vec<u8>,
         sink: &mut dyn FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
-        let contents: &mut dyn Contents = match self {
-            Self::Memory(pak) => match Decoded::of_entry(pak.entry(file)) {
-                Some(decoded) => &mut { decoded },
-                None => &mut FileRange::borrowed(pak.entry(file)),
-            },
-            Self::File(pack) => &mut *pack.contents(file)?,
+        let mut contents = match self {
+            Self::Memory(pak) => MemoryFile::borrowed(pak.entry(file)).decoded(pak.entry(file)),
+            Self::File(pack) => pack.contents(file)?,
             #[cfg(all(feature = "edit", feature = "extract"))]
-            Self::Listed(files) => &mut *files.contents(file.name())?,
+            Self::Listed(files) => files.contents(file.name())?,
         };
         contents.stream(scratch, sink)
     }

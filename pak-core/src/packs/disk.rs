@@ -10,9 +10,10 @@ use std::time::SystemTime;
 use pak_base::error::{Context, Error, ErrorKind, Result};
 use pak_base::sys::{self, Stat, lock};
 
+use super::Storage;
 use super::pool::{PooledFile, Reservation};
-use crate::read::storage::Backend;
-use crate::read::{CHUNK, Storage, digest};
+use super::storage::Backend;
+use crate::read::{CHUNK, digest};
 
 impl Storage {
     /// Opens a file to be mounted. If many are open already, it may be closed between reads.

@@ -8,11 +8,9 @@ use std::{fmt, io};
 use pak_base::error::{Context, Error, ErrorKind, Result, quoted};
 use pak_base::format::{Descriptor, Extent, FormatError, Header, OwnedTable, Table, TableCheck};
 
-use super::Archive;
+use super::{Archive, FileRange, Storage};
 use crate::layer::{Origin, OriginKind};
-use crate::read::{
-    CHUNK, Contents, Decoded, FileInfo, FileRange, MAX_DECODED_SIZE, Method, Storage,
-};
+use crate::read::{CHUNK, Contents, Decoded, FileInfo, MAX_DECODED_SIZE, Method};
 use crate::resolve::AssetReader;
 
 /// An archive in a file. Only its table is held in memory.

@@ -10,8 +10,7 @@
 use pak_base::error::{Error, ErrorKind, Result};
 use pak_base::format::{Header, MAX_ALIGN};
 
-use super::{PakFile, Program};
-use crate::read::Storage;
+use super::{PakFile, Program, Storage};
 
 /// The kind of an error, and its words, which follow the program's path.
 type Fault = (ErrorKind, &'static str);
@@ -156,7 +155,7 @@ mod tests {
     use test_support::{Tree, fake_program};
 
     use super::*;
-    use crate::read::storage::counting;
+    use crate::packs::storage::counting;
     use crate::{Fuser, Packer};
 
     #[test]

@@ -8,7 +8,9 @@ mod inspect;
 mod mount;
 mod pool;
 mod program;
+mod range;
 mod search;
+mod storage;
 mod verify;
 #[cfg(feature = "zip")]
 mod zip;
@@ -21,3 +23,5 @@ pub(crate) use self::file::read_header;
 pub(crate) use self::fused::{Attachment, SEPARATOR, Trailer};
 pub(crate) use self::mount::OpenArchive;
 pub(crate) use self::program::{Program, ProgramFormat};
+use self::range::FileRange;
+pub(crate) use self::storage::Storage;

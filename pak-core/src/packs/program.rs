@@ -3,7 +3,7 @@
 
 use pak_base::error::{Error, ErrorKind, Result};
 
-use crate::read::Storage;
+use super::Storage;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum ProgramFormat {

@@ -5,8 +5,7 @@ use std::path::Path;
 use pak_base::error::{Error, ErrorKind, Result};
 use pak_base::format::Header;
 
-use super::{Attachment, PakFile, Program};
-use crate::read::Storage;
+use super::{Attachment, PakFile, Program, Storage};
 
 /// How much of the file is searched at a time.
 const WINDOW: usize = 64 << 10;
@@ -84,7 +83,7 @@ fn next_header<'w>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::read::storage::counting;
+    use crate::packs::storage::counting;
 
     #[test]
     fn forged_headers_cannot_multiply_the_reading() {

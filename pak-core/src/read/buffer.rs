@@ -22,6 +22,12 @@ impl AlignedBuffer {
         Ok(Self { vec, start, align })
     }
 
+    pub fn copy_of(bytes: &[u8], align: usize) -> io::Result<Self> {
+        let mut copy = Self::with_capacity(bytes.len() as u64, align)?;
+        copy.vec.extend_from_slice(bytes);
+        Ok(copy)
+    }
+
     /// Reads all of `reader`. `size` is only what to expect, since a loose file may have changed.
     pub fn read_from(reader: &mut dyn Read, size: u64, align: usize) -> io::Result<Self> {
         Self::with_capacity(size, align)?.read_rest(reader)
@@ -56,9 +62,6 @@ impl AlignedBuffer {
 
 impl Clone for AlignedBuffer {
     fn clone(&self) -> Self {
-        let mut copy = Self::with_capacity(self.bytes().len() as u64, self.align)
-            .expect("out of memory while copying an asset");
-        copy.vec.extend_from_slice(self.bytes());
-        copy
+        Self::copy_of(self.bytes(), self.align).expect("out of memory while copying an asset")
     }
 }

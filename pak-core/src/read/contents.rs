@@ -50,7 +50,7 @@ impl FileInfo {
         Self { size, crc32: None, is_compressed: false, ..self }
     }
 
-    fn accepts_crc(&self, found: u32) -> bool {
+    pub fn accepts_crc(&self, found: u32) -> bool {
         self.crc32.is_none_or(|recorded| recorded == found)
     }
 }
@@ -70,9 +70,18 @@ pub(crate) trait Contents: Send + Sync + UnwindSafe + RefUnwindSafe {
     /// An error that starts with the file's name, followed by `predicate`, such as "is damaged".
     fn error(&self, kind: ErrorKind, predicate: &str) -> Error;
 
+    /// Reads the whole file to an address that is a multiple of `align`. The bytes of an archive on
+    /// disk have their CRC checked.
+    fn load(&mut self, align: usize) -> Result<AlignedBuffer>;
+
     /// Prepares to read. Returns `false` if the file has been deleted since it was found.
     fn open(&mut self) -> Result<bool> {
         Ok(true)
+    }
+
+    /// The bytes, if they are in memory.
+    fn as_slice(&self) -> Option<&[u8]> {
+        None
     }
 
     /// The bytes, if they are part of the executable. Like its code, they need no CRC check.
@@ -101,24 +110,6 @@ pub(crate) trait Contents: Send + Sync + UnwindSafe + RefUnwindSafe {
         Self: 'static,
     {
         None
-    }
-
-    /// Reads the whole file to an address that is a multiple of `align`, and checks its CRC.
-    fn load(&mut self, align: usize) -> Result<AlignedBuffer> {
-        let info = self.info();
-        let mut buffer = AlignedBuffer::with_capacity(info.size, align)
-            .map_err(|_| self.error(ErrorKind::TooLarge, OUT_OF_MEMORY))?;
-        let mut crc = crc32fast::Hasher::new();
-        // Each chunk is checksummed right after it is read, while it is in the processor's cache.
-        for done in (0..info.size).step_by(CHUNK) {
-            let chunk = buffer.extend((info.size - done).min(CHUNK as u64) as usize);
-            self.read_at(chunk, done)?;
-            crc.update(chunk);
-        }
-        if !info.accepts_crc(crc.finalize()) {
-            return Err(self.error(ErrorKind::Damaged, CRC_MISMATCH));
-        }
-        Ok(buffer)
     }
 }
 
@@ -173,7 +164,7 @@ impl dyn Contents + '_ {
 }
 
 /// The end of the message for a file that is too large to read whole.
-pub(super) const OUT_OF_MEMORY: &str = "does not fit in memory; stream it";
+pub(crate) const OUT_OF_MEMORY: &str = "does not fit in memory; stream it";
 
 /// The end of the message for a file whose bytes do not have the recorded CRC.
 pub(crate) const CRC_MISMATCH: &str = "is damaged: its bytes do not match their checksum";

@@ -7,60 +7,43 @@ use pak_base::error::{Error, ErrorKind, Result};
 use pak_base::sys::Stat;
 
 use super::contents::OUT_OF_MEMORY;
-use super::{AlignedBuffer, CHUNK, Contents, Entry, FileInfo, FileRange, Location};
+use super::{AlignedBuffer, CHUNK, Contents, FileInfo, Location};
 
-/// The largest compressed file in a pack that is read whole, unless the user says otherwise.
+/// The largest compressed file in an archive on disk that is read whole, unless the user says otherwise.
 pub(crate) const MAX_DECODED_SIZE: u64 = 1 << 30;
 
 /// How a file is compressed.
 #[derive(Clone, Copy)]
 pub(crate) enum Method {
     Codec(Codec),
-    /// A method that only zip files use, given by the function that makes its decoder.
-    #[cfg(feature = "zip")]
-    ZipOnly(fn() -> Box<dyn pak_base::codec::Decode>),
+    /// A method that no `Codec` names, given by the function that makes its decoder.
+    Other(fn() -> Box<dyn pak_base::codec::Decode>),
 }
 
 /// A compressed file that is decoded as it is read. Nothing is decoded until the first read, and
 /// reading backwards starts again from the first byte.
-pub(crate) struct Decoded<'a> {
-    stored: FileRange<'a>,
+pub(crate) struct Decoded<S> {
+    stored: S,
     method: Method,
     info: FileInfo,
     /// The decoder that the last read left unfinished, and how many bytes it has produced.
-    decoder: Option<(Decoder<Input<'a>>, u64)>,
+    decoder: Option<(Decoder<Input<S>>, u64)>,
 }
 
-impl<'a> Decoded<'a> {
+impl<S: Contents + Clone> Decoded<S> {
     /// `info` describes the file as it was before compression, and must include its CRC.
-    pub fn new(stored: FileRange<'a>, method: Method, info: FileInfo) -> Self {
+    pub fn new(stored: S, method: Method, info: FileInfo) -> Self {
         Self { stored, method, info: FileInfo { is_compressed: true, ..info }, decoder: None }
     }
 
-    /// A file of an archive in memory. `None` if it is not compressed.
-    pub fn of_entry(entry: Entry<'a>) -> Option<Self> {
-        let file = entry.descriptor();
-        Some(Self::new(
-            FileRange::borrowed(entry),
-            Method::Codec(file.codec()?),
-            FileInfo::of(file),
-        ))
-    }
-
-    /// A file of an embedded archive. `None` if it is not compressed.
-    pub fn embedded(entry: Entry<'static>) -> Option<Self> {
-        Some(Self { stored: FileRange::embedded(entry), ..Self::of_entry(entry)? })
-    }
-
-    fn new_decoder(&self) -> Result<Decoder<Input<'a>>> {
+    fn new_decoder(&self) -> Result<Decoder<Input<S>>> {
         let input = Input { stored: self.stored.clone(), position: 0, buffer: Vec::new(), used: 0 };
         let (size, crc) = (self.info.size, self.info.crc32.expect("a compressed file has a CRC"));
         match self.method {
             Method::Codec(codec) => {
                 Decoder::new(codec, input, size, crc).map_err(|why| self.decode_error(why))
             }
-            #[cfg(feature = "zip")]
-            Method::ZipOnly(engine) => Ok(Decoder::with_engine(engine(), input, size, crc)),
+            Method::Other(engine) => Ok(Decoder::with_engine(engine(), input, size, crc)),
         }
     }
 
@@ -79,7 +62,7 @@ impl<'a> Decoded<'a> {
     }
 }
 
-impl Contents for Decoded<'_> {
+impl<S: Contents + Clone> Contents for Decoded<S> {
     fn info(&self) -> FileInfo {
         self.info
     }
@@ -123,9 +106,8 @@ impl Contents for Decoded<'_> {
     {
         match self.method {
             Method::Codec(codec) => Some((codec, Box::new(self.stored.clone()))),
-            // No `Codec` names it, so a caller could do nothing with the stored bytes.
-            #[cfg(feature = "zip")]
-            Method::ZipOnly(_) => None,
+            // A caller could do nothing with the stored bytes.
+            Method::Other(_) => None,
         }
     }
 
@@ -144,8 +126,8 @@ impl Contents for Decoded<'_> {
 }
 
 /// Feeds a decoder the stored bytes, without copying them if they are in memory.
-struct Input<'a> {
-    stored: FileRange<'a>,
+struct Input<S> {
+    stored: S,
     /// The offset of the next byte to be consumed.
     position: u64,
     buffer: Vec<u8>,
@@ -153,18 +135,18 @@ struct Input<'a> {
     used: usize,
 }
 
-impl BufRead for Input<'_> {
+impl<S: Contents> BufRead for Input<S> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        if let Some(bytes) = self.stored.as_slice() {
-            return Ok(&bytes[self.position as usize..]);
-        }
-        if self.used == self.buffer.len() {
+        if self.stored.as_slice().is_none() && self.used == self.buffer.len() {
             let rest = self.stored.info().size - self.position;
             self.buffer.resize(rest.min(CHUNK as u64) as usize, 0);
             self.stored.read_at(&mut self.buffer, self.position)?;
             self.used = 0;
         }
-        Ok(&self.buffer[self.used..])
+        Ok(match self.stored.as_slice() {
+            Some(bytes) => &bytes[self.position as usize..],
+            None => &self.buffer[self.used..],
+        })
     }
 
     fn consume(&mut self, count: usize) {
@@ -173,7 +155,7 @@ impl BufRead for Input<'_> {
     }
 }
 
-impl Read for Input<'_> {
+impl<S: Contents> Read for Input<S> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.fill_buf()?.read(buffer).inspect(|&count| self.consume(count))
     }

@@ -6,7 +6,7 @@ use std::sync::{Mutex, OnceLock};
 use pak_base::format::MAX_ALIGN;
 use pak_base::sys::lock;
 
-use super::{AlignedBuffer, Contents, Decoded, Entry};
+use super::{AlignedBuffer, Entry, MemoryFile};
 
 /// The key is the address of the stored bytes. Only an embedded archive has compressed entries, so
 /// the address is never reused for other bytes.
@@ -20,7 +20,7 @@ pub(super) fn original(entry: Entry<'_>) -> &'static [u8] {
     let decode = || {
         // The stored bytes have the alignment that the archive promises, so the copy takes theirs.
         let align = 1 << (address | MAX_ALIGN).trailing_zeros();
-        let mut contents = Decoded::of_entry(entry).expect("it is compressed");
+        let mut contents = MemoryFile::borrowed(entry).decoded(entry);
         contents.load(align).unwrap_or_else(|error| panic!("{error}"))
     };
     slot.get_or_init(decode).bytes()

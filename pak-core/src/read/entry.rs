@@ -51,11 +51,9 @@ impl<'a> Entry<'a> {
         self.stored
     }
 
-    /// Only an embedded archive has compressed entries, and the macro makes one only with a codec
-    /// feature. Without one this is constant, so the decoder is not linked.
     #[cfg(feature = "std")]
     pub(crate) fn is_compressed(&self) -> bool {
-        cfg!(any(feature = "deflate", feature = "zstd")) && self.descriptor.codec().is_some()
+        super::HAS_CODECS && self.descriptor.codec().is_some()
     }
 
     /// The size in bytes.
@@ -87,8 +85,8 @@ impl<'a> Entry<'a> {
     /// Whether the contents still match their CRC-32. This reads all of them.
     pub fn is_intact(&self) -> bool {
         #[cfg(any(feature = "deflate", feature = "zstd"))]
-        if let Some(mut decoded) = super::Decoded::of_entry(*self) {
-            let contents: &mut dyn super::Contents = &mut decoded;
+        if self.is_compressed() {
+            let mut contents = super::MemoryFile::borrowed(*self).decoded(*self);
             return contents.stream(&mut Vec::new(), &mut |_| Ok(())).is_ok();
         }
         crc32fast::hash(self.stored) == self.crc32()

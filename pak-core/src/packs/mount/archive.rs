@@ -10,10 +10,10 @@ use pak_base::format::Descriptor;
 
 use crate::layer::{FileRef, Layer, Node, Origin, OriginKind, TableLayer};
 use crate::mount::{Loader, MountOptions};
-use crate::packs::PakFile;
 #[cfg(feature = "zip")]
 use crate::packs::zip::{ends_as_zip, open_zip};
-use crate::read::{FileInfo, Storage};
+use crate::packs::{PakFile, Storage};
+use crate::read::FileInfo;
 
 /// The archives on disk that a load has opened, by absolute path.
 type OpenArchives = HashMap<PathBuf, OpenArchive>;

@@ -9,8 +9,7 @@ use pak_base::sys;
 
 use super::archive::OpenArchive;
 use crate::mount::Mount;
-use crate::packs::{PakFile, Program};
-use crate::read::Storage;
+use crate::packs::{PakFile, Program, Storage};
 
 #[cfg(feature = "packs")]
 impl Mount {

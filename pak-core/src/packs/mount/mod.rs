@@ -12,7 +12,7 @@ use pak_base::sys;
 pub(crate) use self::archive::OpenArchive;
 use crate::layer::{Origin, OriginKind};
 use crate::mount::{Input, Mount};
-use crate::read::Storage;
+use crate::packs::Storage;
 
 #[cfg(feature = "packs")]
 impl Mount {

@@ -10,7 +10,8 @@ use rawzip::time::ZipDateTimeKind;
 use rawzip::{CompressionMethod, ReaderAt, ZipFileHeaderRecord, ZipLocator};
 
 use super::{deflate64, local_header, names};
-use crate::read::{FileInfo, Method, Storage};
+use crate::packs::Storage;
+use crate::read::{FileInfo, Method};
 
 /// A zip file whose entries have been listed and checked. No file's bytes have been read.
 pub(super) struct Directory {
@@ -194,7 +195,7 @@ fn method(record: &ZipFileHeaderRecord<'_>) -> Result<Option<Method>, (ErrorKind
         // Some tools compress empty files too. There is no need to decode those.
         _ if size == 0 => Ok(None),
         CompressionMethod::DEFLATE => Ok(Some(Method::Codec(Codec::Deflate))),
-        CompressionMethod::DEFLATE64 => Ok(Some(Method::ZipOnly(deflate64::decoder))),
+        CompressionMethod::DEFLATE64 => Ok(Some(Method::Other(deflate64::decoder))),
         CompressionMethod::STORE if stored == size => Ok(None),
         CompressionMethod::STORE => {
             Err((ErrorKind::Damaged, "is damaged: it is not compressed, yet has two sizes".into()))

@@ -4,7 +4,7 @@ use pak_base::error::{Error, ErrorKind, Result};
 
 use super::directory::ZipFile;
 use super::names::Fingerprint;
-use crate::read::Storage;
+use crate::packs::Storage;
 
 const SIGNATURE: &[u8] = b"PK\x03\x04";
 const NAME_LEN: usize = 26;

@@ -13,7 +13,8 @@ use pak_base::error::Result;
 
 use self::directory::{Directory, ZipFile};
 use crate::layer::{FileRef, Node, Row, TableLayer};
-use crate::read::{Decoded, FileRange, Storage};
+use crate::packs::{FileRange, Storage};
+use crate::read::Decoded;
 
 /// Lists and checks the entries of the zip file in `storage`, without reading any file's bytes.
 pub(crate) fn open_zip(storage: Storage) -> Result<TableLayer> {

@@ -9,6 +9,8 @@ use std::sync::Arc;
 use pak_base::error::{Error, ErrorKind, Result};
 use pak_base::sys::Stat;
 
+use crate::read::copy_from;
+
 /// Bytes that any number of threads can read at any offset. Clones share them.
 #[derive(Clone)]
 pub(crate) struct Storage(Arc<dyn Backend>);
@@ -102,14 +104,6 @@ impl Backend for InMemory {
     fn fill_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {
         Ok(copy_from((*self.bytes.0).as_ref(), buffer, offset))
     }
-}
-
-/// Fills as much of `buffer` as `bytes` has from `offset` on, and returns how much that was.
-pub(super) fn copy_from(bytes: &[u8], buffer: &mut [u8], offset: u64) -> usize {
-    let rest = &bytes[offset.min(bytes.len() as u64) as usize..];
-    let count = rest.len().min(buffer.len());
-    buffer[..count].copy_from_slice(&rest[..count]);
-    count
 }
 
 /// A storage of `bytes`, and a function that tells how many bytes have been read from it.
