@@ -11,11 +11,11 @@ fn plain<T: Send + Sync + Unpin + UnwindSafe + RefUnwindSafe>(_: Option<T>) {}
 #[test]
 fn public_types_keep_their_auto_traits() {
     movable::<(Editor<'_>, Extractor<'_>, Packer<'_>)>();
-    shareable::<(Watcher, ResourceManager, ResourceFile)>();
+    shareable::<(Assets, Watcher, ResourceManager, ResourceFile)>();
     plain::<(EmbeddedPak, Pak<'_>, PakFile, Descriptor<'_>, Entry<'_>, Files<'_>)>(None);
     plain::<(Child<'_>, Children<'_>, Progress<'_>, Change, Clash, Conflict, DirEntry)>(None);
     plain::<(Resolver, ResolverBuilder, Asset, AssetReader, Metadata, Origin)>(None);
-    plain::<(Mount, Pattern, Version)>(None);
+    plain::<(Mount, Pattern, adapter::Version)>(None);
     plain::<(Listing, Difference, TreeId)>(None);
     plain::<(Error, FormatError, PatternError)>(None);
     plain(None::<Pak<'_>>.map(|pak| (pak.descriptors(), pak.glob("*"))));
