@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use clap::ValueHint;
 use pak_core::{Editor, ErrorKind, PakFile};
 
-use crate::container;
 use crate::failure::{Failure, Result};
 use crate::input::Input;
 use crate::options::CompressionOptions;
@@ -37,7 +36,7 @@ pub fn check_replaceable(out: &Path) -> Result {
     use ErrorKind::{Damaged, IsADirectory, NewerVersion, NotFound, TooLarge, Truncated};
 
     // `PakFile::open` would take a fused program for a pack.
-    if container::is_executable(out) {
+    if PakFile::is_executable(out) {
         let why =
             "is not a BSTPAK archive: it is an executable; choose another name, or delete it first";
         return Err(Failure::Error(format!("{} {why}", quoted(out))));

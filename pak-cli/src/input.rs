@@ -3,9 +3,9 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use pak_core::{Listing, Metadata, Mount, Packer, Resolver};
+use pak_core::{Listing, Metadata, Mount, Packer, PakFile, Resolver};
 
-use crate::container::{self, Container, Opened};
+use crate::container::Container;
 use crate::failure::{Failure, Result};
 use crate::options::FolderOptions;
 
@@ -45,17 +45,9 @@ impl InputOptions {
         let (mounts, is_packed) = if path.is_dir() {
             (vec![packer.into_mount(pack)?], false)
         } else {
-            let archive = self.archive.filter(|_| container::is_executable(path));
-            match (Container { path: path.to_owned(), archive }).open()? {
-                Opened::Zip(_) => (vec![Mount::path(path)], false),
-                Opened::Packs(archives) => {
-                    if archives.len() > 1 {
-                        container::first_holders(&archives, |_| true)?;
-                    }
-                    // The first archive that has a name answers for it, as in `cat` and `extract`.
-                    (archives.into_iter().rev().map(|it| Mount::pack(it.pack)).collect(), true)
-                }
-            }
+            let archive = self.archive.filter(|_| PakFile::is_executable(path));
+            let tree = Container { path: path.to_owned(), archive }.open()?;
+            (tree.mounts(|_| true)?, tree.archives[0].pack().is_some())
         };
         Ok(Input { path: path.to_owned(), listing: list(mounts.clone())?, mounts, is_packed })
     }
@@ -87,7 +79,7 @@ impl InputOptions {
                 "--include, --exclude, --keep and --prefix apply to folders, and none was given",
             ));
         }
-        if self.archive.is_some() && !has(container::is_executable) {
+        if self.archive.is_some() && !has(|path| PakFile::is_executable(path)) {
             return Err(Failure::usage("--archive applies to executables, and none was given"));
         }
         walk.warn_of_unused_keeps(paths);

@@ -1,5 +1,6 @@
 //! The `pak` command: create, inspect, edit and extract BSTPAK packs.
 
+mod archive;
 mod container;
 mod destination;
 mod failure;
@@ -8,8 +9,8 @@ mod names;
 mod options;
 mod output;
 mod progress;
+mod tree;
 mod verb;
-mod zip;
 
 use std::process::ExitCode;
 

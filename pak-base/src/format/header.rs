@@ -166,19 +166,7 @@ fn recognise(bytes: &[u8]) -> Option<&'static str> {
         [b'P', b'A', b'C', b'K', ..] => "a Quake pak",
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => "a zip file",
         [0x1f, 0x8b, ..] => "a gzip file",
-        _ if is_program(bytes) => "an executable",
+        _ if super::Executable::recognize(bytes).is_some() => "an executable",
         _ => return None,
     })
-}
-
-/// Whether `bytes` start as an ELF, PE, Mach-O or WebAssembly file does.
-fn is_program(bytes: &[u8]) -> bool {
-    matches!(
-        bytes,
-        [0x7f, b'E', b'L', b'F', ..]
-            | [b'M', b'Z', ..]
-            | [0xce | 0xcf, 0xfa, 0xed, 0xfe, ..]
-            | [0xca, 0xfe, 0xba, 0xbe, ..]
-            | [0, b'a', b's', b'm', ..]
-    )
 }

@@ -6,6 +6,7 @@ mod descriptor;
 #[cfg(feature = "std")]
 mod embedded;
 mod error;
+mod executable;
 mod header;
 pub mod index;
 #[cfg(feature = "std")]
@@ -16,6 +17,7 @@ pub use check::TableCheck;
 pub use children::ChildCursor;
 pub use descriptor::{Descriptor, RowLayout};
 pub use error::FormatError;
+pub use executable::Executable;
 pub use header::Header;
 pub use table::{Place, Table};
 

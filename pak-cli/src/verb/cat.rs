@@ -1,9 +1,10 @@
-use std::io::{self, Write};
+use std::io::{self, BufReader, Write};
 
+use pak_core::ErrorKind;
 use pak_core::name::normalize;
 
-use crate::container::{self, Container, Opened};
-use crate::failure::{Failure, Result};
+use crate::container::Container;
+use crate::failure::Result;
 
 /// Write one file's bytes to standard output
 #[derive(Debug, clap::Args)]
@@ -21,29 +22,13 @@ pub struct Cat {
 
 impl Cat {
     pub fn run(self) -> Result {
-        let archives = match self.container.open()? {
-            Opened::Packs(archives) => archives,
-            Opened::Zip(zip) => {
-                let (mut file, mut out) = (zip.resolver.open(&self.name)?, io::stdout().lock());
-                return Ok(io::copy(&mut file, &mut out).and_then(|_| out.flush())?);
-            }
-        };
-        let name = normalize(&self.name)?;
-        let holder = match container::first_holders(&archives, |stored| stored == name)?.pop_first()
-        {
-            Some((_, holder)) => holder,
-            // The library's error for a single archive is better, as it can say that the name is a folder.
-            None if archives.len() == 1 => &archives[0],
-            None => {
-                let names = container::file_names(&archives);
-                return Err(Failure::no_match(&name, &self.container.path, names));
-            }
+        let (tree, name) = (self.container.open()?, normalize(&self.name)?);
+        let file = match tree.resolver(|stored| stored == name)?.open(&name) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Err(tree.no_match(&name)),
+            file => file?,
         };
         let mut out = io::stdout().lock();
-        holder.pack.copy_to(&name, &mut out).map_err(|error| match error.io_kind() {
-            io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
-            _ => error.into(),
-        })?;
+        io::copy(&mut BufReader::with_capacity(256 << 10, file), &mut out)?;
         Ok(out.flush()?)
     }
 }

@@ -2,13 +2,13 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use clap::ValueHint;
-use pak_core::Extractor;
 use pak_core::name::{folders_above, normalize};
+use pak_core::{Extractor, Listing};
 
-use crate::container::{self, Container, Numbered, Opened};
-use crate::failure::{Failure, Result};
+use crate::container::Container;
+use crate::failure::Result;
 use crate::options::Globs;
-use crate::{names, progress};
+use crate::progress;
 
 /// Write the files to disk
 #[derive(Debug, clap::Args)]
@@ -48,52 +48,21 @@ pub struct Extract {
 
 impl Extract {
     pub fn run(mut self) -> Result {
-        let path = &self.container.path;
-        match self.container.open()? {
-            Opened::Zip(zip) => {
-                let entries = zip.listing.iter().map(|(name, entry)| (name, entry.is_dir()));
-                self.names.extend(self.globs.covered(path, entries)?);
-                self.write_named(zip.listing.extractor()?)
-            }
-            Opened::Packs(archives) => {
-                let rows = archives.iter().flat_map(|archive| archive.pack.descriptors());
-                let entries = rows.map(|row| (row.name(), row.is_dir()));
-                self.names.extend(self.globs.covered(path, entries)?);
-                match &archives[..] {
-                    [only] => self.write_named(only.pack.extractor()),
-                    several => self.write_several(several),
-                }
-            }
-        }
-    }
-
-    /// Extracts the named files and folders, or everything if none is named.
-    fn write_named(&self, extractor: Extractor<'_>) -> Result {
-        self.write(if self.names.is_empty() { extractor } else { extractor.only(&self.names) })
-    }
-
-    /// Extracts the archives of an executable as one tree.
-    fn write_several(&self, archives: &[Numbered]) -> Result {
+        let tree = self.container.open()?;
+        let entries = tree.entries().map(|entry| (entry.name, entry.is_dir));
+        self.names.extend(self.globs.covered(&tree.path, entries)?);
         let wanted: BTreeSet<_> =
             self.names.iter().map(|name| normalize(name)).collect::<Result<_, _>>()?;
-        let holders = container::first_holders(archives, |stored| {
+        let resolver = tree.resolver(|stored| {
             let mut places = folders_above(stored).chain(["", stored]);
             wanted.is_empty() || places.any(|place| wanted.contains(place))
         })?;
-        let is_missing = |name: &str| {
-            !holders.contains_key(name)
-                && !holders.keys().any(|stored| names::is_within(stored, name))
-        };
-        if let Some(name) = wanted.iter().find(|name| is_missing(name)) {
-            let files = container::file_names(archives);
-            return Err(Failure::no_match(name, &self.container.path, files));
+        if let Some(name) = wanted.iter().find(|name| resolver.metadata(name).is_err()) {
+            return Err(tree.no_match(name));
         }
-        archives.iter().try_for_each(|archive| {
-            let is_first_holder =
-                |name: &&str| holders.get(name).is_some_and(|it| it.number == archive.number);
-            let names = archive.pack.descriptors().map(|row| row.name()).filter(is_first_holder);
-            self.write(archive.pack.extractor().only(names))
-        })
+        let listing = Listing::new(&resolver)?;
+        let extractor = listing.extractor()?;
+        self.write(if wanted.is_empty() { extractor } else { extractor.only(&wanted) })
     }
 
     fn write(&self, extractor: Extractor<'_>) -> Result {

@@ -1,13 +1,14 @@
 use std::io::{self, Write};
-use std::time::UNIX_EPOCH;
 
 use pak_core::adapter::Printable;
 use pak_core::name::normalize;
-use pak_core::{Codec, Descriptor, Metadata, Pattern};
+use pak_core::{Codec, Pattern};
 use serde_json::{Value, json};
 
-use crate::container::{Container, Numbered, Opened};
+use crate::archive::Entry;
+use crate::container::Container;
 use crate::failure::{Failure, Result};
+use crate::tree::Tree;
 use crate::{names, output};
 
 /// Print the names of the files, one a line, without the empty folders
@@ -35,77 +36,33 @@ pub struct List {
     json: bool,
 }
 
-/// A file or an empty folder.
-struct Row<'a> {
-    /// The number of its archive.
-    archive: usize,
-    name: &'a str,
-    details: Details<'a>,
-}
-
-enum Details<'a> {
-    Packed(Descriptor<'a>),
-    Zipped(&'a Metadata),
-}
-
-impl Row<'_> {
-    fn is_dir(&self) -> bool {
-        match self.details {
-            Details::Packed(descriptor) => descriptor.is_dir(),
-            Details::Zipped(metadata) => metadata.is_dir(),
-        }
-    }
-
-    fn size(&self) -> u64 {
-        match self.details {
-            Details::Packed(descriptor) => descriptor.size(),
-            Details::Zipped(metadata) => metadata.size(),
-        }
-    }
-}
+/// A file, after the number of its archive.
+type Row<'a> = (usize, Entry<'a>);
 
 impl List {
     pub fn run(self) -> Result {
-        let (opened, mut rows) = (self.container.open()?, Vec::new());
-        match &opened {
-            Opened::Zip(zip) => {
-                for (name, metadata) in zip.listing.iter() {
-                    rows.push(Row { archive: 1, name, details: Details::Zipped(metadata) });
-                }
-            }
-            Opened::Packs(archives) => {
-                for &Numbered { number: archive, ref pack } in archives {
-                    let row = |it| Row {
-                        archive,
-                        name: Descriptor::name(&it),
-                        details: Details::Packed(it),
-                    };
-                    rows.extend(pack.descriptors().map(row));
-                }
-            }
-        }
-        self.print(&rows)
-    }
-
-    fn print(&self, rows: &[Row<'_>]) -> Result {
-        let files = self.select(rows)?;
+        let tree = self.container.open()?;
+        let files = self.select(&tree)?;
         Ok(output::print(|out| match (self.json, self.long) {
             (true, _) => write_json(out, &files),
             (_, true) => write_long(out, &files),
-            _ => files.iter().try_for_each(|file| writeln!(out, "{}", Printable(file.name))),
+            _ => files.iter().try_for_each(|(_, file)| writeln!(out, "{}", Printable(file.name))),
         })?)
     }
 
     /// The files that the patterns cover. It is an error if one of them matches nothing.
-    fn select<'r, 'a>(&self, rows: &'r [Row<'a>]) -> Result<Vec<&'r Row<'a>>> {
+    fn select<'a>(&self, tree: &'a Tree) -> Result<Vec<Row<'a>>> {
+        let archives = tree.archives.iter();
+        let mut rows: Vec<_> =
+            archives.flat_map(|it| it.entries().map(|entry| (it.number, entry))).collect();
         let mut wanted = vec![self.patterns.is_empty(); rows.len()];
         for pattern in &self.patterns {
             // The text is tried as a name too, so that `a[1].png` and `textures\wall.tga` find themselves.
             let (as_pattern, as_name) = (Pattern::new(pattern), normalize(pattern));
             let mut matched = as_name.as_deref().is_ok_and(str::is_empty);
-            for (row, wanted) in rows.iter().zip(&mut wanted) {
-                let is_covered = |pattern: &Pattern| !row.is_dir() && pattern.covers(row.name);
-                if as_name.as_ref().is_ok_and(|name| names::is_within(row.name, name))
+            for ((_, entry), wanted) in rows.iter().zip(&mut wanted) {
+                let is_covered = |pattern: &Pattern| !entry.is_dir && pattern.covers(entry.name);
+                if as_name.as_ref().is_ok_and(|name| names::is_within(entry.name, name))
                     || as_pattern.as_ref().is_ok_and(is_covered)
                 {
                     (*wanted, matched) = (true, true);
@@ -113,56 +70,47 @@ impl List {
             }
             if !matched {
                 as_pattern.map_err(Failure::usage)?;
-                let names = rows.iter().filter(|row| !row.is_dir()).map(|row| row.name);
-                return Err(Failure::no_match(pattern, &self.container.path, names));
+                return Err(tree.no_match(pattern));
             }
         }
-        let files = rows.iter().zip(wanted).filter(|(row, wanted)| *wanted && !row.is_dir());
-        Ok(files.map(|(row, _)| row).collect())
+        let mut wanted = wanted.into_iter();
+        rows.retain(|(_, entry)| wanted.next() == Some(true) && !entry.is_dir);
+        Ok(rows)
     }
 }
 
-fn write_long(out: &mut dyn Write, files: &[&Row<'_>]) -> io::Result<()> {
-    let width = files.iter().map(|file| file.size()).max().unwrap_or(0).to_string().len();
-    let any_compressed = files
-        .iter()
-        .any(|file| matches!(file.details, Details::Packed(it) if it.codec().is_some()));
-    files.iter().try_for_each(|file| {
-        write!(out, "{:>width$}  ", file.size())?;
-        if let (Details::Packed(row), true) = (&file.details, any_compressed) {
-            let codec = row.codec().map_or("-", Codec::name);
-            write!(out, "{:>width$}  {codec:<7}  ", row.stored_size())?;
+fn write_long(out: &mut dyn Write, files: &[Row<'_>]) -> io::Result<()> {
+    let files = || files.iter().map(|(_, file)| file);
+    let width = files().map(|file| file.size).max().unwrap_or(0).to_string().len();
+    let any_compressed = files().any(|file| file.stored.is_some_and(|it| it.codec().is_some()));
+    files().try_for_each(|file| {
+        write!(out, "{:>width$}  ", file.size)?;
+        if let Some(stored) = file.stored.filter(|_| any_compressed) {
+            let codec = stored.codec().map_or("-", Codec::name);
+            write!(out, "{:>width$}  {codec:<7}  ", stored.stored_size())?;
         }
         writeln!(out, "{}", Printable(file.name))
     })
 }
 
-fn to_json(row: &Row<'_>) -> Value {
-    let mut object = match row.details {
-        Details::Packed(file) => json!({
-            "codec": file.codec().map(Codec::name),
-            "crc32": file.crc32(),
-            "executable": file.is_executable(),
-            "mtime": file.mtime(),
-            "offset": file.offset(),
-            "stored_size": file.stored_size(),
-        }),
-        Details::Zipped(file) => {
-            let since_epoch = file.modified().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-            json!({
-                "crc32": file.crc32(),
-                "executable": file.is_executable(),
-                "mtime": since_epoch.map(|duration| duration.as_secs()),
-            })
-        }
-    };
-    object["archive"] = json!(row.archive);
-    object["name"] = json!(row.name);
-    object["size"] = json!(row.size());
+fn to_json((archive, file): &Row<'_>) -> Value {
+    let mut object = json!({
+        "archive": archive,
+        "crc32": file.crc32,
+        "executable": file.is_executable,
+        "mtime": file.mtime,
+        "name": file.name,
+        "size": file.size,
+    });
+    if let Some(stored) = file.stored {
+        object["codec"] = json!(stored.codec().map(Codec::name));
+        object["offset"] = json!(stored.offset());
+        object["stored_size"] = json!(stored.stored_size());
+    }
     object
 }
 
-fn write_json(out: &mut dyn Write, files: &[&Row<'_>]) -> io::Result<()> {
+fn write_json(out: &mut dyn Write, files: &[Row<'_>]) -> io::Result<()> {
     write!(out, "[")?;
     for (position, file) in files.iter().enumerate() {
         write!(out, "{}\n  ", if position == 0 { "" } else { "," })?;

@@ -59,6 +59,15 @@ fn several_archives_are_read_together_unless_they_disagree() {
 }
 
 #[test]
+fn a_file_of_one_archive_cannot_hide_a_folder_of_another() {
+    let home = Tree::new(&[("1/maps", "a file"), ("2/maps/cave", "dark")]);
+    home.ok("create 1.pak 1");
+    home.ok("create 2.pak 2");
+    home.write("game", [b"MZ".to_vec(), home.read("1.pak"), home.read("2.pak")].concat());
+    home.fails("extract game -C out", 1, &["`maps` differs", "--archive"]);
+}
+
+#[test]
 fn damage_in_one_archive_is_reported_and_the_other_still_checked() {
     let home = with_two_archives();
     let mut program = home.read("game");

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use pak_base::error::{Error, ErrorKind, Result};
-use pak_base::format::Header;
+use pak_base::format::{Executable, Header};
 
-use super::{Attachment, PakFile, Program, Storage};
+use super::{PakFile, Storage};
 
 /// How much of the file is searched at a time.
 const WINDOW: usize = 64 << 10;
@@ -28,13 +28,25 @@ impl PakFile {
         let storage = Storage::open_unpooled(path.as_ref())?;
         let mut found = search(&storage)?;
         // A program cannot find its pack without the trailer, however sound the pack is.
-        if let (Some(program), None | Some(Ok(_))) = (Program::recognize(&storage)?, found.last())
-            && let Attachment::Broken { error, .. } = Attachment::of(&program, &storage)?
-        {
+        if let (None | Some(Ok(_)), Err(error)) = (found.last(), Self::attached_to(&storage)) {
             found.push(Err(error));
         }
         Ok(found)
     }
+
+    /// Whether the file at `path` starts as an executable does: ELF, PE, Mach-O or WebAssembly.
+    ///
+    /// A tool can tell by this whether to [`open`](Self::open) a file or to
+    /// [search](Self::find_in) it. It is `false` for a file that cannot be read.
+    pub fn is_executable(path: impl AsRef<Path>) -> bool {
+        starts_as_executable(path.as_ref()).unwrap_or(false)
+    }
+}
+
+fn starts_as_executable(path: &Path) -> Result<bool> {
+    let mut start = [0; Executable::START];
+    let filled = Storage::open_unpooled(path)?.fill_at(&mut start, 0)?;
+    Ok(Executable::recognize(&start[..filled]).is_some())
 }
 
 fn search(storage: &Storage) -> Result<Vec<Result<PakFile>>> {

@@ -9,10 +9,10 @@ use indicatif::HumanBytes;
 use pak_core::adapter::Printable;
 use pak_core::{Clash, Codec, Descriptor, PakFile};
 
-use crate::container::{Container, Numbered, Opened};
+use crate::archive::Archive;
+use crate::container::Container;
 use crate::failure::{Failure, Result};
-use crate::output::{self, HEADING, counted, quoted};
-use crate::zip::Zip;
+use crate::output::{self, HEADING, counted};
 
 /// How many clashes, and names in each, are shown unless all are asked for.
 const MAX_CLASHES: usize = 5;
@@ -37,56 +37,43 @@ pub struct Info {
 
 impl Info {
     pub fn run(self) -> Result {
-        let archives = match self.container.open_each()? {
-            Opened::Packs(archives) => archives,
-            Opened::Zip(zip) => return self.describe_zip(&zip),
-        };
-        let mut outcome = Ok(());
-        for (position, Numbered { number, pack }) in archives.into_iter().enumerate() {
-            match pack {
-                Ok(pack) => self.describe_pack(number, &pack, position == 0)?,
-                Err(error) => {
-                    Failure::from(error).report();
-                    outcome = Err(Failure::Reported(1));
+        let mut gap = "";
+        self.container.for_each(|archive| {
+            let clashes = archive.resolver.clashes()?;
+            let path = &archive.path;
+            let file = fs::metadata(path).map_err(|cause| Failure::unreadable(path, cause))?;
+            let gap = std::mem::replace(&mut gap, "\n");
+            Ok(output::print(|out| {
+                writeln!(out, "{gap}{HEADING}{}{HEADING:#}", archive.label())?;
+                match archive.pack() {
+                    Some(pack) => self.describe_pack(out, pack, file.len())?,
+                    None => self.describe_zip(out, archive, file.len())?,
                 }
-            }
-        }
-        outcome
+                write_clashes(out, &clashes, self.all)
+            })?)
+        })
     }
 
-    fn describe_pack(&self, number: usize, pack: &PakFile, is_first: bool) -> Result {
-        let clashes = pack.clashes()?;
+    fn describe_pack(&self, out: &mut dyn Write, pack: &PakFile, file_size: u64) -> io::Result<()> {
+        write_header(out, pack, file_size)?;
         // Bytes that several files share are counted for the first of them.
         let mut offsets = HashSet::new();
         let files = pack.files().filter(|file| file.size() > 0 && offsets.insert(file.offset()));
         let files: Vec<_> = files.map(|file| (file.name(), file.stored_size())).collect();
         let overhead = [("(table)", pack.table_size()), ("(dead space)", pack.dead_space())];
-        Ok(output::print(|out| {
-            let gap = if is_first { "" } else { "\n" };
-            writeln!(out, "{gap}{HEADING}{}{HEADING:#}", self.container.label(number, pack))?;
-            write_header(out, pack)?;
-            chart::write_both(out, &files, &overhead, pack.size(), self.all)?;
-            write_clashes(out, &clashes, self.all)
-        })?)
+        chart::write_both(out, &files, &overhead, pack.size(), self.all)
     }
 
     /// A mount does not tell how a zip file stores each file, so the charts show unpacked sizes.
-    fn describe_zip(&self, zip: &Zip) -> Result {
-        let path = &self.container.path;
-        let size = fs::metadata(path).map_err(|cause| Failure::unreadable(path, cause))?.len();
-        let clashes = zip.resolver.clashes()?;
-        let files: Vec<_> = zip.files().map(|(name, file)| (name, file.size())).collect();
+    fn describe_zip(&self, out: &mut dyn Write, zip: &Archive, file_size: u64) -> io::Result<()> {
+        let files: Vec<_> = zip.files().map(|file| (file.name, file.size)).collect();
         let unpacked = files.iter().map(|&(_, size)| size).fold(0, u64::saturating_add);
-        Ok(output::print(|out| {
-            writeln!(out, "{HEADING}{}{HEADING:#}", quoted(path))?;
-            write_field(out, "format", "zip")?;
-            write_field(out, "size", bytes(size))?;
-            write_field(out, "files", files.len())?;
-            write_field(out, "empty folders", zip.listing.iter().count() - files.len())?;
-            write_field(out, "unpacked", bytes(unpacked))?;
-            chart::write_both(out, &files, &[], unpacked, self.all)?;
-            write_clashes(out, &clashes, self.all)
-        })?)
+        write_field(out, "format", "zip")?;
+        write_field(out, "size", bytes(file_size))?;
+        write_field(out, "files", files.len())?;
+        write_field(out, "empty folders", zip.entries().count() - files.len())?;
+        write_field(out, "unpacked", bytes(unpacked))?;
+        chart::write_both(out, &files, &[], unpacked, self.all)
     }
 }
 
@@ -94,7 +81,7 @@ fn write_field(out: &mut dyn Write, label: &str, value: impl Display) -> io::Res
     writeln!(out, "  {label:<14} {value}")
 }
 
-fn write_header(out: &mut dyn Write, pack: &PakFile) -> io::Result<()> {
+fn write_header(out: &mut dyn Write, pack: &PakFile, file_size: u64) -> io::Result<()> {
     let (rows, files) = (pack.descriptors().len(), Vec::from_iter(pack.files()));
     let total = |files: &[Descriptor<'_>], size: fn(&Descriptor<'_>) -> u64| {
         bytes(files.iter().map(size).fold(0, u64::saturating_add))
@@ -128,8 +115,7 @@ fn write_header(out: &mut dyn Write, pack: &PakFile) -> io::Result<()> {
     let (is_own_file, dead_space) = (pack.offset() == 0, pack.dead_space());
     let advice = if is_own_file && dead_space > 0 { "; `pak compact` frees it" } else { "" };
     field("dead space", format!("{}{advice}", bytes(dead_space)))?;
-    let trailing =
-        fs::metadata(pack.path()).map_or(0, |file| file.len().saturating_sub(pack.size()));
+    let trailing = file_size.saturating_sub(pack.size());
     if is_own_file && trailing > 0 {
         field("after the end", format!("{}; the next edit cuts it off", bytes(trailing)))?;
     }
