@@ -5,7 +5,7 @@ use std::process::Command;
 use std::time::{Duration, UNIX_EPOCH};
 
 use pak_core::{ErrorKind, Mount, Resolver, Result};
-use test_support::{Tree, ZipEntry, assert_mentions, zip};
+use test_support::{Tree, ZipEntry, assert_mentions, zip, zip64};
 
 fn mount(bytes: Vec<u8>) -> Result<Resolver> {
     Resolver::builder().mount(Mount::archive(bytes)).build()
@@ -192,10 +192,16 @@ fn deflate64_is_read() {
 
 #[test]
 fn a_zip_may_have_something_in_front_of_it() {
-    let plain = zip(&[ZipEntry::deflated("a", "text"), ZipEntry::stored("b", "more")]);
-    let commented = [&plain[..plain.len() - 2], b"\x05\0hello"].concat();
-    // Info-ZIP starts with the first if it was asked to split a zip, and one part was enough.
-    for (prefix, bytes) in [(&b"PK\x07\x08"[..], &plain), (b"#!/bin/sh\n", &commented)] {
+    let entries = [ZipEntry::deflated("a", "text"), ZipEntry::stored("b", "more")];
+    let (plain, large) = (zip(&entries), zip64(&entries));
+    let commented = |zip: &[u8]| [&zip[..zip.len() - 2], b"\x05\0hello"].concat();
+    for (prefix, bytes) in [
+        // Info-ZIP starts with this if it was asked to split a zip, and one part was enough.
+        (&b"PK\x07\x08"[..], &plain),
+        (b"#!/bin/sh\n", &commented(&plain)),
+        (b"#!/bin/sh\n", &large),
+        (&[b'x'; 100_000], &commented(&large)),
+    ] {
         let (mods, bytes) = (Tree::empty(), [prefix, bytes].concat());
         let each = || Resolver::builder().mount(Mount::each_in(mods.path())).build().unwrap();
         mods.write("install.sh", &bytes);
@@ -294,6 +300,7 @@ fn zips_of_real_tools_read_as_their_folder() {
         "zip -r $OUT .",
         "zip -r -0 $OUT .",
         "zip -r -fz $OUT .",
+        "zip -r -fz $OUT.zip . && cat /bin/sh $OUT.zip >$OUT",
         // Through a pipe, the sizes follow the data.
         "zip -r - . | cat >$OUT",
         "zip -r $OUT . && echo a comment | zip -z $OUT",

@@ -12,7 +12,7 @@ mod range;
 mod search;
 mod storage;
 mod verify;
-#[cfg(feature = "zip")]
+#[cfg_attr(not(feature = "zip"), path = "no_zip.rs")]
 mod zip;
 
 #[cfg(all(feature = "edit", feature = "extract"))]

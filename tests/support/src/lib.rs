@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::SystemTime;
 
-pub use zip::{ZipEntry, zip};
+pub use zip::{ZipEntry, zip, zip64};
 
 /// A temporary folder, deleted when dropped. Every method panics on failure.
 #[derive(Debug)]

@@ -95,6 +95,21 @@ pub fn zip(entries: &[ZipEntry]) -> Vec<u8> {
     out
 }
 
+/// The same with the records of Zip64, to which the last record leaves all its numbers.
+pub fn zip64(entries: &[ZipEntry]) -> Vec<u8> {
+    let mut out = zip(entries);
+    let last = out.split_off(out.len() - 22);
+    let (count, start) = (entries.len() as u64, out.len() as u64);
+    out.extend(b"PK\x06\x06");
+    put(&mut out, &[(44, 8), (45, 2), (45, 2), (0, 8), (count, 8), (count, 8)]);
+    out.extend([&last[12..16], &[0; 4], &last[16..20], &[0; 4]].concat());
+    out.extend(b"PK\x06\x07");
+    put(&mut out, &[(0, 4), (start, 8), (1, 4)]);
+    out.extend(b"PK\x05\x06");
+    put(&mut out, &[(0, 4), (u64::MAX, 4), (u64::MAX, 8), (0, 2)]);
+    out
+}
+
 /// Appends each number in so many little-endian bytes.
 pub(crate) fn put(out: &mut Vec<u8>, numbers: &[(u64, usize)]) {
     numbers.iter().for_each(|&(number, width)| out.extend(&number.to_le_bytes()[..width]));

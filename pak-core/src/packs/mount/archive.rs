@@ -10,7 +10,6 @@ use pak_base::format::Descriptor;
 
 use crate::layer::{FileRef, Layer, Node, Origin, OriginKind, TableLayer};
 use crate::mount::{Loader, MountOptions};
-#[cfg(feature = "zip")]
 use crate::packs::zip::{ends_as_zip, open_zip};
 use crate::packs::{PakFile, Storage};
 use crate::read::FileInfo;
@@ -48,7 +47,6 @@ impl OpenArchive {
             Err(error) if error.kind() == ErrorKind::Foreign => error,
             opened => return opened,
         };
-        #[cfg(feature = "zip")]
         if ends_as_zip(&storage)? {
             return Self::zip(storage);
         }
@@ -104,12 +102,4 @@ impl Loader<'_> {
         self.align = self.align.max(archive.align);
         self.add(archive.layer, archive.origin, options)
     }
-}
-
-#[cfg(not(feature = "zip"))]
-fn open_zip(storage: Storage) -> Result<TableLayer> {
-    use pak_base::error::Error;
-
-    let why = "is a zip file; turn on the `zip` feature of bstpak to read those";
-    Err(Error::about(ErrorKind::Unsupported, storage.path(), why))
 }

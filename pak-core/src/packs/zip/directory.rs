@@ -2,16 +2,14 @@
 
 use std::io;
 
-use pak_base::codec::Codec;
 use pak_base::error::{Error, ErrorKind, Result, quoted};
 use pak_base::format::MAX_COUNT;
-use pak_base::{name, sort, sys};
-use rawzip::time::ZipDateTimeKind;
-use rawzip::{CompressionMethod, ReaderAt, ZipFileHeaderRecord, ZipLocator};
+use pak_base::{name, sort};
+use rawzip::{ReaderAt, ZipFileHeaderRecord, ZipLocator};
 
-use super::{deflate64, local_header, names};
+use super::file::{ZipFile, method};
+use super::{end, local_header, names};
 use crate::packs::Storage;
-use crate::read::{FileInfo, Method};
 
 /// A zip file whose entries have been listed and checked. No file's bytes have been read.
 pub(super) struct Directory {
@@ -29,27 +27,15 @@ pub(super) struct ZipEntry {
     pub file: ZipFile,
 }
 
-/// All that it takes to read one file.
-#[derive(Clone, Copy)]
-pub(super) struct ZipFile {
-    pub info: FileInfo,
-    /// `None` if it is not compressed.
-    pub method: Option<Method>,
-    pub stored_size: u64,
-    /// Where its local header starts.
-    pub offset: u64,
-    /// The name that its local header must repeat.
-    pub raw_name: names::Fingerprint,
-}
-
 impl Directory {
     pub fn read(storage: &Storage) -> Result<Self> {
         let failed = |error| parse_error(storage, error);
         let mut buffer = vec![0; rawzip::MAX_CENTRAL_DIRECTORY_RECORD_SIZE];
+        let prefix = end::zip64_prefix(storage)?;
         let archive = ZipLocator::new()
-            .locate_in_reader(storage.clone(), &mut buffer, storage.size())
+            .locate_in_reader(AfterPrefix { storage, prefix }, &mut buffer, storage.size() - prefix)
             .map_err(|(_, error)| failed(error))?;
-        let (offset, stated_count) = (archive.directory_offset(), archive.entries_hint());
+        let (offset, stated_count) = (prefix + archive.directory_offset(), archive.entries_hint());
 
         let mut directory = Self { entries: Vec::new(), problems: Vec::new(), offset };
         let mut records = archive.entries(&mut buffer);
@@ -60,7 +46,7 @@ impl Directory {
                 let why = "is past the limit of 4,000,000 files";
                 return Err(Error::about(ErrorKind::TooLarge, storage.path(), why));
             }
-            directory.add_entry(storage, &record)?;
+            directory.add_entry(storage, prefix, &record)?;
         }
         // Finding more is no damage, since old tools let the stated count wrap at 65,536.
         if count < stated_count {
@@ -74,7 +60,12 @@ impl Directory {
         Ok(directory)
     }
 
-    fn add_entry(&mut self, storage: &Storage, record: &ZipFileHeaderRecord<'_>) -> Result<()> {
+    fn add_entry(
+        &mut self,
+        storage: &Storage,
+        prefix: u64,
+        record: &ZipFileHeaderRecord<'_>,
+    ) -> Result<()> {
         const FOLDER_MODE: u32 = 0o040_000;
 
         let text = names::decode(record);
@@ -102,7 +93,7 @@ impl Directory {
             Ok(name) => {
                 let method = if is_dir { Ok(None) } else { method(record) };
                 let method = method.map_err(|(kind, why)| error(kind, &why))?;
-                let file = ZipFile::new(record, method, storage.size());
+                let file = ZipFile::new(record, method, storage.size(), prefix);
                 self.entries.push(ZipEntry { name: name.into_owned(), is_dir, file });
                 return Ok(());
             }
@@ -157,56 +148,6 @@ impl Directory {
     }
 }
 
-impl ZipFile {
-    fn new(record: &ZipFileHeaderRecord<'_>, method: Option<Method>, archive_size: u64) -> Self {
-        let info = FileInfo {
-            size: record.uncompressed_size_hint(),
-            is_executable: record.mode().permissions() & 0o100 != 0,
-            modified: match record.last_modified() {
-                ZipDateTimeKind::Utc(time) => sys::from_unix_seconds(time.to_unix()),
-                // A local time is of no use, since its time zone is not recorded.
-                ZipDateTimeKind::Local(_) => None,
-            },
-            crc32: Some(record.crc32()),
-            archive_size: Some(archive_size),
-            ..FileInfo::default()
-        };
-        Self {
-            info,
-            method,
-            stored_size: record.compressed_size_hint(),
-            offset: record.local_header_offset(),
-            raw_name: names::Fingerprint::of(record.file_path().as_bytes()),
-        }
-    }
-}
-
-/// How a file is to be decoded, or why it cannot be, in words that follow its name.
-fn method(record: &ZipFileHeaderRecord<'_>) -> Result<Option<Method>, (ErrorKind, String)> {
-    let (size, stored) = (record.uncompressed_size_hint(), record.compressed_size_hint());
-    match record.compression_method() {
-        _ if record.flags().is_encrypted() => {
-            Err((ErrorKind::Unsupported, "is encrypted; zip it again without a password".into()))
-        }
-        // An empty file is never read, so its checksum is checked here.
-        _ if size == 0 && record.crc32() != 0 => {
-            Err((ErrorKind::Damaged, "is damaged: it is empty, yet has a checksum".into()))
-        }
-        // Some tools compress empty files too. There is no need to decode those.
-        _ if size == 0 => Ok(None),
-        CompressionMethod::DEFLATE => Ok(Some(Method::Codec(Codec::Deflate))),
-        CompressionMethod::DEFLATE64 => Ok(Some(Method::Other(deflate64::decoder))),
-        CompressionMethod::STORE if stored == size => Ok(None),
-        CompressionMethod::STORE => {
-            Err((ErrorKind::Damaged, "is damaged: it is not compressed, yet has two sizes".into()))
-        }
-        other => {
-            let why = format!("is compressed by method {other}; zip it again with deflate");
-            Err((ErrorKind::Unsupported, why))
-        }
-    }
-}
-
 /// Turns the parser's error into ours. A failure to read is passed on as it is.
 fn parse_error(storage: &Storage, error: rawzip::Error) -> Error {
     let (kind, why) = match error.into_kind() {
@@ -223,9 +164,20 @@ fn parse_error(storage: &Storage, error: rawzip::Error) -> Error {
     Error::about(kind, storage.path(), &why)
 }
 
-impl ReaderAt for Storage {
+/// The bytes of `storage` from `prefix` on.
+struct AfterPrefix<'a> {
+    storage: &'a Storage,
+    prefix: u64,
+}
+
+impl ReaderAt for AfterPrefix<'_> {
     fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        let offset = offset.saturating_add(self.prefix);
         // A damaged zip can give an offset so large that the system would call it invalid.
-        if offset >= self.size() { Ok(0) } else { Ok(self.fill_at(buffer, offset)?) }
+        if offset >= self.storage.size() {
+            Ok(0)
+        } else {
+            Ok(self.storage.fill_at(buffer, offset)?)
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use pak_base::error::{Error, ErrorKind, Result};
 
-use super::directory::ZipFile;
+use super::file::ZipFile;
 use super::names::Fingerprint;
 use crate::packs::Storage;
 

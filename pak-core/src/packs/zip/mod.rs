@@ -6,12 +6,16 @@
 
 mod deflate64;
 mod directory;
+mod end;
+mod file;
 mod local_header;
 mod names;
 
 use pak_base::error::Result;
 
-use self::directory::{Directory, ZipFile};
+use self::directory::Directory;
+pub(crate) use self::end::ends_as_zip;
+use self::file::ZipFile;
 use crate::layer::{FileRef, Node, Row, TableLayer};
 use crate::packs::{FileRange, Storage};
 use crate::read::Decoded;
@@ -26,22 +30,6 @@ pub(crate) fn open_zip(storage: Storage) -> Result<TableLayer> {
         Ok(Some(Node::File(file_ref(&storage, name, files[row], offset))))
     };
     Ok(TableLayer::listed(&path, &rows, fetch)?.with_problems(problems))
-}
-
-/// Whether `storage` ends as a whole zip file does. This finds a zip that has something in front
-/// of it, such as the program of a self-extractor.
-pub(crate) fn ends_as_zip(storage: &Storage) -> Result<bool> {
-    /// The signature of the last record, and two disk numbers that are 0 unless the zip is split.
-    const START: &[u8] = b"PK\x05\x06\0\0\0\0";
-    /// The record's last field is the length of a comment, which then ends the file.
-    const SIZE: usize = 22;
-
-    let mut tail = vec![0; storage.size().min(SIZE as u64 + u64::from(u16::MAX)) as usize];
-    let tail_start = storage.size() - tail.len() as u64;
-    storage.read_exact_at(&mut tail, tail_start)?;
-    Ok(tail.windows(SIZE).rev().zip(0..=u16::MAX).any(|(record, comment_len)| {
-        record.starts_with(START) && record.ends_with(&comment_len.to_le_bytes())
-    }))
 }
 
 fn file_ref(storage: &Storage, name: &str, file: ZipFile, directory_offset: u64) -> FileRef {
