@@ -19,12 +19,12 @@ impl Storage {
     /// Opens a file to be mounted. If many are open already, it may be closed between reads.
     pub fn open(path: &Path) -> Result<Self> {
         let file = sys::open_regular(path)?;
-        let original = Original::of(&file, path)?;
+        let opened = Snapshot::of(&file).context("read", path)?;
         let handle = match Reservation::take() {
             Some(reservation) => Handle::Open(Arc::new(file), Some(Arc::new(reservation))),
             None => Handle::Pooled(PooledFile::new(file)),
         };
-        Ok(Self::on_disk(handle, path, original))
+        Ok(Self::on_disk(handle, path, opened))
     }
 
     /// Opens a file that stays open, and so stays readable if it is replaced or deleted.
@@ -34,14 +34,19 @@ impl Storage {
 
     /// Reads from `file`, which stays open. Error messages call it `path`.
     pub fn file(file: Arc<File>, path: &Path) -> Result<Self> {
-        let original = Original::of(&file, path)?;
-        Ok(Self::on_disk(Handle::Open(file, None), path, original))
+        let opened = Snapshot::of(&file).context("read", path)?;
+        Ok(Self::on_disk(Handle::Open(file, None), path, opened))
     }
 
-    fn on_disk(handle: Handle, path: &Path, original: Original) -> Self {
-        let id = digest(&(path, original.stat));
-        let last_checked = Mutex::new(original.was_settled.then_some(original.stat));
-        Self::new(OnDisk { handle, path: path.to_owned(), id, original, last_checked })
+    fn on_disk(handle: Handle, path: &Path, opened: Snapshot) -> Self {
+        Self::new(OnDisk {
+            handle,
+            path: path.to_owned(),
+            id: digest(&(path, opened.stat)),
+            opened,
+            table: OnceLock::new(),
+            last_checked: Mutex::new(opened.settled()),
+        })
     }
 }
 
@@ -49,8 +54,11 @@ struct OnDisk {
     handle: Handle,
     path: PathBuf,
     id: u64,
-    original: Original,
-    /// While the open file has this `Stat`, it is known to hold the original table.
+    /// The file as it was before any of it was read.
+    opened: Snapshot,
+    /// Where the archive's table is, and the CRC of those bytes.
+    table: OnceLock<(Range<u64>, Option<u32>)>,
+    /// While the file has this `Stat`, it is known to hold that table.
     last_checked: Mutex<Option<Stat>>,
 }
 
@@ -59,45 +67,24 @@ enum Handle {
     Pooled(PooledFile),
 }
 
-/// The file as it was when it was first opened, before any of it was read.
-struct Original {
+/// What the file system said of a file at one moment.
+#[derive(Clone, Copy)]
+struct Snapshot {
     stat: Stat,
     /// Whether any later change is certain to give the file another `Stat`.
-    was_settled: bool,
-    created: Option<SystemTime>,
-    /// Where the archive's table is, and the CRC of those bytes.
-    table: OnceLock<(Range<u64>, Option<u32>)>,
+    is_settled: bool,
 }
 
-impl Original {
-    fn of(file: &File, path: &Path) -> Result<Self> {
+impl Snapshot {
+    fn of(file: &File) -> io::Result<Self> {
         let now = SystemTime::now();
-        let metadata = file.metadata().context("read", path)?;
-        let (stat, created) = (Stat::new(&metadata), metadata.created().ok());
-        Ok(Self { stat, was_settled: stat.is_settled(now), created, table: OnceLock::new() })
+        let stat = Stat::new(&file.metadata()?);
+        Ok(Self { stat, is_settled: stat.is_settled(now) })
     }
 
-    /// Whether a file with this `stat` can only be the original, with no change since.
-    fn is_unchanged(&self, stat: Stat) -> bool {
-        stat == self.stat && stat.identity.is_some() && self.was_settled
-    }
-
-    /// Whether `file` holds the same archive.
-    ///
-    /// Times alone would be too strict, as `chmod` or an edit that only appends does no harm. An
-    /// inode number would be too lax, as a new file often gets that of the one which it replaces.
-    /// The table has every file's offset, size and CRC, so it decides.
-    fn is_archive_in(&self, file: &File) -> io::Result<bool> {
-        let metadata = file.metadata()?;
-        let stat = Stat::new(&metadata);
-        if metadata.created().ok() != self.created {
-            return Ok(false);
-        }
-        Ok(match self.table.get() {
-            Some((range, crc)) => self.is_unchanged(stat) || crc_of(file, range.clone())? == *crc,
-            // The archive is still being opened.
-            None => stat == self.stat,
-        })
+    /// `stat`, if a file that has it later can be taken for unchanged.
+    fn settled(self) -> Option<Stat> {
+        self.is_settled.then_some(self.stat)
     }
 }
 
@@ -108,6 +95,25 @@ impl OnDisk {
             Handle::Pooled(pooled) => read(&*pooled.get(|| self.open_same_archive())?),
         }
         .context("read", &self.path)
+    }
+
+    /// Whether `file` holds the archive that was opened.
+    ///
+    /// Times alone would be too strict, as `chmod` or an edit that only appends does no harm. An
+    /// inode number would be too lax, as a new file often gets that of the one which it replaces.
+    /// The table has every file's offset, size and CRC, so it decides.
+    fn is_archive_in(&self, file: &File) -> io::Result<bool> {
+        let now = Snapshot::of(file)?;
+        let Some((range, crc)) = self.table.get() else {
+            // The archive is still being opened.
+            return Ok(now.stat == self.opened.stat);
+        };
+        if *lock(&self.last_checked) == Some(now.stat) {
+            return Ok(true);
+        }
+        let is_same = crc_of(file, range.clone())? == *crc;
+        *lock(&self.last_checked) = now.settled().filter(|_| is_same);
+        Ok(is_same)
     }
 
     /// Opens the file again after the pool has closed it.
@@ -121,7 +127,9 @@ impl OnDisk {
             ErrorKind::Io => error,
             _ => gone("removed"),
         })?;
-        let is_same = self.original.is_archive_in(&file).context("read", &self.path)?;
+        // Without an identity, another file could have the same `Stat`.
+        lock(&self.last_checked).take_if(|stat| stat.identity.is_none());
+        let is_same = self.is_archive_in(&file).context("read", &self.path)?;
         if is_same { Ok(file) } else { Err(gone("replaced")) }
     }
 }
@@ -136,7 +144,7 @@ impl Backend for OnDisk {
     }
 
     fn size(&self) -> u64 {
-        self.original.stat.size
+        self.opened.stat.size
     }
 
     fn fill_at(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {
@@ -152,23 +160,16 @@ impl Backend for OnDisk {
             Some(bytes) => Some(crc32fast::hash(bytes)),
             None => self.with_file(|file| crc_of(file, table.clone()))?,
         };
-        self.original.table.get_or_init(|| (table, crc));
+        self.table.get_or_init(|| (table, crc));
         Ok(())
     }
 
     fn check_not_overwritten(&self) -> Result<()> {
-        let Some((table, crc)) = self.original.table.get() else { return Ok(()) };
-        let (now, stat) = (SystemTime::now(), self.stat()?);
-        if *lock(&self.last_checked) == stat {
+        if self.with_file(|file| self.is_archive_in(file))? {
             return Ok(());
         }
-        // An edit only appends, so it leaves the old table where it was.
-        if self.with_file(|file| crc_of(file, table.clone()))? != *crc {
-            let why = "was overwritten while it was open; open it again, or refresh the resolver";
-            return Err(Error::about(ErrorKind::Damaged, &self.path, why));
-        }
-        *lock(&self.last_checked) = stat.filter(|stat| stat.is_settled(now));
-        Ok(())
+        let why = "was overwritten while it was open; open it again, or refresh the resolver";
+        Err(Error::about(ErrorKind::Damaged, &self.path, why))
     }
 
     fn keep_open(&self) -> Result<Option<Arc<File>>> {
@@ -179,18 +180,18 @@ impl Backend for OnDisk {
     fn reopen(&self) -> Result<Option<Storage>> {
         let path = &self.path;
         let now = Stat::new(&fs::metadata(path).context("open", path)?);
-        if self.original.is_unchanged(now) {
+        if now.identity.is_some() && self.opened.settled() == Some(now) {
             return Ok(None);
         }
         let Handle::Open(file, reservation) = &self.handle else {
             return Storage::open(path).map(Some);
         };
-        let is_same_file = now.identity.is_some() && now.identity == self.original.stat.identity;
+        let is_same_file = now.identity.is_some() && now.identity == self.opened.stat.identity;
         // A file that was edited in place needs no second descriptor.
         let file = if is_same_file { Arc::clone(file) } else { sys::open_regular(path)?.into() };
-        let original = Original::of(&file, path)?;
+        let opened = Snapshot::of(&file).context("read", path)?;
         // The old storage is about to be dropped, so the new one takes over its reservation.
-        Ok(Some(Storage::on_disk(Handle::Open(file, reservation.clone()), path, original)))
+        Ok(Some(Storage::on_disk(Handle::Open(file, reservation.clone()), path, opened)))
     }
 }
 
