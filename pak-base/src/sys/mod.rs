@@ -2,6 +2,7 @@
 
 #[cfg(feature = "draft")]
 mod draft;
+mod exe;
 mod stat;
 
 use std::fs::{self, File};
@@ -13,26 +14,12 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 #[cfg(feature = "draft")]
 pub use self::draft::{Draft, draft_id, draft_name, pause};
+pub use self::exe::{RunningExe, exe_dir};
 pub use self::stat::Stat;
 use crate::error::{Context, Error, ErrorKind, Result};
 
 /// The longest file name, in bytes, on the common Unix file systems.
 pub const MAX_SEGMENT_LEN: usize = 255;
-
-/// The folder that holds the running executable.
-///
-/// Paths built on it keep their meaning whatever folder the program is started from.
-pub fn exe_dir() -> Result<PathBuf> {
-    let mut path = std::env::current_exe().map_err(|cause| {
-        Error::new(ErrorKind::Io, format!("cannot find the running executable: {cause}"))
-    })?;
-    // macOS reports the link through which the program was started.
-    if path.is_symlink() {
-        path = path.canonicalize().context("follow", &path)?;
-    }
-    path.pop();
-    Ok(path)
-}
 
 /// Makes `path` absolute, so that it keeps its meaning if the working directory changes. On a
 /// system without a working directory it is returned as it is.

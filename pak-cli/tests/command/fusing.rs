@@ -42,6 +42,34 @@ fn the_reading_verbs_take_a_fused_program() {
 }
 
 #[test]
+fn a_program_that_was_changed_after_fusing_fails_until_it_is_fused_again() {
+    let home = with_program();
+    home.ok("fuse program a.pak -o game");
+    for changed in [
+        fake_program::with_part_added(home.read("game"), 4096),
+        fake_program::with_part_added(home.read("game"), 2 << 20),
+        fake_program::with_page_inserted(home.read("game")),
+    ] {
+        home.write("changed", &changed);
+        home.fails("verify changed", 1, &["`changed`", "patchelf", "cannot find its pack"]);
+        home.ok("fuse changed a.pak -o again");
+        home.ok("verify again");
+        assert_eq!(home.ok("cat again art/wall.tga"), "bricks");
+        assert!(home.read("again")[..5096] == changed[..5096]);
+    }
+}
+
+#[test]
+fn a_program_that_has_a_fused_program_as_data_is_sound() {
+    let home = with_program();
+    home.ok("fuse program a.pak -o game");
+    let (mut installer, game) = (fake_program::linux(10_000), home.read("game"));
+    installer[1000..][..game.len()].copy_from_slice(&game);
+    home.write("installer", fake_program::with_part_added(installer, 4096));
+    assert_mentions(home.ok("verify installer"), &["sound"]);
+}
+
+#[test]
 fn no_other_verb_changes_a_fused_program() {
     let home = with_program();
     home.ok("fuse program a.pak -o game");

@@ -4,8 +4,10 @@
 //! | program | SEPARATOR | zeros | pack | trailer | Authenticode signature, if any |
 //! ```
 //!
-//! The trailer says where the pack is. The separator is looked for only when the trailer is
-//! missing, to tell a download that was cut off from a program that was never fused.
+//! The trailer says where the pack is. The separator tells a download that was cut off from a
+//! program that was never fused, and shows whether the program has kept its size.
+
+use std::ops::Range;
 
 use pak_base::error::{Error, ErrorKind, Result};
 use pak_base::format::{Header, MAX_ALIGN};
@@ -21,6 +23,11 @@ const CUT_OFF: Fault = (
      get the file again",
 );
 const MISPLACED: Fault = (ErrorKind::Damaged, "is damaged: its pack is not where its trailer says");
+const REWRITTEN: Fault = (
+    ErrorKind::Damaged,
+    "was changed after it was fused, as by `patchelf`, and so cannot find its pack; change the \
+     program first, and then fuse it",
+);
 
 /// What directly follows the program's own bytes.
 pub(crate) const SEPARATOR: &[u8; 8] = b"BSTBEGIN";
@@ -88,34 +95,60 @@ pub(crate) enum Attachment {
 
 impl Attachment {
     pub fn of(program: &Program<'_>, storage: &Storage) -> Result<Self> {
+        /// A signing tool may add zeros, to align its signature.
+        const MAX_PADDING: u64 = 15;
+
+        let broken = |(kind, why): Fault, program_size| {
+            Ok(Self::Broken { error: Error::about(kind, storage.path(), why), program_size })
+        };
         let end = program.signature_offset()?.unwrap_or(u64::MAX).min(storage.size());
-        let fault = match find_trailer(storage, end)? {
+        let tail = end.saturating_sub(Trailer::SIZE as u64 + MAX_PADDING)..end;
+        let fault = match find_trailer(storage, tail)? {
             Some((bytes, offset)) => match Trailer::parse(&bytes, offset) {
-                Ok(trailer) => return Ok(Self::Pack { trailer, end: offset }),
+                Ok(trailer) if has_separator_at(storage, trailer.program_size)? => {
+                    return Ok(Self::Pack { trailer, end: offset });
+                }
+                // Something was put into the program, which has moved all that follows.
+                Ok(_) => Some(REWRITTEN),
                 Err(fault) => Some(fault),
             },
             None => None,
         };
         let size = program.described_size()?;
-        let program_size = has_separator_at(storage, size)?.then_some(size);
-        let Some((kind, why)) = fault.or(program_size.map(|_| CUT_OFF)) else {
-            return Ok(Self::None);
-        };
-        Ok(Self::Broken { error: Error::about(kind, storage.path(), why), program_size })
+        if has_separator_at(storage, size)? {
+            return broken(fault.unwrap_or(CUT_OFF), Some(size));
+        }
+        if let Some(fault) = fault {
+            return broken(fault, None);
+        }
+        for gap in program.gaps()? {
+            if find_trailer(storage, gap)?.is_some() {
+                return broken(REWRITTEN, Some(storage.size()));
+            }
+        }
+        Ok(Self::None)
     }
 }
 
-/// The trailer that ends at `end`, and its offset.
-fn find_trailer(storage: &Storage, end: u64) -> Result<Option<([u8; Trailer::SIZE], u64)>> {
-    /// A signing tool may add zeros, to align its signature.
-    const MAX_PADDING: usize = 15;
-
-    let mut tail = [0; Trailer::SIZE + MAX_PADDING];
-    let Some(start) = end.checked_sub(tail.len() as u64) else { return Ok(None) };
-    storage.read_exact_at(&mut tail, start)?;
-    let unpadded = tail.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-    let bytes = tail[..unpadded].last_chunk().filter(|bytes| bytes.ends_with(Trailer::MAGIC));
-    Ok(bytes.map(|&bytes| (bytes, start + (unpadded - Trailer::SIZE) as u64)))
+/// The trailer that only zeros follow in `range`, and its offset.
+fn find_trailer(
+    storage: &Storage,
+    mut range: Range<u64>,
+) -> Result<Option<([u8; Trailer::SIZE], u64)>> {
+    let mut buffer = [0; 4096];
+    while range.end - range.start >= Trailer::SIZE as u64 {
+        let count = (range.end - range.start).min(buffer.len() as u64) as usize;
+        let tail = &mut buffer[..count];
+        storage.read_exact_at(tail, range.end - count as u64)?;
+        match tail.iter().rev().take_while(|&&byte| byte == 0).count() {
+            0 => {
+                let bytes = tail.last_chunk().filter(|bytes| bytes.ends_with(Trailer::MAGIC));
+                return Ok(bytes.map(|&bytes| (bytes, range.end - Trailer::SIZE as u64)));
+            }
+            zeros => range.end -= zeros as u64,
+        }
+    }
+    Ok(None)
 }
 
 /// Whether the separator is at `offset`, or as much of it as the file has room for.

@@ -1,7 +1,11 @@
 //! The little that fusing needs from an executable's headers: its format, its size, and where its
 //! signature is. The field names in the comments are those of each format's specification.
 
+use std::ops::Range;
+
 use pak_base::error::{Error, ErrorKind, Result};
+use pak_base::format::Executable;
+use pak_base::sort;
 
 use super::Storage;
 
@@ -26,30 +30,33 @@ pub(crate) struct Program<'a> {
 const COFF_HEADER_SIZE: u64 = 20;
 
 impl<'a> Program<'a> {
-    /// `None` if `storage` does not hold an executable.
+    /// `None` unless `storage` holds a program that a pack can be attached to.
     pub fn recognize(storage: &'a Storage) -> Result<Option<Self>> {
-        let mut start = [0; 8];
+        let mut start = [0; Executable::START];
         storage.fill_at(&mut start, 0)?;
-        let is_big_endian = matches!(start, [0x7f, _, _, _, _, 2, ..] | [0xca, ..]);
-        let fields = Fields { storage, is_big_endian };
-        let format = match start {
-            // `e_type` tells a program from an object file or a core dump.
-            [0x7f, b'E', b'L', b'F', class, ..] if matches!(fields.u16(16)?, 2 | 3) => {
-                ProgramFormat::Elf { is_64_bit: class == 2 }
+        let mut fields = Fields { storage, is_big_endian: false };
+        let format = match Executable::recognize(&start) {
+            Some(Executable::Elf) => {
+                fields.is_big_endian = start[5] == 2; // `EI_DATA`
+                // `e_type` tells a program from an object file or a core dump.
+                if !matches!(fields.u16(16)?, 2 | 3) {
+                    return Ok(None);
+                }
+                ProgramFormat::Elf { is_64_bit: start[4] == 2 } // `EI_CLASS`
             }
-            [b'M', b'Z', ..] => {
+            Some(Executable::Pe) => {
                 let signature = fields.u32(0x3c)?;
                 if fields.u32(signature)? != u32::from_le_bytes(*b"PE\0\0").into() {
                     return Ok(None);
                 }
                 ProgramFormat::Pe { coff: signature + 4 }
             }
-            [low @ (0xce | 0xcf), 0xfa, 0xed, 0xfe, ..] => {
-                ProgramFormat::MachO { is_64_bit: low == 0xcf }
+            Some(Executable::MachO) => ProgramFormat::MachO { is_64_bit: start[0] == 0xcf },
+            Some(Executable::UniversalMachO) => {
+                fields.is_big_endian = true;
+                ProgramFormat::UniversalMachO
             }
-            // A Java class starts the same way, but goes on with a version of 45 or more.
-            [0xca, 0xfe, 0xba, 0xbe, 0, 0, 0, 1..45] => ProgramFormat::UniversalMachO,
-            _ => return Ok(None),
+            Some(Executable::Wasm) | None => return Ok(None),
         };
         Ok(Some(Self { format, fields }))
     }
@@ -84,15 +91,34 @@ impl<'a> Program<'a> {
     /// The end of the last part that the headers describe. Whatever follows was appended.
     pub fn described_size(&self) -> Result<u64> {
         match self.format {
-            ProgramFormat::Elf { is_64_bit } => elf_size(&self.fields, is_64_bit),
+            ProgramFormat::Elf { is_64_bit } => {
+                Ok(elf_parts(&self.fields, is_64_bit)?.iter().fold(0, |end, it| end.max(it.end)))
+            }
             ProgramFormat::Pe { coff } => pe_size(&self.fields, coff),
             ProgramFormat::MachO { is_64_bit } => mach_o_size(&self.fields, is_64_bit),
             ProgramFormat::UniversalMachO => universal_size(&self.fields),
         }
     }
+
+    /// The ranges of an ELF file that lie between the parts that its headers describe. `patchelf`
+    /// adds its parts at the end of the file, so whatever had been appended ends up in one of these.
+    pub fn gaps(&self) -> Result<Vec<Range<u64>>> {
+        let ProgramFormat::Elf { is_64_bit } = self.format else { return Ok(Vec::new()) };
+        let mut parts = elf_parts(&self.fields, is_64_bit)?;
+        sort::by(&mut parts, |a, b| a.start.cmp(&b.start));
+        let (mut gaps, mut end) = (Vec::new(), 0);
+        for part in parts {
+            if end < part.start && part.start <= self.fields.storage.size() {
+                gaps.push(end..part.start);
+            }
+            end = end.max(part.end);
+        }
+        Ok(gaps)
+    }
 }
 
-fn elf_size(fields: &Fields<'_>, is_64_bit: bool) -> Result<u64> {
+/// Where the segments and the sections are, and the table of each.
+fn elf_parts(fields: &Fields<'_>, is_64_bit: bool) -> Result<Vec<Range<u64>>> {
     /// The type of a section, such as `.bss`, that takes no room in the file.
     const NO_BITS: u64 = 8;
 
@@ -105,20 +131,20 @@ fn elf_size(fields: &Fields<'_>, is_64_bit: bool) -> Result<u64> {
     let segments = table(24 + word, 30 + 3 * word)?; // `e_phoff`, `e_phentsize`
     let sections = table(24 + 2 * word, 34 + 3 * word)?; // `e_shoff`, `e_shentsize`
 
-    let mut size = segments.end().max(sections.end());
-    if size > fields.storage.size() {
-        return Ok(size);
+    let mut parts = vec![segments.offset..segments.end(), sections.offset..sections.end()];
+    if segments.end().max(sections.end()) > fields.storage.size() {
+        return Ok(parts);
     }
     for at in segments.offsets() {
-        size = size.max(fields.end(at + word, at + 4 * word, word)?); // `p_offset`, `p_filesz`
+        parts.push(fields.part(at + word, at + 4 * word, word)?); // `p_offset`, `p_filesz`
     }
     for at in sections.offsets() {
         if fields.u32(at + 4)? != NO_BITS {
             let offset_at = at + 8 + 2 * word;
-            size = size.max(fields.end(offset_at, offset_at + word, word)?); // `sh_offset`, `sh_size`
+            parts.push(fields.part(offset_at, offset_at + word, word)?); // `sh_offset`, `sh_size`
         }
     }
-    Ok(size)
+    Ok(parts)
 }
 
 fn pe_size(fields: &Fields<'_>, coff: u64) -> Result<u64> {
@@ -126,7 +152,7 @@ fn pe_size(fields: &Fields<'_>, coff: u64) -> Result<u64> {
     let sections = Entries { offset, entry_size: 40, count: fields.u16(coff + 2)? };
     let mut size = sections.end();
     for at in sections.offsets() {
-        size = size.max(fields.end(at + 20, at + 16, 4)?); // `PointerToRawData`, `SizeOfRawData`
+        size = size.max(fields.part(at + 20, at + 16, 4)?.end); // `PointerToRawData`, `SizeOfRawData`
     }
     // MinGW leaves symbols after the sections, and then their names, which start with their size.
     let (offset, count) = (fields.u32(coff + 8)?, fields.u32(coff + 12)?);
@@ -144,7 +170,7 @@ fn mach_o_size(fields: &Fields<'_>, is_64_bit: bool) -> Result<u64> {
     while at < commands_end.min(fields.storage.size()) {
         if fields.u32(at)? == segment_command {
             let offset_at = at + 24 + 2 * word;
-            size = size.max(fields.end(offset_at, offset_at + word, word)?); // `fileoff`, `filesize`
+            size = size.max(fields.part(offset_at, offset_at + word, word)?.end); // `fileoff`, `filesize`
         }
         match fields.u32(at + 4)? {
             0 => break,
@@ -157,7 +183,7 @@ fn mach_o_size(fields: &Fields<'_>, is_64_bit: bool) -> Result<u64> {
 fn universal_size(fields: &Fields<'_>) -> Result<u64> {
     let programs = Entries { offset: 8, entry_size: 20, count: fields.u32(4)? };
     programs.offsets().try_fold(programs.end(), |size, at| {
-        Ok(size.max(fields.end(at + 8, at + 12, 4)?)) // `offset`, `size`
+        Ok(size.max(fields.part(at + 8, at + 12, 4)?.end)) // `offset`, `size`
     })
 }
 
@@ -203,9 +229,9 @@ impl Fields<'_> {
         Ok(u64::from_le_bytes(bytes))
     }
 
-    /// The end of the part whose offset and size are in these two fields, or 0 if it is empty.
-    fn end(&self, offset_at: u64, size_at: u64, width: u64) -> Result<u64> {
+    /// The part whose offset and size are in these two fields, or `0..0` if it is empty.
+    fn part(&self, offset_at: u64, size_at: u64, width: u64) -> Result<Range<u64>> {
         let (offset, size) = (self.number(offset_at, width)?, self.number(size_at, width)?);
-        Ok(if size == 0 { 0 } else { offset.saturating_add(size) })
+        Ok(if size == 0 { 0..0 } else { offset..offset.saturating_add(size) })
     }
 }

@@ -5,6 +5,7 @@
 //! | `mount`, `mount-optional` | builds the resolver |
 //! | `refresh` | refreshes it |
 //! | `wait` | prints an empty line, and waits for its input to be closed |
+//! | `exe-dir` | prints the folder that it is in |
 //! | `path:NAME` | prints the file, by way of a real path |
 //! | any other | prints the file of that name |
 
@@ -24,6 +25,7 @@ fn main() -> Result<(), Box<dyn Error>> {
                     .build()?;
             }
             "refresh" => assets.refresh()?,
+            "exe-dir" => print!("{}", bstpak::exe_dir()?.display()),
             "wait" => {
                 println!();
                 io::read_to_string(io::stdin())?;

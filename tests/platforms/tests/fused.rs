@@ -74,6 +74,20 @@ fn it_finds_its_pack_however_it_is_started() {
     }
 }
 
+#[cfg(all(target_os = "linux", target_arch = "x86_64", target_env = "gnu"))]
+#[test]
+fn it_finds_its_pack_and_its_folder_when_the_dynamic_loader_starts_it() {
+    let home = Tree::empty();
+    let game = fused(&home, "my games/caf\u{e9}/game", "cave");
+    let expected = format!("cave{}", game.canonicalize().unwrap().parent().unwrap().display());
+    for options in [&[][..], &["--library-path", "."]] {
+        let mut loader = Command::new("/lib64/ld-linux-x86-64.so.2");
+        loader.args(options).arg("./my games/caf\u{e9}/game").current_dir(home.path());
+        assert_eq!(finish(start(loader, "mount level exe-dir")).unwrap(), expected);
+    }
+    assert_eq!(run(&game, "mount level exe-dir").unwrap(), expected);
+}
+
 #[test]
 fn no_pack_is_an_error_unless_it_is_optional() {
     assert_mentions(run(PROBE, "mount").unwrap_err(), &["fused-probe", "no pack", "pak fuse"]);

@@ -17,6 +17,26 @@ pub fn linux(size: usize) -> Vec<u8> {
     out
 }
 
+/// What `patchelf` makes of a program from [`linux`] that is position-independent: it adds a part
+/// after everything else in the file, at a multiple of `page`.
+pub fn with_part_added(mut program: Vec<u8>, page: usize) -> Vec<u8> {
+    let (offset, mut segment) = (program.len().next_multiple_of(page), Vec::new());
+    put(&mut segment, &[(1, 4), (offset as u64, 4), (0, 8), (100, 4)]);
+    program[44] = 2;
+    program[84..][..segment.len()].copy_from_slice(&segment);
+    program.resize(offset, 0);
+    program.resize(offset + 100, CODE);
+    program
+}
+
+/// What it makes of any other: it puts a page into the program, which moves all that follows.
+pub fn with_page_inserted(mut program: Vec<u8>) -> Vec<u8> {
+    let size = u32::from_le_bytes(program[68..72].try_into().unwrap());
+    program[68..72].copy_from_slice(&(size + 4096).to_le_bytes());
+    program.splice(200..200, [CODE; 4096]);
+    program
+}
+
 /// A 64-bit PE program of `size` bytes, with one section.
 pub fn windows(size: usize) -> Vec<u8> {
     let mut out = b"MZ".to_vec();

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use pak_base::error::{Error, ErrorKind, Result};
-use pak_base::sys;
+use pak_base::sys::{self, RunningExe};
 
 use super::archive::OpenArchive;
 use crate::mount::Mount;
@@ -15,13 +15,23 @@ use crate::packs::{PakFile, Program, Storage};
 impl Mount {
     /// The pack that `pak fuse` or a [`Fuser`](crate::Fuser) attached to the running program.
     ///
-    /// It is an error if there is none, as under `cargo run`, unless the mount is
-    /// [`optional`](Self::optional). A pack that was cut off is an error either way.
-    ///
     /// The first build of a resolver with this mount opens the program's file, which then stays
     /// open. So an updater may replace the file, and the program goes on reading its own assets.
-    /// Linux finds the right file even if it has been replaced already. Other systems only know
-    /// its path, so there, build the resolver as soon as the program starts.
+    /// Build the resolver at the start of `main`. If the file has been replaced before that:
+    ///
+    /// - On Linux the program still gets its own assets. If it was started through the dynamic
+    ///   loader and its file has been deleted, it gets an error.
+    /// - On Windows it gets an error that says to start it again. The replacement goes unnoticed
+    ///   if the new file is running too, is on a network share, or may not be written by this user.
+    /// - Elsewhere it gets the new version's assets.
+    ///
+    /// # Errors
+    ///
+    /// Building the resolver fails if there is no pack, as under `cargo run`, unless the mount is
+    /// [`optional`](Self::optional). It fails either way if the pack was cut off, or if a tool such
+    /// as `patchelf` has changed the program since it was fused. On Linux, it needs `/proc`.
+    ///
+    /// # Examples
     ///
     /// ```
     /// # use pak_core as bstpak;
@@ -76,18 +86,13 @@ fn get_or_open<T: Clone>(cell: &OnceLock<T>, open: fn() -> Result<T>) -> Result<
 }
 
 fn open_running_program() -> Result<Storage> {
-    // Neither error may have the kind `NotFound`: the program may well have a pack.
-    let path = std::env::current_exe().map_err(|cause| {
-        Error::new(ErrorKind::Io, format!("cannot find the running executable: {cause}"))
-    })?;
+    let RunningExe { path, link } = RunningExe::find()?;
+    // The kind is not `NotFound`: the program may well have a pack.
     let replaced = || {
         let why = "was replaced or removed after it was started; start it again";
         Error::about(ErrorKind::Io, &path, why)
     };
-    // This link leads to the file that is running, whatever has happened to its name.
-    let is_linux = cfg!(any(target_os = "linux", target_os = "android"));
-    let own_file = if is_linux { Path::new("/proc/self/exe") } else { &path };
-    let file = match File::open(own_file) {
+    let file = match File::open(link.map_or(&*path, Path::new)) {
         Ok(_) if is_another_file(&path) => return Err(replaced()),
         Ok(file) => file,
         Err(cause) if sys::is_absent(&cause) => return Err(replaced()),
