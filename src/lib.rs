@@ -74,6 +74,8 @@ pub use pak_core::Conflict;
 pub use pak_core::PakFile;
 #[cfg(any(feature = "packs", feature = "extract"))]
 pub use pak_core::Progress;
+#[cfg(all(feature = "extract", feature = "packs"))]
+pub use pak_core::UnportableName;
 #[cfg(feature = "std")]
 pub use pak_core::{
     Asset, AssetReader, Assets, DirEntry, Error, Metadata, Mount, Origin, OriginKind, Pattern,
@@ -86,7 +88,7 @@ pub use pak_core::{Clash, ResourceFile, ResourceKind, ResourceManager};
 #[cfg(feature = "edit")]
 pub use pak_core::{Difference, DifferenceKind, Editor, Fuser, Listing, Packer, TreeId, Warning};
 #[cfg(feature = "extract")]
-pub use pak_core::{Extractor, UnportableName};
+pub use pak_core::{Extractor, InstallReport};
 
 #[doc(hidden)]
 pub mod __private {

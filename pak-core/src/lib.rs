@@ -78,8 +78,10 @@ with_std! {
     pub mod adapter;
 }
 
+#[cfg(all(feature = "extract", feature = "packs"))]
+pub use extract::UnportableName;
 #[cfg(feature = "extract")]
-pub use extract::{Extractor, UnportableName};
+pub use extract::{Extractor, InstallReport};
 #[cfg(feature = "mods")]
 pub use mods::Conflict;
 #[cfg(feature = "packs")]

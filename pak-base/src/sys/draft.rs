@@ -68,6 +68,19 @@ impl Draft {
         Ok(())
     }
 
+    /// Gives the file the permissions and, if allowed, the owner of the one that it will replace.
+    pub fn inherit_access(&self, replaced: &Path) -> std::io::Result<()> {
+        let Ok(old) = fs::metadata(replaced) else { return Ok(()) };
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            // Only root may give a file away, but a member may give it to a group.
+            let _ = fchown(&self.file, Some(old.uid()), Some(old.gid()))
+                .or_else(|_| fchown(&self.file, None, Some(old.gid())));
+        }
+        self.file.set_permissions(old.permissions())
+    }
+
     /// Leaves the file where it is.
     pub fn keep(mut self) {
         self.path = None;

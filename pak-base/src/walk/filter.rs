@@ -110,6 +110,8 @@ impl Filter {
 pub fn is_clutter(base: &[u8]) -> bool {
     match base {
         b".git" | b".hg" | b".svn" | b".DS_Store" | b"Icon\r" => true,
+        // The record of `install_to`, whose folder is often an override folder too.
+        b".bstpak-installed" => true,
         // `.wh.intro.swf` looks like a Vim swap file, but is the removal marker for `intro.swf`.
         [b'.', b'w', b'h', b'.', .., b'.', b's', b'w', b'a'..=b'm'] => false,
         [b'.', b'_' | b'#', ..] | [.., b'~'] | [b'.', .., b'.', b's', b'w', _] => true,

@@ -3,7 +3,6 @@ use std::path::PathBuf;
 
 use clap::ValueHint;
 use pak_core::name::{folders_above, normalize};
-use pak_core::{Extractor, Listing};
 
 use crate::container::Container;
 use crate::failure::Result;
@@ -60,16 +59,14 @@ impl Extract {
         if let Some(name) = wanted.iter().find(|name| resolver.metadata(name).is_err()) {
             return Err(tree.no_match(name));
         }
-        let listing = Listing::new(&resolver)?;
-        let extractor = listing.extractor()?;
-        self.write(if wanted.is_empty() { extractor } else { extractor.only(&wanted) })
-    }
-
-    fn write(&self, extractor: Extractor<'_>) -> Result {
-        let mut extractor = extractor
+        let mut extractor = resolver
+            .extractor()
             .overwrite(self.force)
             .skip_existing(self.skip_existing)
             .on_progress(progress::bar("Extracting"));
+        if !wanted.is_empty() {
+            extractor = extractor.only(&wanted);
+        }
         if let Some(bytes) = self.max_size {
             extractor = extractor.max_size(bytes);
         }

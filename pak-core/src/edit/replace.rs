@@ -1,7 +1,6 @@
 //! Replacing a whole pack, in turn with its other writers.
 
-use std::fs::{self, File};
-use std::io;
+use std::fs::File;
 use std::path::Path;
 
 use pak_base::error::{Context, Result};
@@ -46,7 +45,7 @@ pub(super) fn start_draft(pack: &PackLock) -> Result<Draft> {
     // Attributes come before permissions, because they cannot be set on a read-only file.
     #[cfg(unix)]
     inherit_attributes(draft.file(), &pack.real_path);
-    inherit_access(draft.file(), &pack.real_path).context("write", &pack.path)?;
+    draft.inherit_access(&pack.real_path).context("write", &pack.path)?;
     Ok(draft)
 }
 
@@ -68,19 +67,6 @@ pub(super) fn publish(mut draft: Draft, pack: PackLock, existed: bool) -> Result
     draft.publish(&destination)?;
     durable::sync_parent(&destination);
     Ok(true)
-}
-
-/// Gives `file` the permissions and, if allowed, the owner of the file that it will replace.
-fn inherit_access(file: &File, replaced: &Path) -> io::Result<()> {
-    let Ok(old) = fs::metadata(replaced) else { return Ok(()) };
-    #[cfg(unix)]
-    {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        // Only root may give a file away, but a member may give it to a group.
-        let _ = fchown(file, Some(old.uid()), Some(old.gid()))
-            .or_else(|_| fchown(file, None, Some(old.gid())));
-    }
-    file.set_permissions(old.permissions())
 }
 
 /// Gives `file` the extended attributes of the one that it will replace, which on Linux include

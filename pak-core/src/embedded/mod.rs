@@ -22,7 +22,7 @@ use {
 ///
 /// It takes no work at start-up, and the bytes of a file are not paged in until they are read.
 #[derive(Clone, Copy)]
-pub struct EmbeddedPak(&'static Parts);
+pub struct EmbeddedPak(pub(crate) &'static Parts);
 
 /// What generated code supplies. Two of the fields are functions that return a static, because a
 /// constant may not refer to an extern static or a mutable one directly.
@@ -71,6 +71,8 @@ pub struct Reader {
     pub(crate) iter: fn(&EmbeddedPak) -> Assets,
     #[cfg(feature = "std")]
     pub(crate) tree: fn(&SourceFolder) -> pak_base::walk::Tree,
+    #[cfg(feature = "extract")]
+    pub(crate) catalog: fn(&EmbeddedPak) -> std::sync::Arc<dyn crate::read::Catalog>,
 }
 
 impl Reader {
@@ -88,6 +90,8 @@ impl Reader {
         iter: |pak| pak.cached_resolver().iter(),
         #[cfg(feature = "std")]
         tree: SourceFolder::find,
+        #[cfg(feature = "extract")]
+        catalog: |pak| pak.cached_resolver().stack(),
     };
 }
 

@@ -8,7 +8,6 @@
 use std::fs::{self, DirEntry};
 use std::path::{Path, PathBuf};
 
-use pak_base::error::{Context, Error, ErrorKind, Result};
 use pak_base::sys::{self, Draft};
 
 use crate::lock;
@@ -35,9 +34,13 @@ impl DraftNames {
     ///
     /// Where no file can be locked the extraction goes ahead, and its drafts are never removed.
     pub fn lock(&self, root: &Path) -> Option<Draft> {
-        let path = root.join(sys::draft_name(&format!("{}{LOCK_SUFFIX}", self.id)));
-        lock::create_draft(&path, root).inspect_err(|_| drop(fs::remove_file(&path))).ok()
+        lock_if_possible(&root.join(sys::draft_name(&format!("{}{LOCK_SUFFIX}", self.id))), root)
     }
+}
+
+/// Creates a locked file at `path` in `root`, once no one else has one there. Dropping it removes it.
+pub(super) fn lock_if_possible(path: &Path, root: &Path) -> Option<Draft> {
+    lock::create_draft(path, root).inspect_err(|_| drop(fs::remove_file(path))).ok()
 }
 
 /// Removes from `folders` the drafts that killed extractions into `root` left there.
@@ -68,51 +71,11 @@ fn drafts_in(folder: &Path) -> impl Iterator<Item = (String, DirEntry)> + use<> 
         .filter_map(|entry| Some((sys::draft_id(entry.file_name().to_str()?)?.to_owned(), entry)))
 }
 
-/// A new folder that is filled under another name and then renamed. The files in it then need no
-/// drafts of their own, which would nearly double the time that small files take.
-pub(super) struct DraftFolder {
-    pub draft: PathBuf,
-    pub path: PathBuf,
-}
-
-impl DraftFolder {
-    /// Windows cannot rename a folder while a virus scanner has a file in it open.
-    pub const IS_POSSIBLE: bool = cfg!(unix);
-
-    /// Renames the folder into place, if the extraction got as far as creating it.
-    pub fn publish(&self) -> Result<()> {
-        if fs::rename(&self.draft, &self.path).is_ok() || !self.draft.exists() {
-            return Ok(());
-        }
-        // Most likely another extraction has made the folder meanwhile.
-        let outcome = merge_into(&self.draft, &self.path);
-        let _ = fs::remove_dir_all(&self.draft);
-        outcome
-    }
-}
-
-/// Moves what is in `from` into `to`, except where `to` has that name already. It carries on after
-/// a failure, and returns the first.
-fn merge_into(from: &Path, to: &Path) -> Result<()> {
-    match fs::symlink_metadata(to) {
-        Err(_) => fs::rename(from, to).context("create", to),
-        Ok(found) if found.is_dir() && from.is_dir() => {
-            let mut outcome = Ok(());
-            for entry in fs::read_dir(from).context("create", to)? {
-                let name = entry.context("create", to)?.file_name();
-                outcome = outcome.and(merge_into(&from.join(&name), &to.join(&name)));
-            }
-            outcome
-        }
-        Ok(_) => Err(Error::about(ErrorKind::AlreadyExists, to, "appeared during the extraction")),
-    }
-}
-
 #[cfg(all(test, any(unix, windows)))]
 mod tests {
     use std::ops::ControlFlow;
 
-    use test_support::{Tree, assert_mentions};
+    use test_support::Tree;
 
     use crate::{Packer, Pak};
 
@@ -155,21 +118,5 @@ mod tests {
             pak.extractor().only(["old", "top"]).overwrite(true).write_to(out.path()).unwrap();
         });
         assert_eq!(out.contents(), Tree::new(&FILES).contents());
-    }
-
-    #[test]
-    fn a_folder_that_appeared_meanwhile_is_filled_and_keeps_its_files() {
-        let tree = Tree::new(&[
-            ("draft/both/ours", "1"),
-            ("draft/both/same", "ours"),
-            ("draft/new/ours", "2"),
-            ("final/both/same", "theirs"),
-        ]);
-        let folder = super::DraftFolder { draft: tree.join("draft"), path: tree.join("final") };
-        assert_mentions(folder.publish().unwrap_err(), &["same", "appeared"]);
-        let texts =
-            ["both/ours", "both/same", "new/ours"].map(|it| tree.read(&format!("final/{it}")));
-        assert_eq!(texts, [&b"1"[..], b"theirs", b"2"]);
-        assert!(!folder.draft.exists());
     }
 }

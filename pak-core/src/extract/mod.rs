@@ -1,99 +1,92 @@
-//! Writing an archive's files to disk.
+//! The `extract` feature: writing files to disk.
+//!
+//! Every source is a [`Catalog`]. `select` chooses and names the outputs, `schedule` turns them into
+//! steps and finds the conflicts, `workers` writes the drafts, and `publish` gives those their
+//! names. `install` decides which outputs need that, and then takes the same way.
 
+mod digest;
 mod drafts;
+mod faults;
+mod install;
+#[cfg(feature = "packs")]
+mod pack;
+mod paths;
+#[cfg(feature = "packs")]
 mod portable;
+mod publish;
 mod schedule;
+mod select;
+mod sources;
 mod workers;
 
-use std::fs;
 use std::ops::ControlFlow;
 use std::path::Path;
+use std::sync::Arc;
+use std::{fmt, fs};
 
-use self::drafts::DraftFolder;
-pub use self::portable::UnportableName;
-use self::schedule::{IfExists, Schedule};
-use crate::packs::{Archive, PakFile};
-use crate::read::Pak;
 use pak_base::error::{Context, Error, ErrorKind, Result, quoted_path};
-use pak_base::format::Descriptor;
-use pak_base::name;
 use pak_base::progress::{Meter, Progress};
 
-#[cfg(feature = "extract")]
-impl<'a> Pak<'a> {
-    /// Writes the files and folders into `folder`, with the defaults of [`Extractor`].
-    pub fn extract_to(&self, folder: impl AsRef<Path>) -> Result<()> {
-        self.extractor().write_to(folder)
-    }
+use self::drafts::DraftNames;
+pub use self::install::InstallReport;
+#[cfg(feature = "packs")]
+pub use self::portable::UnportableName;
+use self::publish::IfExists;
+use self::schedule::Schedule;
+use self::select::{Selection, Selector};
+use crate::read::{Catalog, extraction_limit};
 
-    /// Starts an extraction with options.
-    pub fn extractor(&self) -> Extractor<'a> {
-        Extractor::new(Archive::Memory(*self))
-    }
-}
-
-#[cfg(feature = "extract")]
-impl PakFile {
-    /// Writes the files and folders into `folder`, with the defaults of [`Extractor`].
-    pub fn extract_to(&self, folder: impl AsRef<Path>) -> Result<()> {
-        self.extractor().write_to(folder)
-    }
-
-    /// Starts an extraction with options.
-    pub fn extractor(&self) -> Extractor<'_> {
-        Extractor::new(self.archive())
-    }
-}
-
-/// Writes an archive's files to disk, with executable bits, empty folders and recorded times.
+/// Writes files to disk, with their executable bits, empty folders and recorded times.
+///
+/// Get one by calling `extractor()` on an [`EmbeddedPak`](crate::EmbeddedPak), a
+/// [`Resolver`](crate::Resolver), a [`Pak`](crate::Pak) or a `PakFile`. Finish with
+/// [`write_to`](Self::write_to) to write the files once, or with [`install_to`](Self::install_to)
+/// to keep a folder up to date.
 ///
 /// ```no_run
 /// # use pak_core as bstpak;
-/// let pack = bstpak::PakFile::open("dlc.pak")?;
-/// pack.extractor().subtree("textures").overwrite(true).write_to("mods/textures")?;
-/// # Ok::<(), bstpak::Error>(())
+/// # fn start(template: bstpak::EmbeddedPak) -> bstpak::Result<()> {
+/// template.extractor().rename(|name| name.replace("NAME", "shop")).write_to("shop")
+/// # }
 /// ```
 ///
-/// Every conflict is found before anything is written. Nothing is written outside the destination
-/// or through a symbolic link inside it, provided that no other program changes it meanwhile.
+/// Nothing is written outside the destination or through a symbolic link inside it, provided that
+/// no other program changes it meanwhile.
 ///
 /// A file gets its name only once it is whole and matches its CRC, so neither a failure nor a kill
 /// leaves a short one. The files that were finished stay. On Unix a new folder appears only when the
-/// work ends. Nothing is synced, so a power cut can still lose bytes.
+/// work ends. Nothing is synced, so after a power cut the files that were just written may be short.
 ///
 /// A killed extraction can leave files and folders called `.bstpak-…~`, which walks and resolvers
-/// pass over. Running the extraction again removes them.
+/// ignore. Running the extraction again removes them.
 ///
 /// Hundreds of files are shared among up to four threads, and so are written in no fixed order.
-/// The progress callback is always called on the caller's thread.
-#[derive(Debug)]
-#[must_use = "nothing is extracted until `write_to` is called"]
+/// Callbacks are always called on the caller's thread.
+#[must_use = "nothing is extracted until `write_to` or `install_to` is called"]
 pub struct Extractor<'a> {
-    archive: Archive<'a>,
-    subtree: String,
-    only: Option<Vec<String>>,
+    catalog: Arc<dyn Catalog + 'a>,
+    selector: Selector<'a>,
     overwrite: bool,
     skip_existing: bool,
-    max_size: u64,
+    max_size: Option<u64>,
     meter: Meter<'a>,
 }
 
 impl<'a> Extractor<'a> {
-    pub(crate) fn new(archive: Archive<'a>) -> Self {
+    fn new(catalog: Arc<dyn Catalog + 'a>) -> Self {
         Self {
-            archive,
-            subtree: String::new(),
-            only: None,
+            catalog,
+            selector: Selector::default(),
             overwrite: false,
             skip_existing: false,
-            max_size: archive.extraction_limit(),
+            max_size: None,
             meter: Meter::default(),
         }
     }
 
-    /// Extracts the contents of this folder of the archive, under names relative to it.
+    /// Extracts the contents of this folder, under names relative to it.
     pub fn subtree(mut self, folder: &str) -> Self {
-        folder.clone_into(&mut self.subtree);
+        folder.clone_into(&mut self.selector.subtree);
         self
     }
 
@@ -101,29 +94,45 @@ impl<'a> Extractor<'a> {
     /// One that is not there is an error.
     pub fn only(mut self, names: impl IntoIterator<Item: AsRef<str>>) -> Self {
         let names = names.into_iter().map(|name| name.as_ref().to_owned());
-        self.only.get_or_insert_default().extend(names);
+        self.selector.only.get_or_insert_default().extend(names);
         self
     }
 
-    /// Whether to replace files that exist. Off by default. Each is replaced in one step, a
-    /// symbolic link is replaced itself, and a folder never is.
+    /// Writes each file and empty folder under the name that `rename` returns for it.
+    ///
+    /// `rename` gets the whole name, such as `src/NAME.rs`, after [`subtree`](Self::subtree) and
+    /// [`only`](Self::only) have applied. If this is called twice, the second function gets the
+    /// result of the first.
+    ///
+    /// Nothing is written if a new name is empty, starts with a separator or has a `..` segment
+    /// ([`InvalidName`](ErrorKind::InvalidName)), or if two names collide
+    /// ([`AlreadyExists`](ErrorKind::AlreadyExists)).
+    pub fn rename(mut self, rename: impl FnMut(&str) -> String + Send + 'a) -> Self {
+        self.selector.renames.push(Box::new(rename));
+        self
+    }
+
+    /// Whether [`write_to`](Self::write_to) replaces files that exist. Off by default. Each is
+    /// replaced in one step, a symbolic link is replaced itself, and a folder never is.
     pub fn overwrite(mut self, overwrite: bool) -> Self {
         self.overwrite = overwrite;
         self
     }
 
-    /// Whether to leave files that exist as they are, whatever they hold, and extract the rest.
-    /// Off by default. It wins over [`overwrite`](Self::overwrite).
+    /// Whether [`write_to`](Self::write_to) leaves files that exist as they are, whatever they hold,
+    /// and extracts the rest. Off by default. It wins over [`overwrite`](Self::overwrite).
     pub fn skip_existing(mut self, skip: bool) -> Self {
         self.skip_existing = skip;
         self
     }
 
-    /// The most bytes to write; a larger extraction is refused before it starts. The default is 32
-    /// times the archive's size, and at least 64 MiB. There is a limit because many names can share
-    /// the same bytes, so a small archive could otherwise fill a disk.
+    /// The most bytes to write; a larger extraction is refused before it starts.
+    ///
+    /// The default is 32 times the size that the files are stored in, and at least 64 MiB. There is
+    /// a limit because many names can share the same bytes, so a small archive could otherwise fill
+    /// a disk. An [`EmbeddedPak`](crate::EmbeddedPak) has none, since it is part of the program.
     pub fn max_size(mut self, bytes: u64) -> Self {
-        self.max_size = bytes;
+        self.max_size = Some(bytes);
         self
     }
 
@@ -137,55 +146,69 @@ impl<'a> Extractor<'a> {
     }
 
     /// Extracts into `folder`, creating it if need be.
+    ///
+    /// With [`overwrite`](Self::overwrite) or [`skip_existing`](Self::skip_existing), several
+    /// threads or processes may extract to one folder at once. Each returns only when all of its
+    /// files are there.
+    ///
+    /// # Errors
+    ///
+    /// Every conflict is found before anything is written:
+    ///
+    /// - [`AlreadyExists`](ErrorKind::AlreadyExists) if a file exists and neither option is on, if a
+    ///   file is in the place of a folder or the reverse, or if two names differ only in case on
+    ///   Windows or macOS.
+    /// - [`Escape`](ErrorKind::Escape) if a symbolic link is in the place of a folder.
+    /// - [`InvalidName`](ErrorKind::InvalidName) if this system cannot give a file its name.
+    /// - [`TooLarge`](ErrorKind::TooLarge) if the files are over [`max_size`](Self::max_size).
     pub fn write_to(self, folder: impl AsRef<Path>) -> Result<()> {
-        self.run(folder.as_ref())
+        self.write(folder.as_ref())
     }
 
-    fn run(mut self, folder: &Path) -> Result<()> {
-        let selected = self.select()?;
-        let total = selected.iter().fold(0, |sum: u64, file| sum.saturating_add(file.size()));
-        if total > self.max_size {
+    fn write(mut self, folder: &Path) -> Result<()> {
+        let Selection { outputs, .. } = self.select(folder)?;
+        let if_exists = match (self.skip_existing, self.overwrite) {
+            (true, _) => IfExists::Skip,
+            (false, true) => IfExists::Replace { was_seen: false },
+            (false, false) => IfExists::Refuse,
+        };
+        let draft_names = DraftNames::new();
+        let mut outputs = outputs.iter().map(|output| (output, if_exists));
+        let schedule = Schedule::new(folder, &draft_names, &mut outputs)?;
+
+        fs::create_dir_all(folder).context("create", folder)?;
+        drafts::remove_abandoned(folder, &schedule.existing_folders);
+        let _running = draft_names.lock(folder);
+        workers::run(&*self.catalog, &schedule, &mut self.meter)
+    }
+
+    /// The outputs, once they have passed the checks that do not depend on what `folder` holds.
+    fn select(&mut self, folder: &Path) -> Result<Selection> {
+        let selection = self.selector.select(&*self.catalog)?;
+        let sizes = selection.outputs.iter().map(|output| output.info.size);
+        let total = sizes.fold(0, u64::saturating_add);
+        if let Some(limit) = self.max_size.or(selection.stored_size.map(extraction_limit))
+            && total > limit
+        {
             let message = format!(
-                "extracting to {} would write {total} bytes from an archive of {}, which is over \
-                 the size limit of {}; raise it with `max_size` if you trust the archive",
+                "extracting to {} would write {total} bytes, which is over the size limit of \
+                 {limit}; raise it with `max_size` if you trust the archive",
                 quoted_path(folder),
-                self.archive.size(),
-                self.max_size,
             );
             return Err(Error::new(ErrorKind::TooLarge, message).at(folder));
         }
-        let if_exists = match (self.skip_existing, self.overwrite) {
-            (true, _) => IfExists::Skip,
-            (false, true) => IfExists::Replace,
-            (false, false) => IfExists::Refuse,
-        };
-        let schedule = Schedule::new(folder, &selected, if_exists)?;
-
-        self.meter.start(total - schedule.skipped_bytes);
-        fs::create_dir_all(folder).context("create", folder)?;
-        drafts::remove_abandoned(folder, &schedule.existing_folders);
-        let _running = schedule.draft_names.lock(folder);
-        let outcome = workers::run(self.archive, &schedule, &mut self.meter);
-        // New folders are published even after a failure, since the files that were finished stay.
-        schedule.draft_folders.iter().map(DraftFolder::publish).fold(outcome, Result::and)
+        paths::check(folder, &selection.outputs)?;
+        Ok(selection)
     }
+}
 
-    fn select(&self) -> Result<Vec<Descriptor<'a>>> {
-        let subtree = name::normalize(&self.subtree)?;
-        self.archive.require(&subtree)?;
-        let table = self.archive.table().folder(&subtree).ok_or_else(|| {
-            self.archive.error(ErrorKind::NotADirectory, &subtree, "is a file, not a folder")
-        })?;
-        let Some(only) = &self.only else { return Ok(table.iter().collect()) };
-
-        let mut wanted = vec![false; table.len()];
-        for typed in only {
-            let name = name::normalize(typed)?;
-            if !name.is_empty() {
-                self.archive.require(&name::join(&subtree, &name))?;
-            }
-            wanted[table.rows_at(&name)].fill(true);
-        }
-        Ok(table.iter().zip(wanted).filter_map(|(row, wanted)| wanted.then_some(row)).collect())
+impl fmt::Debug for Extractor<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Extractor")
+            .field("subtree", &self.selector.subtree)
+            .field("only", &self.selector.only)
+            .field("overwrite", &self.overwrite)
+            .field("skip_existing", &self.skip_existing)
+            .finish_non_exhaustive()
     }
 }

@@ -1,31 +1,30 @@
 //! Working out an extraction, and finding its conflicts, before anything is written.
 
-use std::collections::HashMap;
-use std::fs::{self, FileType};
 use std::path::{Path, PathBuf};
 
-use pak_base::error::{Error, ErrorKind, Result, quoted};
-use pak_base::format::Descriptor;
+use pak_base::error::{Error, ErrorKind, Result};
 use pak_base::{name, sys};
 
-use super::drafts::{DraftFolder, DraftNames};
-
-/// Whether names that differ only in case are, by default, the same file on this system.
-const FILE_SYSTEM_IGNORES_CASE: bool = cfg!(any(windows, target_vendor = "apple"));
+use super::drafts::DraftNames;
+use super::paths::{Ancestors, look_at, path_of};
+use super::publish::{DraftFolder, IfExists};
+use super::select::Output;
 
 /// One thing to do on disk.
 pub(super) enum Step<'a> {
     CreateFolder(PathBuf),
-    /// Writes a file inside a [`DraftFolder`], where it needs no draft of its own_draft.
+    /// Writes a file inside a [`DraftFolder`], where it needs no draft of its own.
     CreateInDraft {
         draft: PathBuf,
         path: PathBuf,
-        file: Descriptor<'a>,
+        file: &'a Output,
     },
-    /// Writes a file that must not exist yet.
-    Create(PathBuf, Descriptor<'a>),
-    /// Writes a file over one that exists.
-    Replace(PathBuf, Descriptor<'a>),
+    /// Writes a file where there was none, or over one that may be replaced.
+    Write {
+        path: PathBuf,
+        file: &'a Output,
+        if_exists: IfExists,
+    },
 }
 
 /// A folder that files are extracted into.
@@ -38,145 +37,113 @@ enum FolderState {
     Draft(PathBuf),
 }
 
-/// Where a name leads, and what is there now.
-struct Destination {
-    path: PathBuf,
-    /// Where it is until the [`DraftFolder`] that holds it is published.
-    draft: Option<PathBuf>,
-    found: Option<FileType>,
-}
-
-/// What to do about a file that is on disk already.
-#[derive(Clone, Copy)]
-pub(super) enum IfExists {
-    Refuse,
-    Replace,
-    Skip,
-}
-
 /// All that an extraction will do.
 pub(super) struct Schedule<'a> {
+    pub root: &'a Path,
     /// The step that creates a folder comes before those of its contents.
     pub steps: Vec<Step<'a>>,
-    pub draft_names: DraftNames,
+    pub draft_names: &'a DraftNames,
     pub draft_folders: Vec<DraftFolder>,
     /// The folders on the way that exist already, starting with the root if it does.
     pub existing_folders: Vec<PathBuf>,
-    /// The total size of the files that exist and are left as they are.
-    pub skipped_bytes: u64,
-    root: PathBuf,
-    /// The folders met so far.
-    folders: HashMap<&'a str, FolderState>,
-    /// The names met so far, where the file system ignores case.
-    by_folded_name: HashMap<String, &'a str>,
+    /// The total size of the files to write.
+    pub bytes: u64,
 }
 
 impl<'a> Schedule<'a> {
-    pub fn new(root: &Path, selected: &[Descriptor<'a>], if_exists: IfExists) -> Result<Self> {
-        if root.exists() && !root.is_dir() {
-            return Err(Error::about(ErrorKind::NotADirectory, root, "is a file, not a folder"));
-        }
+    /// `outputs` are in bytewise order of name.
+    pub fn new(
+        root: &'a Path,
+        draft_names: &'a DraftNames,
+        outputs: &mut dyn Iterator<Item = (&'a Output, IfExists)>,
+    ) -> Result<Self> {
         let exists = sys::absolute(root).exists();
-        let top = if exists { FolderState::OnDisk } else { FolderState::New };
         let mut schedule = Self {
-            steps: Vec::with_capacity(selected.len()),
-            draft_names: DraftNames::new(),
+            root,
+            steps: Vec::new(),
+            draft_names,
             draft_folders: Vec::new(),
-            existing_folders: Vec::from_iter(exists.then(|| root.to_owned())),
-            skipped_bytes: 0,
-            root: root.to_owned(),
-            folders: HashMap::from([("", top)]),
-            by_folded_name: HashMap::new(),
+            existing_folders: if exists { vec![root.to_owned()] } else { Vec::new() },
+            bytes: 0,
         };
-        for &descriptor in selected {
-            if descriptor.is_dir() {
-                schedule.add_folder(descriptor.name())?;
-            } else {
-                schedule.add_file(descriptor, if_exists)?;
+        let mut folders =
+            Ancestors::new(if exists { FolderState::OnDisk } else { FolderState::New });
+        for (output, if_exists) in outputs {
+            let enter = |name, parent: &_| schedule.add_folder(name, parent, if_exists);
+            let parent = folders.descend(&output.name, enter)?;
+            if !output.name.ends_with('/') {
+                schedule.add_file(output, parent, if_exists)?;
             }
         }
         Ok(schedule)
     }
 
-    fn add_file(&mut self, file: Descriptor<'a>, if_exists: IfExists) -> Result<()> {
-        let Destination { path, draft, found } = self.locate(file.name())?;
-        let refuse = |why| Err(Error::about(ErrorKind::AlreadyExists, &path, why));
-        match (found, if_exists) {
-            (None, _) => self.steps.push(match draft {
-                Some(draft) => Step::CreateInDraft { draft, path, file },
-                None => Step::Create(path, file),
-            }),
-            (Some(kind), _) if kind.is_dir() => {
-                return refuse("is a folder, and the archive has a file there; move it away");
-            }
-            (Some(_), IfExists::Refuse) => {
-                return refuse("already exists; allow overwriting, or extract elsewhere");
-            }
-            (Some(_), IfExists::Replace) => self.steps.push(Step::Replace(path, file)),
-            (Some(_), IfExists::Skip) => {
-                self.skipped_bytes = self.skipped_bytes.saturating_add(file.size());
+    fn add_file(
+        &mut self,
+        file: &'a Output,
+        parent: &FolderState,
+        mut if_exists: IfExists,
+    ) -> Result<()> {
+        let path = path_of(self.root, &file.name)?;
+        if let FolderState::OnDisk = parent
+            && let Some(found) = look_at(&path)?
+        {
+            let refuse = |why| Err(Error::about(ErrorKind::AlreadyExists, &path, why));
+            match if_exists {
+                _ if found.is_dir() => {
+                    return refuse("is a folder, and the archive has a file there; move it away");
+                }
+                IfExists::Refuse => {
+                    return refuse("already exists; allow overwriting, or extract elsewhere");
+                }
+                IfExists::Skip => return Ok(()),
+                IfExists::Replace { .. } => if_exists = IfExists::Replace { was_seen: true },
+                IfExists::Update(_) => {}
             }
         }
+        self.bytes = self.bytes.saturating_add(file.info.size);
+        self.steps.push(match parent {
+            FolderState::Draft(folder) => {
+                Step::CreateInDraft { draft: folder.join(name::base(&file.name)), path, file }
+            }
+            _ => Step::Write { path, file, if_exists },
+        });
         Ok(())
     }
 
-    fn add_folder(&mut self, name: &'a str) -> Result<()> {
-        if self.folders.contains_key(name) {
-            return Ok(());
-        }
-        let Destination { path, draft, found } = self.locate(name)?;
-        let state = match found {
-            None => self.create_folder(path, draft),
-            Some(kind) if kind.is_dir() => {
-                self.existing_folders.push(path);
-                FolderState::OnDisk
-            }
-            Some(kind) if kind.is_symlink() => {
+    fn add_folder(
+        &mut self,
+        name: &str,
+        parent: &FolderState,
+        if_exists: IfExists,
+    ) -> Result<FolderState> {
+        let path = path_of(self.root, name)?;
+        if let FolderState::OnDisk = parent
+            && let Some(found) = look_at(&path)?
+        {
+            if found.is_symlink() {
                 let why = "is a symbolic link, and extraction never writes through one";
                 return Err(Error::about(ErrorKind::Escape, &path, why));
-            }
-            Some(_) => {
+            } else if !found.is_dir() {
                 let why = "is a file, and the archive has a folder there; move it away";
                 return Err(Error::about(ErrorKind::AlreadyExists, &path, why));
             }
+            self.existing_folders.push(path);
+            return Ok(FolderState::OnDisk);
+        }
+        let draft = match parent {
+            FolderState::Draft(folder) => folder.join(name::base(name)),
+            _ if DraftFolder::IS_POSSIBLE => {
+                let draft = self.draft_names.beside(&path);
+                self.draft_folders.push(DraftFolder { draft: draft.clone(), path, if_exists });
+                draft
+            }
+            _ => {
+                self.steps.push(Step::CreateFolder(path));
+                return Ok(FolderState::New);
+            }
         };
-        self.folders.insert(name, state);
-        Ok(())
-    }
-
-    fn create_folder(&mut self, path: PathBuf, mut draft: Option<PathBuf>) -> FolderState {
-        if draft.is_none() && DraftFolder::IS_POSSIBLE {
-            let own_draft = draft.insert(self.draft_names.beside(&path));
-            self.draft_folders.push(DraftFolder { draft: own_draft.clone(), path: path.clone() });
-        }
-        self.steps.push(Step::CreateFolder(draft.clone().unwrap_or(path)));
-        draft.map_or(FolderState::New, FolderState::Draft)
-    }
-
-    /// Schedules the folders above `name`, and finds what is at its own place.
-    fn locate(&mut self, name: &'a str) -> Result<Destination> {
-        let (parent, base) = name.rsplit_once('/').unwrap_or(("", name));
-        self.add_folder(parent)?;
-        let path = name::to_path(&self.root, name)?;
-        if cfg!(unix) && base.len() > sys::MAX_SEGMENT_LEN {
-            let why = "has a name longer than the 255 bytes that a file system allows";
-            return Err(Error::about(ErrorKind::InvalidName, &path, why));
-        }
-        if FILE_SYSTEM_IGNORES_CASE
-            && let Some(other) = self.by_folded_name.insert(name::fold_case(name), name)
-        {
-            let why = format!("would also be {}, as case is ignored here", quoted(other));
-            return Err(Error::about(ErrorKind::AlreadyExists, &path, &why));
-        }
-        let (draft, found) = match &self.folders[parent] {
-            FolderState::Draft(folder) => (Some(folder.join(base)), None),
-            FolderState::New => (None, None),
-            FolderState::OnDisk => match fs::symlink_metadata(&path) {
-                Ok(metadata) => (None, Some(metadata.file_type())),
-                Err(cause) if sys::is_absent(&cause) => (None, None),
-                Err(cause) => return Err(Error::io("look at", &path, &cause)),
-            },
-        };
-        Ok(Destination { path, draft, found })
+        self.steps.push(Step::CreateFolder(draft.clone()));
+        Ok(FolderState::Draft(draft))
     }
 }

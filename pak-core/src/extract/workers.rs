@@ -8,13 +8,16 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
 use std::{panic, thread};
 
-use super::drafts::DraftNames;
-use super::schedule::{Schedule, Step};
-use crate::packs::Archive;
 use pak_base::error::{Context, Error, ErrorKind, Result};
-use pak_base::format::Descriptor;
 use pak_base::progress::Meter;
 use pak_base::sys::Draft;
+
+use super::drafts::DraftNames;
+use super::faults;
+use super::publish::{DraftFolder, IfExists};
+use super::schedule::{Schedule, Step};
+use super::select::Output;
+use crate::read::Catalog;
 
 const MAX_THREADS: usize = 4;
 /// With fewer steps than this, a thread is not worth starting.
@@ -25,9 +28,20 @@ const MAX_BACKLOG: usize = 256;
 /// Takes the name of a file and a number of bytes just written to it. An error stops the work.
 type Report<'r, 'a> = dyn FnMut(&'a str, u64) -> Result<()> + 'r;
 
-/// Performs the steps of `schedule`. Only the calling thread uses `meter`.
+/// Carries out `schedule`. Only the calling thread uses `meter`.
 pub(super) fn run(
-    archive: Archive<'_>,
+    catalog: &dyn Catalog,
+    schedule: &Schedule<'_>,
+    meter: &mut Meter<'_>,
+) -> Result<()> {
+    meter.start(schedule.bytes);
+    let outcome = perform_steps(catalog, schedule, meter);
+    // New folders are published even after a failure, since the files that were finished stay.
+    schedule.draft_folders.iter().map(DraftFolder::publish).fold(outcome, Result::and)
+}
+
+fn perform_steps(
+    catalog: &dyn Catalog,
     schedule: &Schedule<'_>,
     meter: &mut Meter<'_>,
 ) -> Result<()> {
@@ -37,14 +51,14 @@ pub(super) fn run(
         wanted => thread::available_parallelism().map_or(1, |cores| wanted.min(cores.get())),
     };
     let taken = steps.iter().map(|_| AtomicBool::new(false)).collect();
-    let workers = Workers { archive, steps, draft_names, taken, failed: AtomicBool::new(false) };
+    let workers = Workers { catalog, steps, draft_names, taken, failed: AtomicBool::new(false) };
     if threads == 1 {
         return workers.work(0, &mut |name, bytes| meter.advance(name, bytes));
     }
     // Threads take steps in any order, so every folder must be there before they start.
     for (step, taken) in steps.iter().zip(&workers.taken) {
         if let Step::CreateFolder(path) = step {
-            fs::create_dir(path).context("create", path)?;
+            create_folder(path)?;
             taken.store(true, Ordering::Relaxed);
         }
     }
@@ -53,7 +67,7 @@ pub(super) fn run(
 
 /// What the threads of one extraction share.
 struct Workers<'a> {
-    archive: Archive<'a>,
+    catalog: &'a dyn Catalog,
     steps: &'a [Step<'a>],
     draft_names: &'a DraftNames,
     /// For each step, whether some thread has started on it.
@@ -113,21 +127,21 @@ impl<'a> Workers<'a> {
         report: &mut Report<'_, 'a>,
     ) -> Result<()> {
         match step {
-            Step::CreateFolder(path) => fs::create_dir(path).context("create", path),
+            Step::CreateFolder(path) => create_folder(path),
             Step::CreateInDraft { draft, path, file } => {
-                let out = Draft::of(path, draft.clone(), file.is_executable())?;
-                self.write_file(out.file(), path, *file, scratch, report).map(|()| out.keep())
+                let out = Draft::of(path, draft.clone(), file.info.is_executable)?;
+                self.write_file(out.file(), path, file, scratch, report).map(|()| out.keep())
             }
-            Step::Create(path, file) | Step::Replace(path, file) => {
-                let out = Draft::of(path, self.draft_names.beside(path), file.is_executable())?;
-                self.write_file(out.file(), path, *file, scratch, report)?;
-                // A file system may take two names for one where the schedule did not expect it.
-                if matches!(step, Step::Create(..)) && fs::symlink_metadata(path).is_ok() {
-                    let why =
-                        "appeared during the extraction, or is another spelling of a name in it";
-                    return Err(Error::about(ErrorKind::AlreadyExists, path, why));
+            Step::Write { path, file, if_exists } => {
+                let draft = self.draft_names.beside(path);
+                let out = Draft::of(path, draft.clone(), file.info.is_executable)?;
+                if matches!(if_exists, IfExists::Update(Some(old)) if old.keeps_access) {
+                    // Some file systems have no permissions, and refuse to set them.
+                    let _ = out.inherit_access(path);
                 }
-                out.publish(path)
+                self.write_file(out.file(), path, file, scratch, report)?;
+                faults::point().context("create", path)?;
+                if if_exists.allows(&draft, path)? { out.publish(path) } else { Ok(()) }
             }
         }
     }
@@ -136,18 +150,26 @@ impl<'a> Workers<'a> {
         &self,
         mut out: &File,
         path: &Path,
-        file: Descriptor<'a>,
+        file: &'a Output,
         scratch: &mut Vec<u8>,
         report: &mut Report<'_, 'a>,
     ) -> Result<()> {
-        self.archive.stream(file, scratch, &mut |chunk| {
-            out.write_all(chunk).context("write", path)?;
-            report(file.name(), chunk.len() as u64)
+        self.catalog.open(&file.source)?.stream(scratch, &mut |chunk| {
+            faults::point().and_then(|()| out.write_all(chunk)).context("write", path)?;
+            report(&file.name, chunk.len() as u64)
         })?;
-        match file.modified() {
+        match file.info.modified {
             Some(time) => out.set_modified(time).context("set the time of", path),
             None => Ok(()),
         }
+    }
+}
+
+fn create_folder(path: &Path) -> Result<()> {
+    match faults::point().and_then(|()| fs::create_dir(path)) {
+        // Another extraction has made it meanwhile.
+        Err(_) if fs::symlink_metadata(path).is_ok_and(|found| found.is_dir()) => Ok(()),
+        created => created.context("create", path),
     }
 }
 

@@ -5,26 +5,13 @@ use pak_base::format::{Descriptor, Place, Table};
 use pak_base::name;
 
 use super::PakFile;
-use crate::read::{CRC_MISMATCH, Contents, MemoryFile, Pak, extraction_limit};
+use crate::read::{CRC_MISMATCH, MemoryFile, Pak};
 
-/// A [`Pak`] or a [`PakFile`], for code that verifies or extracts either.
+/// A [`Pak`] or a [`PakFile`], for code that reads or verifies either.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Archive<'a> {
     Memory(Pak<'a>),
     File(&'a PakFile),
-    #[cfg(all(feature = "edit", feature = "extract"))]
-    Listed(&'a dyn ListedFiles),
-}
-
-/// Files that are in no single BSTPAK archive, such as those of a zip, with a table made for them.
-#[cfg(all(feature = "edit", feature = "extract"))]
-pub(crate) trait ListedFiles: std::fmt::Debug + Sync + std::panic::RefUnwindSafe {
-    fn table(&self) -> Table<'_>;
-
-    /// The number of bytes that the files are stored in.
-    fn size(&self) -> u64;
-
-    fn contents(&self, name: &str) -> Result<Box<dyn Contents>>;
 }
 
 impl<'a> Archive<'a> {
@@ -32,32 +19,14 @@ impl<'a> Archive<'a> {
         match self {
             Self::Memory(pak) => pak.table(),
             Self::File(file) => file.table(),
-            #[cfg(all(feature = "edit", feature = "extract"))]
-            Self::Listed(files) => files.table(),
         }
-    }
-
-    #[cfg(feature = "extract")]
-    pub fn size(&self) -> u64 {
-        match self {
-            Self::Memory(pak) => pak.as_bytes().len() as u64,
-            Self::File(file) => file.size(),
-            #[cfg(all(feature = "edit", feature = "extract"))]
-            Self::Listed(files) => files.size(),
-        }
-    }
-
-    /// See [`extraction_limit`].
-    #[cfg(feature = "extract")]
-    pub fn extraction_limit(&self) -> u64 {
-        extraction_limit(self.size())
     }
 
     /// An error that reads "`name` in this archive `predicate`".
     pub fn error(&self, kind: ErrorKind, name: &str, predicate: &str) -> Error {
         match self {
             Self::File(file) => Error::inside(kind, file.path(), name, predicate),
-            _ => Error::new(kind, format!("{} {predicate}", quoted(name))),
+            Self::Memory(_) => Error::new(kind, format!("{} {predicate}", quoted(name))),
         }
     }
 
@@ -92,8 +61,6 @@ impl<'a> Archive<'a> {
         let mut contents = match self {
             Self::Memory(pak) => MemoryFile::borrowed(pak.entry(file)).decoded(pak.entry(file)),
             Self::File(pack) => pack.contents(file)?,
-            #[cfg(all(feature = "edit", feature = "extract"))]
-            Self::Listed(files) => files.contents(file.name())?,
         };
         contents.stream(scratch, sink)
     }

@@ -15,8 +15,6 @@ mod verify;
 #[cfg_attr(not(feature = "zip"), path = "no_zip.rs")]
 mod zip;
 
-#[cfg(all(feature = "edit", feature = "extract"))]
-pub(crate) use self::archive::ListedFiles;
 pub(crate) use self::archive::{Archive, not_found};
 pub use self::file::PakFile;
 pub(crate) use self::file::read_header;

@@ -30,10 +30,6 @@ use crate::resolve::{Found, Metadata, Purpose, Resolver};
 pub struct Listing {
     /// No name here is a folder of another, as in the table of a pack.
     pub(super) entries: BTreeMap<String, Entry>,
-    /// Made when the entries are first extracted, and dropped when they change.
-    #[cfg(feature = "extract")]
-    pub(super) extraction_table:
-        std::sync::OnceLock<std::sync::Arc<super::extract::ExtractionTable>>,
 }
 
 /// A file or an empty folder.
@@ -57,11 +53,7 @@ impl Listing {
             }
             unvisited.extend(inside);
         }
-        Ok(Self {
-            entries,
-            #[cfg(feature = "extract")]
-            extraction_table: Default::default(),
-        })
+        Ok(Self { entries })
     }
 
     /// The name of each file and empty folder, with what is known of it, in bytewise order.
@@ -71,7 +63,7 @@ impl Listing {
 
     /// Keeps only the files and empty folders for which `keep` returns `true`.
     pub fn retain(&mut self, mut keep: impl FnMut(&str, &Metadata) -> bool) {
-        self.entries_mut().retain(|name, entry| keep(name, &entry.metadata));
+        self.entries.retain(|name, entry| keep(name, &entry.metadata));
     }
 
     /// Puts all of `upper` on top. Two folders of one name combine. In every other case, what
@@ -83,9 +75,9 @@ impl Listing {
                 continue;
             }
             for in_the_way in name::folders_above(&name).chain(inside.iter().map(String::as_str)) {
-                self.entries_mut().remove(in_the_way);
+                self.entries.remove(in_the_way);
             }
-            self.entries_mut().insert(name, entry);
+            self.entries.insert(name, entry);
         }
     }
 
@@ -136,12 +128,6 @@ impl Listing {
     fn inside(&self, folder: &str) -> impl Iterator<Item = &String> + use<'_> {
         // `0` is the character after `/`.
         self.entries.range(format!("{folder}/")..format!("{folder}0")).map(|(name, _)| name)
-    }
-
-    fn entries_mut(&mut self) -> &mut BTreeMap<String, Entry> {
-        #[cfg(feature = "extract")]
-        self.extraction_table.take();
-        &mut self.entries
     }
 }
 

@@ -3,8 +3,6 @@
 //! Every tree is read through a resolver, so the layers alone decide what it holds.
 
 mod diff;
-#[cfg(feature = "extract")]
-mod extract;
 mod folder;
 mod listing;
 mod write;

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "std")]
 mod buffer;
+#[cfg(feature = "extract")]
+mod catalog;
 #[cfg(feature = "std")]
 mod contents;
 #[cfg(feature = "std")]
@@ -15,6 +17,8 @@ mod pak;
 #[cfg(feature = "std")]
 mod version;
 
+#[cfg(feature = "extract")]
+pub(crate) use catalog::{Catalog, Inventory};
 pub use entry::{Child, Children, Entry, Files};
 pub use pak::Pak;
 
