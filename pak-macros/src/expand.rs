@@ -8,11 +8,12 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 use syn::{Error, Result};
 
-use crate::args::{Args, DebugMode, Optional};
+use crate::args::{Args, DebugMode};
 use crate::compiler::Compiler;
 use crate::embed::{PORTABLE, Payload};
 use crate::exclude_check;
 use crate::folder::Folder;
+use crate::missing;
 use crate::package::{self, package_folder};
 use crate::rebuild::{self, Dependencies};
 use crate::runtime::Runtime;
@@ -81,17 +82,12 @@ pub(crate) fn archive(
     // With no folder to read at run time, even `debug = "loose"` needs the empty archive.
     let embed = embed || folder.path.is_none();
 
-    let mut suspects = folder.settings.suspects();
     let payload = if embed && compiler.needs_data() {
-        let payload = Payload::pack(folder, &compiler, staging.as_ref(), &mut suspects);
-        Some(payload.map_err(|error| Error::new(args.path.span(), error))?)
+        Payload::pack(folder, &compiler, staging.as_ref()).map(Some)
     } else {
-        for source in &folder.plan.sources {
-            suspects.examine(source, None);
-        }
-        None
+        refuse_suspect_names(folder).map(|()| None)
     };
-    suspects.check().map_err(|error| Error::new(args.path.span(), error))?;
+    let payload = payload.map_err(|error| Error::new(args.path.span(), error))?;
 
     let mut dependencies = Dependencies::new(runtime, &compiler, &args.path, staging.as_ref());
     for name in folder.variables.iter().map(String::as_str).chain([PORTABLE]) {
@@ -122,10 +118,19 @@ pub(crate) fn archive(
         Some(payload) => Some(payload.accessor(runtime, &compiler, &args.path, align, call_number)),
         None => embed.then(|| quote!(#runtime::only_checked)),
     };
-    let refusal = refuse_unbuilt_release(args, folder, &compiler);
+    let refusal = missing::refuse_if_empty(args, folder, &compiler);
     let source = source::source_folder(runtime, args, folder, &compiler, staging.as_ref());
     let value = embedded_pak(runtime, args, folder, accessor, &source);
     Ok(quote!({ #refusal #dependencies #value }))
+}
+
+/// The part of the check for secrets that suits a build which is meant to open no asset.
+fn refuse_suspect_names(folder: &Folder) -> pak_base::error::Result<()> {
+    let mut suspects = folder.settings.suspects();
+    for source in &folder.plan.sources {
+        suspects.examine(source, None);
+    }
+    suspects.check()
 }
 
 /// The items that describe the archive to the library, and then the `EmbeddedPak` itself.
@@ -162,19 +167,4 @@ fn embedded_pak(
         };
         #runtime::embedded(&PARTS)
     }
-}
-
-/// Under `optional = "debug"`, an item that fails a release build if there is nothing to embed.
-fn refuse_unbuilt_release(
-    args: &Args,
-    folder: &Folder,
-    compiler: &Compiler,
-) -> Option<TokenStream> {
-    // sccache probes in the same way for `cargo check`, so the error is left to the real pass.
-    if args.optional != Optional::InDebug || !compiler.needs_data() || compiler.is_cache_probe() {
-        return None;
-    }
-    let error = Error::new(args.path.span(), folder.explain_unbuilt()?).into_compile_error();
-    let is_debug = source::is_debug(compiler);
-    Some(quote!(#[cfg(not(#is_debug))] const _: () = { #error };))
 }

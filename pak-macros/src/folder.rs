@@ -3,21 +3,14 @@
 use std::path::{Component, Path, PathBuf};
 use std::{env, fs};
 
-use pak_base::error::{quoted, quoted_path};
-use pak_base::name::{self, suggestion};
+use pak_base::error::quoted;
 use pak_base::sys::is_absent;
-use pak_base::walk::Listed;
+use pak_base::walk::refuse_text_link;
 use pak_base::write::{Plan, Settings};
 use syn::{Error, LitStr};
 
 use crate::args::{Args, Optional};
-use crate::package::{is_packaged, package_folder};
-
-const CREATE_OR_ALLOW: &str = "if another tool builds it, `optional = \"debug\"` lets debug builds \
-    do without it; otherwise create it, correct the path (which is relative to Cargo.toml), or add \
-    `optional = true` if a release may lack it too";
-const BUILD_FIRST: &str =
-    "build that folder first, since `optional = \"debug\"` does not let a release do without it";
+use crate::missing::{CREATE_OR_ALLOW, explain_missing};
 
 /// An asset folder that has been found and listed.
 pub(crate) struct Folder {
@@ -51,6 +44,9 @@ impl Folder {
 
         let is_there = |path: &PathBuf| !fs::metadata(path).is_err_and(|cause| is_absent(&cause));
         let exists = path.as_ref().is_some_and(is_there);
+        if let Some(path) = path.as_ref().filter(|_| !exists) {
+            refuse_text_link(path).map_err(|error| mistake(error.to_string()))?;
+        }
         let plan = match &path {
             Some(path) if exists => Plan::new(path.clone(), &settings).map_err(|failure| {
                 let culprit: &LitStr = failure.include.map_or(&args.path, |at| &args.include[at]);
@@ -68,30 +64,11 @@ impl Folder {
         };
         Ok(Self { path, untidied_path, label, exists, settings, plan, variables })
     }
+}
 
-    /// Whether it is inside `OUT_DIR`, where the crate's build script writes.
-    pub fn is_generated(&self) -> bool {
-        let Some(path) = &self.path else { return false };
-        env::var_os("OUT_DIR").is_some_and(|out| path.starts_with(out))
-    }
-
-    /// The error for a release build under `optional = "debug"`, if there is nothing to embed.
-    pub fn explain_unbuilt(&self) -> Option<String> {
-        let Some(path) = &self.path else {
-            let label = quoted(&self.label);
-            return Some(format!(
-                "a variable in the path {label} has no value; set it, and {BUILD_FIRST}"
-            ));
-        };
-        if !self.exists {
-            return Some(explain_missing(path, BUILD_FIRST));
-        }
-        let is_placeholder = |item: &Listed| item.is_dir || name::base(&item.name).starts_with('.');
-        let is_unbuilt = self.plan.sources.iter().all(is_placeholder);
-        is_unbuilt.then(|| {
-            format!("the folder {} has no file to embed yet; {BUILD_FIRST}", quoted_path(path))
-        })
-    }
+/// Whether `path` is inside `OUT_DIR`, where the crate's build script writes.
+pub(crate) fn is_generated(path: &Path) -> bool {
+    env::var_os("OUT_DIR").is_some_and(|out| path.starts_with(out))
 }
 
 /// The absolute path that `written` stands for. The variables in it are added to `variables`.
@@ -175,32 +152,6 @@ fn expand_variables(
         text = rest;
     }
     Ok(expanded + text)
-}
-
-/// Says that the folder at `path` is missing. `remedy` is the advice, unless the cause is evident.
-fn explain_missing(path: &Path, remedy: &str) -> String {
-    // The usual advice, `optional`, would publish a crate with no assets.
-    if let Some(package) = package_folder().filter(|it| is_packaged(it)) {
-        let why = if path.starts_with(package) {
-            "was left out of the package; give it a file, and list it under `package.include` if \
-             git ignores it"
-        } else {
-            "is outside the package, so it is not published; move it beside Cargo.toml, or put a \
-             symbolic link to it there"
-        };
-        return format!("the folder {} {why}", quoted_path(path));
-    }
-    let neighbours =
-        path.parent().and_then(|parent| fs::read_dir(parent).ok()).into_iter().flatten();
-    let folders: Vec<_> = neighbours
-        .flatten()
-        .filter(|entry| entry.path().is_dir())
-        .filter_map(|entry| entry.file_name().into_string().ok())
-        .collect();
-    let folders: Vec<_> = folders.iter().map(String::as_str).collect();
-    let near = suggestion(&path.file_name().unwrap_or_default().to_string_lossy(), &folders);
-    let fix = if near.is_empty() { format!("; {remedy}") } else { near };
-    format!("the folder {} does not exist{fix}", quoted_path(path))
 }
 
 #[cfg(test)]

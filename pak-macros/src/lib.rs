@@ -10,6 +10,7 @@ mod embed;
 mod exclude_check;
 mod expand;
 mod folder;
+mod missing;
 mod package;
 mod rebuild;
 mod runtime;

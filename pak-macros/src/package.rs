@@ -7,7 +7,7 @@ use std::{env, fs};
 use pak_base::error::quoted_path;
 use pak_base::name::{self, Pattern};
 
-use crate::folder::Folder;
+use crate::folder::{Folder, is_generated};
 
 pub(crate) const MANIFEST: &str = "Cargo.toml";
 
@@ -36,7 +36,7 @@ pub(crate) fn is_in_download(folder: &Path) -> bool {
 /// without a word, whatever `package.include` says. Project templates are the usual victims.
 pub(crate) fn dropped_folder_warning(package: &Path, folder: &Folder) -> Option<String> {
     let path = folder.path.as_ref()?;
-    if folder.is_generated() || !path.starts_with(package) || !can_be_published(package) {
+    if is_generated(path) || !path.starts_with(package) || !can_be_published(package) {
         return None;
     }
     let manifest = nested_manifest(package, folder)?;

@@ -2,6 +2,7 @@
 
 mod checksums;
 mod compression;
+mod contents;
 mod copies;
 mod errors;
 mod limits;

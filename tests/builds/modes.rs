@@ -52,6 +52,8 @@ fn a_debug_build_sees_edits_and_outlives_its_sources() {
         project.read_through(DEBUG, &["a", "b", "b.map", "b~"]),
         "edited new NotFound NotFound"
     );
+    project.remove("assets/a");
+    assert_eq!(project.read_through(DEBUG, &["a"]), "NotFound");
     project.remove("assets");
     assert_eq!(project.read_through(DEBUG, &["a", "b"]), "1 NotFound");
 }

@@ -61,16 +61,22 @@ fn a_project_in_a_folder_with_an_ideographic_space_settles() {
     assert_mentions(warning, &["every build will compile", "`CARGO_TARGET_DIR`"]);
 }
 
+/// In that layout the package's name is a folder's, below the one that tells the profile.
 #[test]
-fn packaging_says_why_a_folder_is_missing() {
-    // Cargo would want bstpak from a registry, so this is the package as it unpacks it.
-    let project = Project::in_folder("app/", r#""../shared""#);
-    project.write("app/Cargo.toml.orig", "");
-    let log = project.failure("check");
-    assert_mentions(&log, &["shared` is outside the package"]);
-    assert!(!log.contains("optional"), "{log}");
-    project.set_arguments(r#""dist""#);
-    assert_mentions(project.failure("check"), &["`package.include`"]);
+fn a_package_may_have_any_name_in_cargos_new_layout() {
+    let mut project = Project::new(r#""assets""#);
+    project.set_variable("RUSTC_BOOTSTRAP", "1");
+    project.set_variable("CARGO_UNSTABLE_BUILD_DIR_NEW_LAYOUT", "true");
+    for name in ["examples", "deps", "build"] {
+        let rest = format!(
+            "[[bin]]\nname = 'app'\npath = 'src/main.rs'\n[profile.dev.package.{name}]\nopt-level = 2"
+        );
+        project.write("Cargo.toml", workspace(name, &rest));
+        succeed(&mut project.cargo("build"));
+        project.assert_fresh(DEBUG);
+        project.write("assets/a", name);
+        assert_eq!(project.read_through(DEBUG, &["a"]), name);
+    }
 }
 
 #[test]

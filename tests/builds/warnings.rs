@@ -5,37 +5,13 @@ use test_support::assert_mentions;
 use crate::project::{DEBUG, Project, stdout, workspace};
 
 #[test]
-fn likely_mistakes_are_named_once_under_the_strictest_lints() {
+fn a_warning_is_given_once_under_the_strictest_lints() {
     let project = Project::new("");
-    let set_options = |options: &str| {
-        let call = format!(r#"bstpak::include_pak!("assets", {options}).pak();"#);
-        project.write("src/main.rs", format!("#![forbid(warnings)] fn main() {{ {call} {call} }}"));
-    };
-    project.write("assets/.env.local", "");
-    project.write("assets/tls.pem", b"caf\xe9\n-----BEGIN PRIVATE KEY-----\n");
-    for number in 0..5 {
-        project
-            .write(&format!("assets/{number}.png"), "version https://git-lfs.github.com/spec/v1\n");
-    }
-
-    // The second time round, the staged archive is reused.
-    for _ in 0..2 {
-        set_options("");
-        let [settings, key, pointers] = &*project.warnings("build --all-targets") else { panic!() };
-        assert_mentions(settings, &[".env.local`", "`exclude`"]);
-        assert_mentions(key, &["private key", "tls.pem`"]);
-        assert_mentions(pointers, &["0.png`", "and 2 more", "git lfs pull"]);
-    }
-    project.assert_fresh(DEBUG);
-    assert_eq!(project.warnings("build").len(), 3);
-    assert_mentions(stdout(&mut project.cargo("build --message-format json")), &["git lfs pull"]);
-    // Checking opens no asset, so it goes by names.
-    assert_eq!(project.warnings("check").len(), 1);
-
-    set_options(r#"keep = ["*.pem", "*.png"], exclude = [".env.*"]"#);
-    assert_eq!(project.warnings("build"), [""; 0]);
-    set_options(r#"exclude = [".env.*"]"#);
-    assert_eq!(project.warnings("build").len(), 2);
+    let call = r#"bstpak::include_pak!("dist", optional = true).pak();"#;
+    project.write("src/main.rs", format!("#![forbid(warnings)] fn main() {{\n{call} {call} }}"));
+    assert_eq!(project.warnings("build --all-targets").len(), 1);
+    let json = stdout(&mut project.cargo("build --message-format json"));
+    assert_mentions(json, &["every build will compile", "main.rs:2:22"]);
 }
 
 #[test]

@@ -13,7 +13,6 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use pak_base::error::Result;
-use pak_base::walk::SuspectFiles;
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 use syn::LitStr;
@@ -40,24 +39,17 @@ pub(crate) enum Payload {
 }
 
 impl Payload {
-    /// Packs `folder`, and has `suspects` examine its files on the way.
-    pub fn pack(
-        folder: &Folder,
-        compiler: &Compiler,
-        staging: Option<&Staging>,
-        suspects: &mut SuspectFiles,
-    ) -> Result<Self> {
+    /// Packs `folder`, unless it has a secret or a file that git left in place of another.
+    pub fn pack(folder: &Folder, compiler: &Compiler, staging: Option<&Staging>) -> Result<Self> {
         let (plan, started) = (&folder.plan, SystemTime::now());
         let stats = plan.stat()?;
         let limit = Limit::new(compiler, folder, &stats);
         limit.check_sources()?;
         let (size, payload) = if let Some(staging) = staging {
-            let staged = StagedArchive::update(folder, &stats, started, staging, suspects)?;
+            let staged = StagedArchive::update(folder, &stats, started, staging)?;
             (staged.size, Self::Staged(staged))
         } else {
-            for (source, stat) in plan.sources.iter().zip(&stats) {
-                suspects.examine(source, Some(stat.size));
-            }
+            plan.refuse_suspects(&stats, &folder.settings)?;
             let bytes = plan.to_vec()?;
             (bytes.len(), Self::InMemory(bytes))
         };

@@ -35,11 +35,13 @@ impl StagedArchive {
         stats: &[Stat],
         started: SystemTime,
         staging: &Staging,
-        suspects: &mut SuspectFiles,
     ) -> Result<Self> {
         let (plan, options) = (&folder.plan, packing_options(folder));
         let previous = open_previous(plan, &options, staging);
-        let entries = find_unchanged(plan, stats, started, previous.as_ref(), suspects);
+        let mut suspects = folder.settings.suspects();
+        let entries = find_unchanged(plan, stats, started, previous.as_ref(), &mut suspects);
+        // This comes before any writing, so that no secret reaches the target folder.
+        suspects.check()?;
         let ledger = match previous {
             Some(Previous { ledger, .. }) if ledger.entries == entries => {
                 return Ok(Self::described_by(&ledger, staging));
@@ -105,8 +107,8 @@ fn find_unchanged(
         } else if version.is_some() && old.is_some_and(|old| old.version == version) {
             suspects.examine(source, None);
         } else {
-            // Without a version, a file is opened again next time. A suspect needs that for its
-            // warning, and a file that has only just changed could change again unnoticed.
+            // Without a version, a file is opened again next time. A suspect may be an error by
+            // then, and a file that has only just changed could change again unnoticed.
             if suspects.examine(source, Some(stat.size)) || !stat.is_settled(started) {
                 version = None;
             }

@@ -17,13 +17,13 @@ pub(crate) use self::paths::include_argument;
 use self::warning::{Unwatchable, Warning};
 use crate::args::Track;
 use crate::compiler::Compiler;
-use crate::folder::Folder;
+use crate::folder::{Folder, is_generated};
 use crate::package::is_in_download;
 
 /// Makes the crate depend on what is in `folder`.
 pub(crate) fn track(folder: &Folder, how: Track, dependencies: &mut Dependencies<'_>) {
     let (Some(path), compiler) = (&folder.path, dependencies.compiler) else { return };
-    if !compiler.lists_dependencies() || never_changes(path, folder, compiler) {
+    if !compiler.lists_dependencies() || never_changes(path, compiler) {
         return;
     }
     if how == Track::Files {
@@ -32,7 +32,7 @@ pub(crate) fn track(folder: &Folder, how: Track, dependencies: &mut Dependencies
     match watch(path, folder, dependencies) {
         Ok(()) => {}
         // Cargo compiles a crate whenever its build script has run, so no added file is missed.
-        Err(_) if folder.is_generated() => dependencies.add_files(&folder.plan.sources),
+        Err(_) if is_generated(path) => dependencies.add_files(&folder.plan.sources),
         Err(Unwatchable::NotCargo) => {
             dependencies.add_files(&folder.plan.sources);
             dependencies.warnings.push(Warning::Unwatched(path.clone(), Unwatchable::NotCargo));
@@ -45,8 +45,8 @@ pub(crate) fn track(folder: &Folder, how: Track, dependencies: &mut Dependencies
 }
 
 /// Whether the folder at `path` came with a downloaded crate, or from its build script.
-fn never_changes(path: &Path, folder: &Folder, compiler: &Compiler) -> bool {
-    compiler.is_downloaded_crate() && (folder.is_generated() || is_in_download(path))
+fn never_changes(path: &Path, compiler: &Compiler) -> bool {
+    compiler.is_downloaded_crate() && (is_generated(path) || is_in_download(path))
 }
 
 /// Has Cargo watch the folder at `path`, or says why it cannot.
