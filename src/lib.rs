@@ -107,8 +107,8 @@ pub mod __private {
 /// static ART: EmbeddedPak = include_pak!("assets", include = ["*.tga"], align = 64);
 ///
 /// # fn main() -> bstpak::Result<()> {
-/// print!("{}", ASSETS.read("hello.txt")?.as_str()?);
-/// assert_eq!(ART.pak().files().count(), 1);
+/// print!("{}", ASSETS.read_text("hello.txt")?);
+/// assert_eq!(ART.names().collect::<Vec<_>>(), ["textures/wall.tga"]);
 /// # Ok(())
 /// # }
 /// ```
@@ -119,68 +119,81 @@ pub mod __private {
 /// # Arguments
 ///
 /// The path comes first, and then any options, in any order. Patterns work as in `.gitignore`; see
-/// [`Pak::glob`].
+/// [`Pak::glob`]. A pattern that matches a folder matches everything in it.
 ///
 /// | Argument | Meaning |
 /// |---|---|
 /// | the path | The asset folder, relative to the crate's `Cargo.toml`. `$VAR` and `${VAR}` are replaced by environment variables, and `$$` by `$`. |
-/// | `include = [..]` | Pack only what these patterns cover. A pattern that covers nothing is an error. |
-/// | `exclude = [..]` | Leave out what these patterns cover. It wins over `include` and `keep`. |
-/// | `keep = [..]` | Pack what these patterns cover, even if it would be skipped (as `.git` is), refused (as `.env` is) or warned about. |
+/// | `include = [..]` | Embed only what these patterns match. |
+/// | `exclude = [..]` | Leave out what these patterns match. It wins over `include` and `keep`. |
+/// | `keep = [..]` | Embed what these patterns match, even if it would be skipped (as `.git` is) or refused (as `.env` is). |
 /// | `prefix = "a/b"` | Put every name in that folder. Patterns are matched against the names without it. |
 /// | `align = N` | Align every file's address to `N`, a power of two up to 4096. The default is 16. |
-/// | `optional = "debug"` | For a folder that another tool builds. If it is missing or has only dotfiles such as `.gitkeep`, a release build fails, and says to build it first. Debug builds, `cargo check` and rustdoc go ahead. |
-/// | `optional = true` | In any build, a missing folder or an unset or empty variable gives an empty archive. `include` may then cover nothing in a folder that has only dotfiles. |
+/// | `optional = "debug"` | Let a debug build do without the folder, because another tool builds it. An unset or empty variable in the path counts as a missing folder. |
+/// | `optional = true` | Let every build do without the folder, or without any file in it. |
 /// | `mtime = true` | Record modification times. If `SOURCE_DATE_EPOCH` is set, none is later than that. |
 /// | `compress = "deflate"` | Compress each file. The other codec is `"zstd"`. Each needs the feature of its name. |
 /// | `level = N` | Compress at one of that codec's [levels](Codec::levels). |
-/// | `store = [..]` | Leave what these patterns cover uncompressed. |
-/// | `debug = "overlay"` | The default. A debug build embeds the files, but reads the asset folder first. |
-/// | `debug = "loose"` | A debug build embeds nothing, so editing an asset rebuilds nothing. |
-/// | `debug = "embedded"` | A debug build never reads the asset folder. |
-/// | `allow_loose_release = true` | Do not warn when an optimised build embeds nothing, because it has debug assertions and `debug = "loose"`. |
-/// | `track = "files"` | Where the folder itself cannot be watched, watch only the files that exist now. Do not warn that added ones are missed, and do not compile on every build to catch them. The default is `"folder"`. |
+/// | `store = [..]` | Leave what these patterns match uncompressed. |
+/// | `debug = "overlay"` | The default. A debug build reads the asset folder, and embeds a copy for when the folder is absent. |
+/// | `debug = "loose"` | A debug build reads the asset folder and embeds nothing, so editing an asset rebuilds nothing. [`EmbeddedPak::pak`] then panics. |
+/// | `debug = "embedded"` | A debug build reads only what it embeds, as a release does. |
+/// | `track = "files"` | Have Cargo watch the files that exist now, so that an added file does not rebuild the crate. The compiler then reads each file, which is slower for a large folder. The default is `"folder"`. |
 ///
-/// # Debug builds
+/// # Debug and release
 ///
-/// A debug build is one with `debug_assertions`, for a target that has files. Any other build embeds
-/// everything, and holds no path of the build machine.
+/// A build is a *release* if it has no debug assertions, or is in Cargo's `release` profile, or has
+/// an `opt-level` above 1 in any profile but `dev` and `test`. A release embeds everything, and
+/// holds no path of the build machine. So does every build for a target without files, such as wasm.
 ///
-/// A debug build reads the asset folder under the same patterns as the archive, so a file that the
-/// release would lack is missing in debug too. A file that is read from there has no `crc32()`.
+/// Any other build is a *debug build*. It reads the asset folder under the same patterns as the
+/// release, and a file that is read from there has no `crc32()`. If the workspace has been copied or
+/// moved, the program reads the folder of the workspace that it is in or, failing that, of the one
+/// in which Cargo runs it.
 ///
-/// - With `"overlay"`, a file that was deleted since the build is still found in the archive.
-/// - With `"loose"`, `pak()` panics, since an empty archive would mislead. [`asset!`] knows the
-///   names that the folder had when the `static` was last compiled.
+/// # Errors
 ///
-/// # Warnings
+/// These stop the build:
 ///
-/// The macro warns about likely mistakes, such as embedding a private key. These warnings are not
-/// lints, so `deny(warnings)` does not make them errors. A crate from a registry or from git shows
-/// none. `cargo check` opens no asset, so it warns only about what it can tell from names.
+/// - A secret such as `.env` or a private key, a Git LFS pointer, or a symbolic link that git wrote
+///   as text, unless `keep` or `exclude` matches it. `cargo check` and a debug build with
+///   `debug = "loose"` open no asset, so they find only what a name gives away.
+/// - A missing folder, unless it is `optional`.
+/// - A folder that is missing or has only placeholders (`.gitkeep`, `.keep`, `.gitignore` and empty
+///   dotfiles), in a release or in a crate that Cargo has packaged or downloaded, unless it has
+///   `optional = true`. `cargo check` and rustdoc go ahead.
+/// - An `include` pattern that matches nothing, unless an `optional` folder has no files yet.
+/// - A link loop, a dangling link, an unreadable item, a pipe or a device, a name that an archive
+///   cannot hold, or two names that are equal under Unicode NFC.
+/// - An archive of 2 GiB or more, which is also the linker's limit for all of a program's archives
+///   together. On AArch64 it is 4 GiB, except for Apple's systems and Windows.
+///
+/// The macro's warnings are not lints, so `deny(warnings)` does not make them errors.
 ///
 /// # Rebuilds
 ///
 /// A change to a variable in the path also rebuilds the crate, and so does a change to an excluded
-/// file. These are the limits:
+/// file. A crate from a registry or from git is compiled once, since its files never change.
 ///
-/// - Cargo compares dates. It cannot see a changed executable bit, or an older file or folder that
-///   is put in place of one that it knows. `touch` the asset folder afterwards.
-/// - An added file goes unnoticed if the way from the workspace to the asset folder has white space
-///   other than plain spaces or leads to another drive, or if the target folder cannot be written.
-///   If the asset folder holds or links to the target folder, that is true of the folders on the
-///   way there. In each case a warning gives the remedy.
-/// - Cargo cannot watch a missing folder, or a symbolic link to somewhere inside the package, so it
-///   watches the folder above. If that holds the target folder or over 10,000 items, every build
-///   compiles the crate.
-/// - Under `-Z checksum-freshness` every build compiles the crate, because a folder has no checksum.
-///   Use `track = "files"` with `cargo::rerun-if-changed=assets` in a build script, or
-///   `debug = "loose"`.
-/// - If a project is *copied* with its dates and its target folder, the copy's debug build reads the
-///   original's asset folder until it is next compiled. On a Windows host that is also true of a
-///   project that is moved, and link-time optimisation may then need a `cargo clean`.
-/// - The `.d` file that Cargo writes names the folder and not its files, so make and Ninja would
-///   miss an edit. Have them run Cargo on every build.
+/// In these cases Cargo cannot watch the folder. Every build then compiles the crate, and a warning
+/// says why:
+///
+/// - The folder holds the target folder, or a link that leads there.
+/// - The folder is missing, or its path goes through a symbolic link to another folder of the
+///   package. Cargo watches the folder above instead, unless that holds the target folder or more
+///   than 10,000 items.
+/// - Its path from the workspace contains white space other than plain spaces, ends in a space, or
+///   leads to another drive.
+/// - The macro cannot write to the target folder.
+/// - Cargo runs with `-Z checksum-freshness`, which has no checksum for a folder.
+///
+/// Cargo itself misses two changes, as it does for `include_bytes!`:
+///
+/// - It compares dates, so it misses a changed executable bit, and an older file or folder that is
+///   put in place of one that it knows. `touch` the asset folder afterwards.
+/// - It remembers a folder outside the package by its absolute path. So after a project is copied
+///   with its dates and its target folder, the copy watches the original's folder until the crate is
+///   next compiled. `cargo clean -p` the package once.
 ///
 /// # Reproducible builds
 ///
@@ -193,6 +206,7 @@ pub mod __private {
 /// the workspace, so two such checkouts give identical release executables, as do two that share one
 /// target folder. It is absolute for an archive of over 16 MiB in a downloaded crate, or in a library
 /// built with `-C linker-plugin-lto`. Such a library must be linked while its target folder exists.
+/// On Windows, link-time optimisation may likewise need a `cargo clean` after the project has moved.
 ///
 /// Setting `BSTPAK_PORTABLE=1` removes the path. The same bytes are then embedded in plain Rust, for
 /// which the compiler needs about twelve times the archive's size in memory.
@@ -200,8 +214,11 @@ pub mod __private {
 /// # Without Cargo
 ///
 /// Set `CARGO_MANIFEST_DIR`, declare the asset folder as an input to your build system, and add
-/// `track = "files"`. An rlib needs no other file when it is linked. To ensure that, its archive is
-/// embedded in plain Rust, unless `-C embed-bitcode=no` rules out link-time optimisation.
+/// `track = "files"`. Add `debug = "embedded"` too, or a debug build will look for the folder where
+/// it was compiled, which may be a sandbox.
+///
+/// An rlib needs no other file when it is linked. To ensure that, its archive is embedded in plain
+/// Rust, unless `-C embed-bitcode=no` rules out link-time optimisation.
 #[macro_export]
 macro_rules! include_pak {
     ($($arguments:tt)*) => {
@@ -230,6 +247,9 @@ macro_rules! include_pak {
 /// # static ASSETS: EmbeddedPak = include_pak!("assets");
 /// const WALL: &str = asset!(ASSETS, "textures/wal.tga");
 /// ```
+///
+/// In a debug build with `debug = "loose"`, a change to the folder compiles nothing, so this knows
+/// the names that the folder had when the archive's crate was last compiled.
 #[macro_export]
 macro_rules! asset {
     ($($arguments:tt)*) => {
@@ -253,26 +273,40 @@ macro_rules! asset {
 /// it can find related files such as the expected output. It may return a `Result`. Put the macro
 /// and the function in a module, not in a function. Outside `cfg(test)` the macro expands to nothing.
 ///
-/// **`#[ignore]` and `#[should_panic]` do nothing on the function**, and the compiler does not say
-/// so. The function is not itself a test. Use `ignore` or `fails`, or write the attribute inside the
-/// macro, where it goes on each test.
+/// The function is not itself a test, so `#[ignore]` and `#[should_panic]` do nothing on it. Write
+/// such an attribute inside the macro, where it goes on each test.
 ///
 /// | Argument | Meaning |
 /// |---|---|
 /// | `#[..]` before the name | Puts that attribute on each test: `test_each!(#[should_panic] rejects, "tests/invalid")`. |
 /// | `async` before the name | Awaits the function. Name the runtime too: `test_each!(#[tokio::test] async fetches, "tests/cases")`. |
-/// | `cases = [..]` | Makes tests only for the files that these patterns cover. The default is every file. |
-/// | `folders = [..]` | Makes a test for each folder that a pattern matches, such as `"/*"`. The function's first argument is then the folder's name, a `&'static str`. |
+/// | `cases = [..]` | Makes tests only for the files that these patterns match. The default is every file. |
+/// | `folders = [..]` | Makes a test for each folder that a pattern matches, such as `"/*"`. The function's first argument is then the folder's name, a `&'static str`. It cannot be combined with `cases`. |
 /// | `ignore = [..]` | Marks these cases `#[ignore]`, so that they run only under `--ignored`. |
-/// | `fails = [..]` | Marks these cases as known failures. Each passes while it panics or returns an error, and fails once it no longer does. |
-/// | any option of [`include_pak!`] | As there, except that the files are embedded whatever `debug` says. |
+/// | `fails = [..]` | Marks these cases as known failures. Each passes while it panics or returns an error, and fails once it succeeds. Where a panic aborts, as on wasm, the function must return an error. |
+/// | any option of [`include_pak!`] | As there, except that the files are embedded whatever `debug` says, and keys and `.env` files need no `keep`. |
 ///
-/// A pattern that covers no case is an error. So is a folder with no file, unless it is `optional`
-/// and missing.
+/// The macro adds `#[test]` itself, unless the function is async or an attribute's name is `test`,
+/// as in `#[test_log::test]`. An `Err` from the function becomes a panic, so a bare
+/// `#[should_panic]` accepts it.
 ///
-/// The tests are in a module named after the function, so `nested/A.in` becomes
-/// `ends_its_line::nested_a_in`. Where cases would share a name, the later ones get `_2`, `_3` and
-/// so on. A failing test prints the path of its case.
+/// # Names of tests
+///
+/// The tests are in a module named after the function. A test's name is its case's name, without any
+/// `prefix`, with ASCII letters in lower case and `_` for each character that an identifier cannot
+/// hold.
+///
+/// | Case | Test |
+/// |---|---|
+/// | `nested/A b.in` | `nested_a_b_in` |
+/// | `01.txt` | `_01_txt` |
+/// | `fn` | `fn_` |
+/// | `a-b` and `a.b` | `a_b` and `a_b_2` |
+///
+/// # Errors
+///
+/// A pattern that matches no case does not compile. Nor does a folder with no file, unless it is
+/// `optional` and missing.
 #[macro_export]
 macro_rules! test_each {
     ($($arguments:tt)*) => {
