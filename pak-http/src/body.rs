@@ -64,13 +64,10 @@ impl ResponseBody {
         Self { pieces: pieces.into(), remaining, ..Self::default() }
     }
 
-    /// A copy that shares this body's bytes, if they are all in memory.
-    pub(crate) fn try_clone(&self) -> Option<Self> {
-        matches!(self.file, FileState::None).then(|| Self {
-            pieces: self.pieces.clone(),
-            file: FileState::None,
-            ..*self
-        })
+    /// A copy of a body that has no file. The two share their bytes.
+    pub(crate) fn share(&self) -> Self {
+        debug_assert!(matches!(self.file, FileState::None));
+        Self { pieces: self.pieces.clone(), file: FileState::None, ..*self }
     }
 
     pub(crate) fn len(&self) -> u64 {

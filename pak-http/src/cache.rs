@@ -1,4 +1,5 @@
-//! What is remembered about each version of a file, so that it is read through only once.
+//! What is remembered between requests: the facts about each version of a file, so that it is read
+//! through only once, and whole replies. They share one budget of memory.
 
 use std::io;
 use std::sync::{Arc, OnceLock};
@@ -12,13 +13,13 @@ use crate::accept::Coding;
 use crate::fingerprint::{BLOCK, Fingerprint};
 use crate::hashing::Hashing;
 use crate::pool;
-use crate::saved_replies::SavedReplies;
+use crate::saved_reply::{Question, SavedReply};
 use crate::sibling::{self, Original};
 use crate::variant::File;
 
 const MAX_BYTES: u64 = 64 << 20;
-/// Roughly what an entry takes, besides the file's bytes and its saved replies.
-const ENTRY_BYTES: u64 = 512;
+/// Roughly what an item takes, besides the bytes of a small file.
+const ITEM_BYTES: u64 = 1 << 10;
 /// A file up to this size is kept in memory. Handing a read to the pool costs more than sending it.
 const SMALL_FILE: u64 = 64 << 10;
 
@@ -47,30 +48,24 @@ impl Form {
     }
 }
 
-type Key = (Version, Form);
-
 /// What is known about one version of a file, in one form.
 pub(crate) struct Entry {
     pub fingerprint: Arc<Fingerprint>,
     /// False for a sibling that does not decode to its original.
     pub is_sendable: bool,
-    pub replies: SavedReplies,
     /// The bytes of a small file, once they have been sent.
     contents: OnceLock<Bytes>,
-    /// How much memory the entry can come to take.
-    weight: u64,
+    /// How long `contents` will be.
+    room: u64,
 }
 
 impl Entry {
     fn new(file: &AssetReader, fingerprint: Fingerprint, is_sendable: bool) -> Arc<Self> {
-        let contents = if is_worth_keeping(file) { file.metadata().size() } else { 0 };
-        let replies = if SavedReplies::suit(file) { SavedReplies::MAX_BYTES } else { 0 };
         Arc::new(Self {
             fingerprint: fingerprint.into(),
             is_sendable,
-            replies: SavedReplies::default(),
             contents: OnceLock::new(),
-            weight: ENTRY_BYTES + contents + replies,
+            room: if is_worth_keeping(file) { file.metadata().size() } else { 0 },
         })
     }
 
@@ -98,35 +93,50 @@ fn is_worth_keeping(file: &AssetReader) -> bool {
     metadata.size() <= SMALL_FILE && file.resident().is_none() && (cfg!(unix) || !is_loose)
 }
 
-/// The entries that are most in demand.
-pub(crate) struct Cache(quick_cache::sync::Cache<Key, Arc<Entry>, ByWeight>);
+/// The items that are most in demand.
+pub(crate) struct Cache(quick_cache::sync::Cache<Key, Item, BySize>);
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Key {
+    File(Version, Form),
+    /// The digest of a [`Question`].
+    Reply(u64),
+}
 
 #[derive(Clone)]
-struct ByWeight;
+enum Item {
+    File(Arc<Entry>),
+    Reply(Arc<SavedReply>),
+}
 
-impl Weighter<Key, Arc<Entry>> for ByWeight {
-    fn weight(&self, _: &Key, entry: &Arc<Entry>) -> u64 {
-        entry.weight
+#[derive(Clone)]
+struct BySize;
+
+impl Weighter<Key, Item> for BySize {
+    fn weight(&self, _: &Key, item: &Item) -> u64 {
+        match item {
+            Item::File(entry) => ITEM_BYTES + entry.room,
+            Item::Reply(_) => ITEM_BYTES,
+        }
     }
 }
 
 impl Default for Cache {
     fn default() -> Self {
         let expected_count = (MAX_BYTES / (4 << 10)) as usize;
-        Self(quick_cache::sync::Cache::with_weighter(expected_count, MAX_BYTES, ByWeight))
+        Self(quick_cache::sync::Cache::with_weighter(expected_count, MAX_BYTES, BySize))
     }
 }
 
 impl Cache {
-    /// The file's entry, if it has one already.
-    pub fn find(&self, file: &AssetReader, form: Form) -> Option<Arc<Entry>> {
-        let key = (file.version()?, form);
-        let entry = self.0.get(&key)?;
-        if entry.fingerprint.is_outdated() {
-            self.0.remove_if(&key, |entry| entry.fingerprint.is_outdated());
-            return None;
-        }
-        Some(entry)
+    /// The reply that was saved for this question. Its file may have changed since.
+    pub fn saved_reply(&self, question: &Question<'_>) -> Option<Arc<SavedReply>> {
+        let Item::Reply(saved) = self.0.get(&Key::Reply(question.digest()))? else { return None };
+        saved.answers(question).then_some(saved)
+    }
+
+    pub fn save_reply(&self, question: &Question<'_>, saved: SavedReply) {
+        self.0.insert(Key::Reply(question.digest()), Item::Reply(saved.into()));
     }
 
     /// Gives `file` back with its entry, which is made on the pool if need be. `name` is the file
@@ -152,9 +162,20 @@ impl Cache {
         let (file, fingerprint) = hashing.finish(Form::Plain.tag_suffix());
         let entry = Entry::new(&file, fingerprint, true);
         if let Some(version) = version {
-            self.0.insert((version, Form::Plain), Arc::clone(&entry));
+            self.0.insert(Key::File(version, Form::Plain), Item::File(Arc::clone(&entry)));
         }
         Ok(entry)
+    }
+
+    /// The file's entry, if it has one already.
+    fn find(&self, file: &AssetReader, form: Form) -> Option<Arc<Entry>> {
+        let key = Key::File(file.version()?, form);
+        let Item::File(entry) = self.0.get(&key)? else { return None };
+        if entry.fingerprint.is_outdated() {
+            self.0.remove(&key);
+            return None;
+        }
+        Some(entry)
     }
 
     /// Makes the entry, or waits for another request that is doing so. Waiting takes no thread.
@@ -163,7 +184,7 @@ impl Cache {
         // A file that has only just changed has no version yet, so each request hashes it alone.
         let key = loop {
             if let Some(version) = hashing.file.version() {
-                break (version, form);
+                break Key::File(version, form);
             }
             hashing = hashing.step_on_pool().await?;
             if hashing.is_done() {
@@ -171,13 +192,14 @@ impl Cache {
             }
         };
         let slot = match self.0.get_value_or_guard_async(&key).await {
-            Ok(entry) => return Ok((hashing.file, entry)),
+            Ok(Item::File(entry)) => return Ok((hashing.file, entry)),
+            Ok(Item::Reply(_)) => unreachable!("the key is a file's"),
             Err(slot) => slot,
         };
         // Start again, because what was read before the file had a version may be of an older one.
         let (file, entry) = make_entry(name, Hashing::new(hashing.file), form).await?;
         // This fails only if the slot has been evicted or filled meanwhile, which does no harm.
-        let _ = slot.insert(Arc::clone(&entry));
+        let _ = slot.insert(Item::File(Arc::clone(&entry)));
         Ok((file, entry))
     }
 }

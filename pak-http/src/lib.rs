@@ -66,7 +66,7 @@ mod reply;
 mod route;
 #[cfg(feature = "axum")]
 mod router;
-mod saved_replies;
+mod saved_reply;
 mod server;
 mod service;
 mod sibling;

@@ -4,14 +4,14 @@ use std::io;
 
 use http::request::Parts;
 use http::{HeaderValue, Method, StatusCode};
-use pak_core::{AssetReader, Codec, ErrorKind};
+use pak_core::{AssetReader, Codec, ErrorKind, OriginKind};
 
 use crate::accept::{self, Coding};
-use crate::cache::{Cache, Form};
+use crate::cache::Cache;
 use crate::file_reply::{FileReply, Role};
 use crate::reply::{self, Reply};
 use crate::route::{self, INDEX, Target};
-use crate::saved_replies::{Question, SavedReplies};
+use crate::saved_reply::Question;
 use crate::site::Site;
 use crate::variant::File;
 use crate::{absence, media_type, sibling};
@@ -68,21 +68,34 @@ impl Lookup<'_> {
         if !matches!(request.method, Method::GET | Method::HEAD) {
             return Ok(Outcome::Ready(reply::method_not_allowed()));
         }
-        let (name, file) = match route::find(site, request, |name| self.open_visible(name))? {
-            Target::File(name, file) => (name, file),
-            Target::Redirect(reply) => return Ok(Outcome::Ready(reply)),
-            Target::Nothing => return self.fall_back(),
-        };
-        let may_be_saved = SavedReplies::suit(&file);
-        if may_be_saved
-            && let Some(question) = Question::new(&name, request)
-            && let Some(entry) = self.cache.find(&file, Form::Plain)
-            && let Some(reply) = entry.replies.get(&question)
-        {
+        if let Some(reply) = self.saved_reply() {
             return Ok(Outcome::Ready(reply));
         }
+        let (name, file, is_first_choice) =
+            match route::find(site, request, |name| self.open_visible(name))? {
+                Target::File(name, file) => (name, file, true),
+                Target::Page(name, file) => (name.into(), file, false),
+                Target::Redirect(reply) => return Ok(Outcome::Ready(reply)),
+                Target::Nothing => return self.fall_back(),
+            };
+        // A saved reply is checked against one name, and beside a file on disk a sibling may appear.
+        let may_be_saved = !self.may_block
+            && is_first_choice
+            && file.metadata().origin().kind() == OriginKind::Embedded;
         let role = if site.is_immutable(&name) { Role::Immutable } else { Role::Named };
         Ok(Outcome::File(Found { may_be_saved, ..self.found(&name, file, role, VARY_BY_CODING) }))
+    }
+
+    /// The reply to an earlier request like this one, if its file is still the one that answers.
+    fn saved_reply(&self) -> Option<Reply> {
+        if self.may_block || route::bare_mount_point(self.site, self.request).is_some() {
+            return None;
+        }
+        let saved = self.cache.saved_reply(&Question::new(self.request)?)?;
+        match &self.site.resolver.open_without_blocking(&saved.name, absence::is_known) {
+            Some(Ok(file)) if file.version()? == saved.version => Some(saved.to_reply()),
+            _ => None,
+        }
     }
 
     /// Answers a path that names no file: with the app, the site's own 404 page, or a bare 404.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io;
 
+use http::Uri;
 use http::request::Parts;
 use pak_core::name::normalize;
 use percent_encoding::percent_decode_str;
@@ -16,7 +17,10 @@ pub(crate) const INDEX: &str = "index.html";
 
 /// What a request's path leads to.
 pub(crate) enum Target<'a> {
+    /// The first name that the path may mean: a file, or after a slash the folder's index.
     File(Cow<'a, str>, File),
+    /// The page for a clean URL, where no file has the path's own name.
+    Page(String, File),
     Redirect(Reply),
     Nothing,
 }
@@ -40,22 +44,19 @@ pub(crate) fn find<'a>(
         if let Some(page) = page()
             && let Some(file) = open(&page)?
         {
-            return Ok(Target::File(page.into(), file));
+            return Ok(Target::Page(page, file));
         }
     }
 
     let index = if name.is_empty() { INDEX.to_owned() } else { format!("{name}/{INDEX}") };
     if let Some(file) = open(&index)? {
-        // A router that mounts the service at `/ui` turns `/ui` into `/`, so that slash may not be
-        // the client's own.
-        let original = (site.original_uri)(&request.extensions).filter(|_| uri.path() == "/");
-        return Ok(match original {
-            Some(original) if !original.path().ends_with('/') => {
+        return Ok(match bare_mount_point(site, request) {
+            Some(original) => {
                 let has_route = (site.routes_trailing_slash)(&request.extensions);
                 Target::Redirect(slash::add(original, if has_route { "" } else { INDEX }))
             }
-            _ if has_slash => Target::File(index.into(), file),
-            _ => Target::Redirect(slash::add(uri, "")),
+            None if has_slash => Target::File(index.into(), file),
+            None => Target::Redirect(slash::add(uri, "")),
         });
     }
 
@@ -63,6 +64,15 @@ pub(crate) fn find<'a>(
         Some(page) if has_slash && open(&page)?.is_some() => Target::Redirect(slash::remove(uri)),
         _ => Target::Nothing,
     })
+}
+
+/// The URI that the client sent, if that is `/ui` and a router that mounts the service there has
+/// turned it into `/`.
+pub(crate) fn bare_mount_point<'a>(site: &Site, request: &'a Parts) -> Option<&'a Uri> {
+    if request.uri.path() != "/" {
+        return None;
+    }
+    (site.original_uri)(&request.extensions).filter(|original| !original.path().ends_with('/'))
 }
 
 /// The stored name that a URL's path spells, if any.

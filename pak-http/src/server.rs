@@ -10,7 +10,7 @@ use crate::cache::{Cache, Entry, Form};
 use crate::file_reply::Role;
 use crate::lookup::{Choices, Found, Last, Lookup, Outcome};
 use crate::reply::Reply;
-use crate::saved_replies::Question;
+use crate::saved_reply::{Question, SavedReply};
 use crate::sibling::{self, Original};
 use crate::site::Site;
 use crate::variant::Variant;
@@ -50,12 +50,16 @@ impl Server {
             file_reply.role = Role::Immutable;
         }
 
+        let version = may_be_saved.then(|| choices.file.version()).flatten();
         let Some(variant) = self.choose(&name, choices, &entry).await? else {
             return Ok(file_reply.refuse());
         };
+        let version = version.filter(|_| variant.file.resident().is_some());
         let reply = file_reply.build(variant, &request);
-        if may_be_saved && let Some(question) = Question::new(&name, &request) {
-            entry.replies.insert(&question, &reply);
+        if let Some(version) = version
+            && let Some(question) = Question::new(&request)
+        {
+            self.cache.save_reply(&question, SavedReply::new(&question, name, version, &reply));
         }
         Ok(reply)
     }

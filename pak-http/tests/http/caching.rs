@@ -259,6 +259,8 @@ fn earlier_requests_do_not_change_an_answer() {
         let first = Server::new(service()).get(target, &[header]);
         assert_eq!(server.get(target, &[header]), first, "{target} {header}");
     }
+    let hidden = Server::new(used.clone().hide(["*.js"]).unwrap());
+    assert_eq!(hidden.get("/ui/app.js", &["Accept: */*"]).status, 404);
     let changed = Server::new(used.immutable(["*.js"]).unwrap()).get("/ui/app.js", &[]);
     assert_ne!(changed.header("cache-control"), Some("no-cache"));
 }

@@ -72,6 +72,17 @@ fn a_cached_file_gives_way_to_a_new_file_wherever_it_is_mounted() {
 }
 
 #[test]
+fn a_cached_page_gives_way_to_a_new_file_that_has_its_clean_url() {
+    let tree = Tree::empty();
+    let server = Server::new(ServePak::new(SITE.with_overrides(tree.path())).clean_urls(true));
+    for _ in 0..3 {
+        assert_eq!(server.get("/ui/docs/index", &[]).gist(), (200, "docs"));
+    }
+    tree.write("docs/index", "bare");
+    assert_eq!(server.get("/ui/docs/index", &[]).gist(), (200, "bare"));
+}
+
+#[test]
 fn a_damaged_pack_is_a_bare_500_even_for_a_part() {
     let tree = Tree::empty();
     let path = tree.join("site.pak");
