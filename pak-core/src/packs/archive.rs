@@ -1,7 +1,7 @@
 //! One way to stream files out of any kind of archive.
 
 use pak_base::error::{Error, ErrorKind, Result, quoted};
-use pak_base::format::{Descriptor, Place, Table};
+use pak_base::format::{Descriptor, Extent, Place, Table};
 use pak_base::name;
 
 use super::PakFile;
@@ -65,13 +65,7 @@ impl<'a> Archive<'a> {
         contents.stream(scratch, sink)
     }
 
-    #[cfg(feature = "edit")]
-    pub fn check_crc(
-        &self,
-        name: &str,
-        found: u32,
-        extent: pak_base::format::Extent,
-    ) -> Result<()> {
+    pub fn check_crc(&self, name: &str, found: u32, extent: Extent) -> Result<()> {
         if found == extent.crc { Ok(()) } else { Err(self.crc_mismatch(name)) }
     }
 

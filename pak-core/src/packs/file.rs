@@ -156,7 +156,6 @@ impl PakFile {
     }
 
     /// Identifies this open pack: only its clones have the same number, while any of them lives.
-    #[cfg(feature = "edit")]
     pub(crate) fn serial(&self) -> usize {
         Arc::as_ptr(&self.table).addr()
     }
@@ -199,7 +198,6 @@ impl PakFile {
     }
 
     /// Fills `buffer` from `offset`, which counts from the start of the archive.
-    #[cfg(feature = "edit")]
     pub(crate) fn read_exact_at(&self, buffer: &mut [u8], offset: u64) -> Result<()> {
         self.storage.read_exact_at(buffer, self.start + offset)
     }
