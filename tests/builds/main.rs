@@ -13,6 +13,7 @@ mod modes;
 #[cfg(unix)]
 mod permissions;
 mod project;
+mod reading;
 mod rebuilds;
 mod sccache;
 mod setups;

@@ -241,3 +241,28 @@ fn clutter_is_not_taken_for_a_pack() {
         []
     );
 }
+
+#[cfg(unix)]
+#[test]
+fn an_asset_has_its_executable_bit_from_any_layer() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let tree = Tree::new(&[("run", ""), ("text", "")]);
+    std::fs::set_permissions(tree.join("run"), PermissionsExt::from_mode(0o755)).unwrap();
+    let pack = Packer::new(tree.path()).into_vec().unwrap();
+    for mount in [Mount::dir(tree.path()), Mount::archive(pack)] {
+        let assets = Resolver::builder().mount(mount.at("bin")).build().unwrap();
+        let bits: Vec<_> = assets.iter().map(|file| file.unwrap().is_executable()).collect();
+        assert_eq!(bits, [true, false]);
+    }
+}
+
+#[test]
+fn a_damaged_file_is_one_error_among_the_others_of_an_iteration() {
+    let mut bytes = archive(&[("a", "damaged"), ("b", "sound")]);
+    bytes[32] ^= 1;
+    let assets = Resolver::builder().mount(Mount::archive(bytes)).build().unwrap();
+    let outcomes = assets.iter().map(|file| file.map(|it| it.len()).map_err(|it| it.kind()));
+    assert_eq!(Vec::from_iter(outcomes), [Err(ErrorKind::Damaged), Ok(5)]);
+    assert_eq!(failure(assets.get("a")), ErrorKind::Damaged);
+}

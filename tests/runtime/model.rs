@@ -127,6 +127,11 @@ fn compare(resolver: &Resolver, layers: &[Shown], top: &str, retype: fn(&str) ->
 
     let files: Vec<_> = names.iter().filter(|name| matches!(winner(name), Some(Some(_)))).collect();
     assert_eq!(resolver.files().unwrap().iter().collect::<Vec<_>>(), files);
+    let read: Vec<_> = resolver.iter().map(Result::unwrap).collect();
+    assert_eq!(
+        Vec::from_iter(read.iter().map(|it| (it.name(), it.bytes()))),
+        Vec::from_iter(files.iter().map(|name| (**name, winner(name).flatten().unwrap()))),
+    );
     let counted = files
         .iter()
         .map(|name| (**name, copies(layers, &join(top, name)).iter().flatten().count()));
@@ -138,6 +143,7 @@ fn compare(resolver: &Resolver, layers: &[Shown], top: &str, retype: fn(&str) ->
     for &name in &names {
         let (typed, expected) = (retype(name), winner(name));
         assert_eq!(resolver.exists(&typed).unwrap(), expected.is_some(), "{name}");
+        assert_eq!(resolver.get(&typed).unwrap().as_deref(), expected.flatten(), "{name}");
         match (resolver.read(&typed), expected) {
             (Ok(asset), Some(Some(bytes))) => {
                 assert!(*asset == *bytes && asset.name() == name, "{name}")
