@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use crate::Result;
 use crate::embedder::{
-    BSTPAK, BSTPAK_EVERY_WAY, BSTPAK_WAYS, CHECK, CONTESTANTS, DEBUG, NOTHING, Profile, Program,
-    RELEASE, STRIPPED, WITH_OVERRIDES,
+    BSTPAK, BSTPAK_EVERY_WAY, BSTPAK_WAYS, CHECK, CONTESTANTS, DEBUG, DEFAULT_DEBUG, NOTHING,
+    Profile, Program, RELEASE, STRIPPED, WITH_OVERRIDES,
 };
 use crate::measure::{Cost, cost_of, medians};
 use crate::report::{Table, mib};
@@ -52,6 +52,17 @@ pub fn embed(trees: &[Tree], profiles: &[Profile], work: &Path, runs: usize) -> 
     lookups.print("Lookups, ns", ADVANTAGE);
     running.print("The release executable", ADVANTAGE);
     Ok(rebuilds)
+}
+
+/// Debug builds beside rust-embed's default, which embeds nothing and reads the folder.
+pub fn default_debug(trees: &[Tree], work: &Path, runs: usize) -> Result {
+    let mut table = Table::new(DEFAULT_DEBUG.map(|embedder| embedder.name));
+    for tree in trees {
+        let programs = DEFAULT_DEBUG.iter().map(|it| Program::new(it, &tree.root, work));
+        time_rebuilds(tree, &programs.collect::<Result<Vec<_>>>()?, &[DEBUG], runs, &mut table)?;
+    }
+    table.print("Debug builds that read the folder", "best other ÷ bstpak");
+    Ok(())
 }
 
 fn time_lookups(

@@ -16,9 +16,22 @@ pub struct Embedder {
     pub source: &'static str,
 }
 
+/// The line of a manifest that adds this checkout with some features.
+macro_rules! bstpak_with {
+    ($features:literal) => {
+        concat!(
+            "bstpak = { path = '",
+            env!("CARGO_MANIFEST_DIR"),
+            "/..', features = [",
+            $features,
+            "] }"
+        )
+    };
+}
+
 pub const BSTPAK: Embedder = Embedder {
     name: "bstpak",
-    dependency: concat!("bstpak.path = '", env!("CARGO_MANIFEST_DIR"), "/..'"),
+    dependency: bstpak_with!(""),
     source: "static A: bstpak::EmbeddedPak = bstpak::include_pak!(FOLDER);
              fn main() { probe::run(&|name| A.read(name).ok().map(|file| file.len())); }",
 };
@@ -37,6 +50,18 @@ pub const CONTESTANTS: [Embedder; 3] = [
         source: "static A: include_dir::Dir = include_dir::include_dir!(FOLDER);
                  fn main() { probe::run(&|name| A.get_file(name).map(|file| file.contents().len())); }",
     },
+];
+
+/// Debug builds that read the folder, which is what rust-embed does with its default features.
+pub const DEFAULT_DEBUG: [Embedder; 3] = [
+    BSTPAK,
+    Embedder {
+        name: "bstpak, loose",
+        source: r#"static A: bstpak::EmbeddedPak = bstpak::include_pak!(FOLDER, debug = "loose");
+                   fn main() { probe::run(&|name| A.read(name).ok().map(|file| file.len())); }"#,
+        ..BSTPAK
+    },
+    Embedder { name: "rust-embed, default", dependency: "rust-embed = '8'", ..CONTESTANTS[1] },
 ];
 
 /// Looks names up in the way that the variable `WAY` says.
@@ -81,11 +106,25 @@ const MOUNTS_AND_MANAGER: Embedder = Embedder {
                 Some(file.path().as_os_str().len())
             });
         }"#,
+    dependency: bstpak_with!("'mods', 'resources'"),
+    ..BSTPAK
+};
+
+const EXTRACTION: Embedder = Embedder {
+    source: "static A: bstpak::EmbeddedPak = bstpak::include_pak!(FOLDER);
+             fn main() { probe::run(&|name| A.extract_to(name).ok().map(|_| 0)); }",
+    dependency: bstpak_with!("'extract'"),
+    ..BSTPAK
+};
+
+const TEXT_AND_ITERATION: Embedder = Embedder {
+    source: "static A: bstpak::EmbeddedPak = bstpak::include_pak!(FOLDER);
+             fn main() { probe::run(&|name| Some(A.read_text(name).ok()?.len() + A.iter().count())); }",
     ..BSTPAK
 };
 
 /// Programs that use more and more of the library.
-pub const BSTPAK_WAYS: [(&str, Embedder); 4] = [
+pub const BSTPAK_WAYS: [(&str, Embedder); 6] = [
     (
         "`get`",
         Embedder {
@@ -95,6 +134,8 @@ pub const BSTPAK_WAYS: [(&str, Embedder); 4] = [
         },
     ),
     ("`read`", BSTPAK),
+    ("`read_text` and `iter`", TEXT_AND_ITERATION),
+    ("`extract_to`", EXTRACTION),
     ("`with_overrides`", WITH_OVERRIDES),
     ("mounts and a resource manager", MOUNTS_AND_MANAGER),
 ];

@@ -85,6 +85,9 @@ fn run(options: &Options) -> Result {
             fs::write(path, chart::draw(&table))?;
         }
     }
+    if wanted("debug") {
+        builds::default_debug(&trees, &work, options.runs)?;
+    }
     if wanted("cold") {
         builds::cold(&work, options.runs)?;
     }

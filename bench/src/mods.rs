@@ -18,12 +18,18 @@ const OVERRIDES: usize = 10;
 const GAME_FILES: usize = 100;
 
 type Operation = fn(&ResolverBuilder, &Resolver);
-const OPERATIONS: [(&str, Operation); 4] = [
+const OPERATIONS: [(&str, Operation); 5] = [
     ("`build`", |builder, _| drop(black_box(builder.clone().build().unwrap()))),
     ("`refresh`", |_, assets| assets.refresh().unwrap()),
     ("`conflicts`", |_, assets| assert_eq!(assets.conflicts().unwrap().len(), GAME_FILES)),
     ("`problems`", |_, assets| assert!(assets.problems().is_empty())),
+    ("a `read_dir` walk", |_, assets| assert!(count_files(assets, "") > GAME_FILES)),
 ];
+
+fn count_files(assets: &Resolver, folder: &str) -> usize {
+    let entries = assets.read_dir(folder).unwrap();
+    entries.iter().map(|it| if it.is_dir() { count_files(assets, it.name()) } else { 1 }).sum()
+}
 
 pub fn scale(work: &Path, runs: usize) -> Result {
     let mut builders = Vec::new();

@@ -5,7 +5,7 @@ use std::hint::black_box;
 use std::path::Path;
 use std::time::Instant;
 
-use bstpak::{Mount, Packer, Resolver};
+use bstpak::{Editor, Listing, Mount, Packer, Resolver};
 
 use crate::Result;
 use crate::measure::{Cost, medians, settle};
@@ -25,22 +25,26 @@ const HITS: [(&str, Hit); 2] = [
 
 pub fn compare(work: &Path, runs: usize) -> Result {
     let tree = Tree::generate(&SHAPE, work)?;
-    let [whole, mods, patches] = ["whole.pak", "mods", "patches"].map(|name| work.join(name));
+    let [whole, mods, removing, patched] =
+        ["whole.pak", "mods", "removing", "patched"].map(|name| work.join(name));
     Packer::new(&tree.root).write_to(&whole)?;
     split(&tree, &mods, false)?;
-    split(&tree, &patches, true)?;
+    split(&tree, &removing, true)?;
+    write_patches(&mods, &patched)?;
     settle();
 
     let mut table = Table::new(["one pack", "200 packs"]);
-    let cases =
-        [("plain", false, false), ("`ignore_case`", true, false), ("`removals`", false, true)];
-    for (case, ignore_case, removals) in cases {
-        let resolver = |mount: Mount| {
-            Resolver::builder().mount(mount.removals(removals)).ignore_case(ignore_case).build()
-        };
-        let folder = if removals { &patches } else { &mods };
-        let resolvers = [resolver(Mount::path(&whole))?, resolver(Mount::each_in(folder))?];
-        assert_eq!(resolvers[1].layers().len(), PACKS);
+    let cases = [
+        ("plain", false, vec![Mount::each_in(&mods)]),
+        ("`ignore_case`", true, vec![Mount::each_in(&mods)]),
+        ("`removals`", false, vec![Mount::each_in(&removing).removals(true)]),
+        ("patches", false, vec![Mount::path(mods.join("000.pak")), Mount::patches_in(&patched)]),
+    ];
+    for (case, ignore_case, mounts) in cases {
+        let builder = Resolver::builder().ignore_case(ignore_case);
+        let one = builder.clone().mount(Mount::path(&whole));
+        let many = mounts.into_iter().fold(builder, |all, mount| all.mount(mount));
+        let resolvers = [one.build()?, many.build()?];
         for (measure, hit) in HITS {
             // These runs are short, so more are affordable.
             let costs = medians::<2>(10 * runs, |contestant| {
@@ -68,8 +72,25 @@ fn for_each_name(cost: Cost) -> f64 {
     cost.seconds * 1e9 / SHAPE.files as f64
 }
 
+/// Writes a chain of patches that leads from the first pack in `packs` to all of them together.
+fn write_patches(packs: &Path, folder: &Path) -> Result {
+    fs::create_dir_all(folder)?;
+    let pack = |number: usize| format!("{number:03}.pak");
+    let mut version = Resolver::builder().mount(Mount::path(packs.join(pack(0))));
+    let mut old = Listing::new(&version.clone().build()?)?;
+    for number in 1..PACKS {
+        version = version.mount(Mount::path(packs.join(pack(number))));
+        let new = Listing::new(&version.clone().build()?)?;
+        let mut patch = Editor::create(folder.join(pack(number)))?;
+        patch.add_patch(&old, &new)?;
+        patch.commit()?;
+        old = new;
+    }
+    Ok(())
+}
+
 /// Deals the files out to packs in `folder`, so that each has some from all over the tree. With
-/// `removals`, every tenth is a patch that also removes a name.
+/// `removals`, every tenth also removes a name.
 fn split(tree: &Tree, folder: &Path, removals: bool) -> Result {
     fs::create_dir_all(folder)?;
     let draft = folder.with_extension("draft");
