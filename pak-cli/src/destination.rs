@@ -1,12 +1,11 @@
-//! The pack that a verb writes: what it may replace, and what to warn of afterwards.
+//! The pack that a verb writes, and what to warn of afterwards.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
-use pak_core::{Editor, ErrorKind, PakFile};
+use pak_core::{Editor, PakFile};
 
-use crate::failure::{Failure, Result};
+use crate::failure::Result;
 use crate::input::Input;
 use crate::options::CompressionOptions;
 use crate::output::{self, counted, quoted};
@@ -30,26 +29,6 @@ pub struct Destination {
     recompress: bool,
 }
 
-/// Fails unless `out` is missing, empty or a pack, sound or not. Arguments in the wrong order must
-/// not destroy an executable, or another program's `.pak`.
-pub fn check_replaceable(out: &Path) -> Result {
-    use ErrorKind::{Damaged, IsADirectory, NewerVersion, NotFound, TooLarge, Truncated};
-
-    // `PakFile::open` would take a fused program for a pack.
-    if PakFile::is_executable(out) {
-        let why =
-            "is not a BSTPAK archive: it is an executable; choose another name, or delete it first";
-        return Err(Failure::Error(format!("{} {why}", quoted(out))));
-    }
-    let Err(error) = PakFile::open(out) else { return Ok(()) };
-    match error.kind() {
-        NotFound | Damaged | Truncated | NewerVersion | TooLarge => Ok(()),
-        IsADirectory => Err(error.into()),
-        _ if fs::metadata(out).is_ok_and(|found| found.len() == 0) => Ok(()),
-        _ => Err(Failure::Error(format!("{error}; choose another name, or delete it first"))),
-    }
-}
-
 impl Destination {
     /// Replaces the pack with one that holds what `fill` adds. The pack is locked first, so `fill`
     /// may read the old one without another writer changing it.
@@ -58,7 +37,6 @@ impl Destination {
         action: &'static str,
         fill: impl FnOnce(&mut Editor<'_>) -> Result,
     ) -> Result {
-        check_replaceable(&self.output)?;
         let editor = progress::waiting_for(&self.output, || Editor::create(&self.output))?;
         let mut editor = self.compression.apply_to(editor)?.recompress(self.recompress);
         fill(&mut editor)?;

@@ -29,6 +29,8 @@ const ADVICE: &[(&str, &str)] = &[
         "under `exclude` to leave it out, or under `keep`",
         "with --exclude to leave it out, or with --keep",
     ),
+    ("name it under `keep`", "name it with --keep"),
+    ("use `optional`", "pass --optional"),
     ("pick it with `include`", "pick it with --include"),
     ("the `include` pattern", "the --include pattern"),
     (" or exclude it", " it, or leave it out with --exclude"),

@@ -71,7 +71,7 @@ impl InputOptions {
 
     /// Refuses an option that applies to none of `paths`, since a script would rely on it in vain.
     pub fn check_usage(&self, paths: &[impl AsRef<Path>]) -> Result {
-        let FolderOptions { include, walk } = &self.folders;
+        let FolderOptions { include, walk, .. } = &self.folders;
         let has_patterns = [include, &walk.exclude, &walk.keep].iter().any(|it| !it.is_empty());
         let has = |is_of_kind: fn(&Path) -> bool| paths.iter().any(|it| is_of_kind(it.as_ref()));
         if (has_patterns || walk.prefix.is_some()) && !has(Path::is_dir) {

@@ -26,18 +26,14 @@ pub struct PackOptions {
     /// Record modification times, clamped to SOURCE_DATE_EPOCH if it is set
     #[arg(long)]
     mtime: bool,
-
-    /// Write an empty pack if the folder is missing
-    #[arg(long)]
-    optional: bool,
 }
 
 impl PackOptions {
     /// A packer of `folder` that shows its progress.
     pub fn packer(&self, folder: &Path) -> Result<Packer<'static>> {
         self.folders.walk.warn_of_unused_keeps(&[folder]);
-        let mut packer = (self.folders.packer(folder).mtime(self.mtime).optional(self.optional))
-            .on_progress(progress::bar("Packing"));
+        let mut packer =
+            self.folders.packer(folder).mtime(self.mtime).on_progress(progress::bar("Packing"));
         if let Some(align) = self.align {
             packer = packer.align(align);
         }
@@ -55,11 +51,15 @@ pub struct FolderOptions {
 
     #[command(flatten)]
     pub walk: WalkOptions,
+
+    /// Accept a folder that has no files; `create` and `fuse` then accept a missing one too
+    #[arg(long)]
+    optional: bool,
 }
 
 impl FolderOptions {
     pub fn packer(&self, folder: &Path) -> Packer<'static> {
-        let packer = self.walk.packer(folder);
+        let packer = self.walk.packer(folder).optional(self.optional);
         if self.include.is_empty() { packer } else { packer.include(&self.include) }
     }
 
@@ -93,7 +93,7 @@ pub struct WalkOptions {
     #[arg(long, value_name = "PATTERN", value_parser = check_pattern)]
     pub exclude: Vec<String>,
 
-    /// Take what this pattern covers even if it is clutter or looks like a secret; may be repeated
+    /// Take what this pattern covers even if it is clutter, a secret or an LFS pointer; may be repeated
     #[arg(long, value_name = "PATTERN", value_parser = check_pattern)]
     pub keep: Vec<String>,
 
@@ -120,7 +120,7 @@ impl WalkOptions {
         }
         let folders = paths.iter().map(AsRef::as_ref).filter(|path| path.is_dir());
         let listed: Result<Vec<_>, _> =
-            folders.map(|it| self.packer(it).prefix("").list("")).collect();
+            folders.map(|it| self.packer(it).optional(true).prefix("").list("")).collect();
         // The walk that packs the folder will report the same error.
         let Ok(listed) = listed else { return };
         for keep in self.keep.iter().flat_map(|text| Pattern::new(text)) {
@@ -165,6 +165,21 @@ impl CompressionOptions {
         }
         let (least, most) = codec.levels().into_inner();
         Err(Failure::usage(format!("--level must be from {least} to {most} for {codec}")))
+    }
+}
+
+/// How `add`, `remove` and `rename` write their changes.
+#[derive(Debug, clap::Args)]
+pub struct EditOptions {
+    /// Append and do not rewrite; that is quick, but old bytes and names stay until `pak compact`
+    #[arg(long)]
+    in_place: bool,
+}
+
+impl EditOptions {
+    /// Commits, with a progress bar for `action`.
+    pub fn commit(&self, editor: Editor<'_>, action: &'static str) -> Result {
+        Ok(editor.in_place(self.in_place).on_progress(progress::bar(action)).commit()?)
     }
 }
 

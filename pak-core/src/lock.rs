@@ -1,7 +1,8 @@
 //! Locks on files, which the system releases when their holder dies.
 //!
 //! A writer locks its draft for as long as it works on it. A draft that is not locked was therefore
-//! left by a writer that was killed, and the next writer may remove it.
+//! left by a writer that was killed, and the next writer may remove it. Extractions and resource
+//! managers show in the same way that they are alive.
 //!
 //! On Unix the lock is [`File::lock`], which readers do not ask for. On Windows that would stop
 //! reads, so the file is instead opened with a share mode that admits no second writer.

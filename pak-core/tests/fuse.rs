@@ -146,7 +146,7 @@ fn only_a_macos_program_gets_a_warning() {
         warnings
     });
     assert_eq!(warnings.each_ref().map(Vec::len), [0, 0, 1, 1]);
-    assert_mentions(&warnings[2][0], &["game`", "no longer be signed", "Contents/Resources"]);
+    assert_mentions(&warnings[2][0], &["game`", "cannot be signed", "Contents/Resources"]);
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn mods(count: usize) -> Tree {
 
 /// Changes two mods in ways that leave their old bytes where they were.
 fn edit_and_touch(mods: &Tree, pack: usize, zip: usize) {
-    let mut editor = Editor::open(mods.join(&file_name(pack))).unwrap();
+    let mut editor = Editor::open(mods.join(&file_name(pack))).unwrap().in_place(true);
     editor.add_bytes(&pack.to_string(), "new").unwrap();
     editor.commit().unwrap();
     set_modified(&mods.join(&file_name(zip)), SystemTime::now() + Duration::from_secs(60));

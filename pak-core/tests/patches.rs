@@ -20,7 +20,10 @@ impl Home {
     }
 
     fn release(&self, version: &str, files: &Tree) {
-        self.0.write(&format!("{version}.pak"), Packer::new(files.path()).into_vec().unwrap());
+        self.0.write(
+            &format!("{version}.pak"),
+            Packer::new(files.path()).optional(true).into_vec().unwrap(),
+        );
     }
 
     fn version(&self, version: &str) -> Mount {

@@ -54,7 +54,7 @@ fn an_archive_that_cannot_be_opened_is_reported_and_hides_no_other() {
 
 #[test]
 fn the_number_of_archives_is_limited() {
-    let empty = Packer::new(Tree::empty().path()).into_vec().unwrap();
+    let empty = Packer::new(Tree::empty().path()).optional(true).into_vec().unwrap();
     assert_eq!(find_in_bytes(&empty.repeat(4096)).unwrap().len(), 4096);
     assert_eq!(find_in_bytes(&empty.repeat(4097)).unwrap_err().kind(), ErrorKind::TooLarge);
 }

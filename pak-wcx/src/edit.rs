@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{self, Path, PathBuf};
 
+use pak_base::walk::{Listed, SuspectFiles};
+use pak_base::write::{Plan, Settings};
 use pak_core::adapter::Printable;
 use pak_core::name::from_path;
 use pak_core::{Editor, PakFile};
@@ -36,6 +38,7 @@ struct Selected {
 impl AddRequest {
     pub fn apply(&self, pack: &Path, report: ReportProgress<'_>) -> Result<()> {
         let sources = self.sources(pack)?;
+        refuse_suspects(&sources).or_code(Code::CannotCreate)?;
         // A link to a folder is walked. Like the files that are listed, what it holds was asked
         // for, even if it looks like clutter.
         let mut editor = with_progress(Editor::open_or_create(pack), report)?.keep(["*"]);
@@ -83,6 +86,29 @@ impl AddRequest {
     }
 }
 
+/// Fails if a secret, an LFS pointer or the like is among `sources`. A file manager has no `keep`,
+/// so a file that is selected alone counts as meant.
+fn refuse_suspects(sources: &BTreeMap<String, Selected>) -> pak_core::Result<()> {
+    let mut files = Vec::new();
+    for (name, Selected { path, .. }) in sources.iter().filter(|(_, it)| !it.is_folder) {
+        if path.is_dir() {
+            let everything = Settings { keep: vec!["*".to_owned()], ..Settings::default() };
+            let plan = Plan::new(path.clone(), &everything).map_err(|failure| failure.error)?;
+            let inside = plan.sources.into_iter().filter(|source| !source.is_dir);
+            files.extend(inside.map(|file| Listed::file(file.name, file.path)));
+        } else if sources.len() > 1 {
+            files.push(Listed::file(name.clone(), path.clone()));
+        }
+    }
+    let mut suspects = SuspectFiles::new(&[], false);
+    for file in &files {
+        // A file that cannot be read is reported when it is added.
+        let found = fs::metadata(&file.path).ok().filter(fs::Metadata::is_file);
+        suspects.examine(file, found.map(|it| it.len()));
+    }
+    suspects.check_with("leave such a file out, or copy it on its own to pack it as it is")
+}
+
 /// Finishes a move by deleting the originals. The commit must have succeeded.
 fn remove_from_disk(sources: &BTreeMap<String, Selected>) -> Result<()> {
     // In reverse order of name, a folder comes after its contents.
@@ -115,6 +141,8 @@ pub(crate) fn delete(pack: &Path, list: &[PathBuf], report: ReportProgress<'_>) 
         let folder = name.strip_suffix("/*.*").filter(|_| before.get(&name).is_none());
         names.insert(folder.unwrap_or(&name).to_owned());
     }
+    // Windows may refuse to replace a file that is open.
+    drop(before);
     if names.iter().any(|name| report(name, 0).is_break()) {
         return Err(Code::Cancelled.into());
     }

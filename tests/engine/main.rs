@@ -31,7 +31,7 @@ impl Game {
     }
 
     fn pack(&self, name: &str, files: &[(&str, &str)]) {
-        Packer::new(Tree::new(files).path()).write_to(self.home.join(name)).unwrap();
+        Packer::new(Tree::new(files).path()).optional(true).write_to(self.home.join(name)).unwrap();
     }
 
     fn packs(&self) -> Mount {

@@ -76,15 +76,17 @@ fn nothing_piles_up_and_the_living_are_left_alone() {
     assert_eq!(count_in(game.temp.path()), 0);
 }
 
-#[cfg(target_os = "linux")]
+/// Version 0.1 marks its folder with `owner`, and takes no lock.
+#[cfg(unix)]
 #[test]
-fn a_path_too_long_for_a_socket_is_swept_too() {
+fn the_folder_of_a_running_program_of_version_0_1_is_left_alone() {
     let game = Game::new(&["x"]);
-    let temp = game.temp.join(&"long".repeat(50));
-    let mine = ResourceManager::new_in(game.resolver(), &temp).request_file("x").unwrap();
-    let left = abandoned(&game, &temp);
-    ResourceManager::new_in(game.resolver(), &temp);
-    assert!(!left.exists() && mine.path().exists());
+    let theirs = abandoned(&game, game.temp.path());
+    fs::remove_file(theirs.join("lock")).unwrap();
+    let _mark = std::os::unix::net::UnixDatagram::bind(theirs.join("owner")).unwrap();
+    fs::File::open(&theirs).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    game.manager();
+    assert!(theirs.join("owner").exists() && theirs.join("0/x").exists());
 }
 
 #[test]

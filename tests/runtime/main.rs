@@ -56,7 +56,7 @@ fn zipped(contents: &BTreeMap<String, Vec<u8>>) -> Vec<u8> {
 
 /// The bytes of an archive that holds `files`.
 fn archive(files: &[(&str, &str)]) -> Vec<u8> {
-    Packer::new(Tree::new(files).path()).into_vec().unwrap()
+    Packer::new(Tree::new(files).path()).optional(true).into_vec().unwrap()
 }
 
 /// Writes a pack file called `name` into `tree`.

@@ -93,7 +93,7 @@ fn random_mount(rng: &mut Rng, disks: &mut Vec<Tree>) -> (Mount, Shown) {
     if kind > 4 {
         contents.retain(|name, _| !name.ends_with('/'));
     }
-    let pack = || Packer::new(tree.path()).into_vec().unwrap();
+    let pack = || Packer::new(tree.path()).optional(true).into_vec().unwrap();
     let mount = match kind {
         0 | 1 => Mount::path(tree.path()),
         2 => Mount::path(home.write("mod", pack())),

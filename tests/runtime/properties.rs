@@ -43,10 +43,10 @@ pub fn for_each_seed(check: impl Fn(&mut Rng)) {
 fn a_tree_survives_packing_and_extraction() {
     for_each_seed(|rng| {
         let (tree, out, align) = (random_tree(rng), Tree::empty(), 1 << rng.u8(..=12));
-        let bytes = Packer::new(tree.path()).align(align).into_vec().unwrap();
+        let bytes = Packer::new(tree.path()).optional(true).align(align).into_vec().unwrap();
         Pak::from_bytes(&bytes).unwrap().extract_to(out.path()).unwrap();
         assert!(out.contents() == tree.contents());
-        assert!(Packer::new(out.path()).align(align).into_vec().unwrap() == bytes);
+        assert!(Packer::new(out.path()).optional(true).align(align).into_vec().unwrap() == bytes);
     });
 }
 
@@ -54,7 +54,7 @@ fn a_tree_survives_packing_and_extraction() {
 fn the_readers_over_bytes_and_over_files_agree() {
     for_each_seed(|rng| {
         let (tree, home) = (random_tree(rng), Tree::empty());
-        Packer::new(tree.path()).write_to(home.join("x.pak")).unwrap();
+        Packer::new(tree.path()).optional(true).write_to(home.join("x.pak")).unwrap();
         let (bytes, pack) = (home.read("x.pak"), PakFile::open(home.join("x.pak")).unwrap());
         let pak = Pak::from_bytes(&bytes).unwrap();
         pak.verify().and_then(|()| pack.verify()).unwrap();
@@ -71,8 +71,8 @@ fn the_readers_over_bytes_and_over_files_agree() {
 fn every_kind_of_layer_agrees_with_a_model_of_precedence() {
     for_each_seed(|rng| {
         let (low, high, home) = (random_tree(rng), random_tree(rng), Tree::empty());
-        Packer::new(low.path()).write_to(home.join("1.pak")).unwrap();
-        Packer::new(high.path()).write_to(home.join("2.pak")).unwrap();
+        Packer::new(low.path()).optional(true).write_to(home.join("1.pak")).unwrap();
+        Packer::new(high.path()).optional(true).write_to(home.join("2.pak")).unwrap();
         let loose = Resolver::builder().dir(low.path()).dir(high.path());
         let resolvers = [
             loose.clone(),

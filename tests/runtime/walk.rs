@@ -89,6 +89,33 @@ fn a_suspect_file_stops_every_way_of_packing() {
 }
 
 #[test]
+fn a_folder_of_placeholders_is_an_error_unless_it_is_optional() {
+    let placeholders = [
+        (".gitkeep", "why"),
+        ("a/.keep", "why"),
+        (".gitignore", "*"),
+        (".empty", ""),
+        ("a/b/", ""),
+    ];
+    for files in placeholders.chunks(1).chain([&placeholders[..], &[]]) {
+        let tree = Tree::new(files);
+        let error = Packer::new(tree.path()).into_vec().unwrap_err();
+        assert_mentions(error, &["no file to pack", "`optional`"]);
+        assert_eq!(packed(Packer::new(tree.path()).optional(true)).len(), files.len());
+    }
+    for (name, contents) in [(".bashrc", "alias l=ls"), ("empty", ""), (".wh.intro.ogg", "")] {
+        assert_eq!(packed(Packer::new(Tree::new(&[(name, contents)]).path())), [name]);
+    }
+}
+
+#[test]
+fn an_optional_folder_behind_a_link_written_as_text_is_not_taken_for_missing() {
+    let tree = Tree::new(&[("app/assets", "../shared"), ("shared/icons/a", "")]);
+    let packer = Packer::new(tree.join("app/assets/icons")).optional(true);
+    assert_mentions(packer.into_vec().unwrap_err(), &["assets`", "core.symlinks"]);
+}
+
+#[test]
 fn an_optional_folder_may_be_empty_despite_include() {
     let tree = blank(&[".gitkeep", "js/"]);
     let packer = || Packer::new(tree.path()).include(["*.js"]);
@@ -142,7 +169,8 @@ fn an_empty_include_list_does_not_pack_everything() {
 
 #[test]
 fn a_cancelled_pack_leaves_the_old_one() {
-    let (tree, out) = (Tree::new(&[("a", "one")]), Tree::new(&[("x.pak", "old")]));
+    let (tree, out) = (Tree::new(&[("a", "one")]), Tree::empty());
+    Packer::new(blank(&["old"]).path()).write_to(out.join("x.pak")).unwrap();
     let before = out.contents();
     let packer = Packer::new(tree.path()).on_progress(|_| ControlFlow::Break(()));
     assert_eq!(failure(packer.write_to(out.join("x.pak"))), ErrorKind::Cancelled);

@@ -46,6 +46,8 @@ impl Listed {
 fn is_placeholder_file(name: &str, path: &Path) -> bool {
     match name::base(name) {
         ".gitkeep" | ".keep" | ".gitignore" => true,
+        // A mod may have nothing but removal markers.
+        base if base.starts_with(".wh.") => false,
         base => base.starts_with('.') && fs::metadata(path).is_ok_and(|file| file.len() == 0),
     }
 }

@@ -202,13 +202,8 @@ impl Plan {
 
     /// Writes the archive to memory.
     pub fn to_vec(&self) -> Result<Vec<u8>> {
-        self.write_vec(&mut Meter::default())
-    }
-
-    /// The same, with progress.
-    pub fn write_vec(&self, meter: &mut Meter<'_>) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.write(&self.stat()?, &mut bytes, Path::new("the archive"), meter)?;
+        self.write(&self.stat()?, &mut bytes, Path::new("the archive"), &mut Meter::default())?;
         Ok(bytes)
     }
 

@@ -5,15 +5,16 @@ use pak_core::Editor;
 use pak_core::name::from_path;
 
 use crate::failure::{Failure, Result};
-use crate::options::{CompressionOptions, WalkOptions};
+use crate::options::{CompressionOptions, EditOptions, WalkOptions};
 use crate::output::quoted;
 use crate::{destination, progress};
 
-/// Add or replace files, without rewriting the pack
+/// Add or replace files
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 A folder is walked as `pak create` walks it, with --exclude and --keep relative to that folder. A \
-file that you name is always added.
+key or an .env file that you name yourself is added. New files are appended; replacing one rewrites \
+the pack, so that its old bytes are gone.
 
 Examples:
   pak add game.pak textures/wall.tga music
@@ -36,6 +37,9 @@ pub struct Add {
 
     #[command(flatten)]
     compression: CompressionOptions,
+
+    #[command(flatten)]
+    edit: EditOptions,
 }
 
 impl Add {
@@ -48,16 +52,20 @@ impl Add {
         self.walk.warn_of_unused_keeps(&paths);
 
         let editor = progress::waiting_for(&self.pak, || Editor::open_or_create(&self.pak))?;
-        let mut editor = self
-            .compression
-            .apply_to(editor)?
-            .exclude(&self.walk.exclude)
-            .keep(&self.walk.keep)
-            .on_progress(progress::bar("Adding"));
+        let mut editor =
+            self.compression.apply_to(editor)?.exclude(&self.walk.exclude).keep(&self.walk.keep);
+        // Every path is tried, so that one run names every file that is refused.
+        let mut has_failed = false;
         for (name, path) in names.iter().zip(&paths) {
-            editor.add_path(name, path)?;
+            if let Err(error) = editor.add_path(name, path) {
+                Failure::from(error).report();
+                has_failed = true;
+            }
         }
-        editor.commit()?;
+        if has_failed {
+            return Err(Failure::Reported(1));
+        }
+        self.edit.commit(editor, "Adding")?;
         destination::warn_of_unportable_names(&self.pak, &names);
         Ok(())
     }

@@ -6,7 +6,7 @@ use pak_core::Editor;
 use crate::failure::Result;
 use crate::progress;
 
-/// Rewrite a pack without the dead space that edits leave
+/// Rewrite a pack without the dead space that adding and --in-place leave
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Example:

@@ -34,7 +34,6 @@ impl Create {
             let why = "is a folder; name the pack first: pak create OUT.pak DIR";
             return Err(Failure::Error(format!("{out} {why}")));
         }
-        destination::check_replaceable(&self.out)?;
         let was_read_only = fs::metadata(&self.out).is_ok_and(|old| old.permissions().readonly());
         self.options.packer(&self.dir)?.write_to(&self.out)?;
         if was_read_only {

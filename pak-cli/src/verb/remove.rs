@@ -4,10 +4,10 @@ use clap::ValueHint;
 use pak_core::{Editor, PakFile};
 
 use crate::failure::Result;
-use crate::options::Globs;
+use crate::options::{EditOptions, Globs};
 use crate::progress;
 
-/// Remove files and folders; their bytes stay until `pak compact`
+/// Remove files and folders, and rewrite the pack without them
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -24,6 +24,9 @@ pub struct Remove {
 
     #[command(flatten)]
     globs: Globs,
+
+    #[command(flatten)]
+    edit: EditOptions,
 }
 
 impl Remove {
@@ -33,7 +36,9 @@ impl Remove {
         let pack = PakFile::open(&self.pak)?;
         let entries = pack.descriptors().map(|row| (row.name(), row.is_dir()));
         self.names.extend(self.globs.covered(&self.pak, entries)?);
+        // Windows may refuse to replace a file that is open.
+        drop(pack);
         editor.remove_all(&self.names)?;
-        Ok(editor.commit()?)
+        self.edit.commit(editor, "Rewriting")
     }
 }

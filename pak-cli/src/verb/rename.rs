@@ -5,9 +5,10 @@ use pak_core::Editor;
 use pak_core::name::normalize;
 
 use crate::failure::Result;
+use crate::options::EditOptions;
 use crate::{destination, progress};
 
-/// Give a file or folder another name, without copying its bytes
+/// Give a file or folder another name
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -23,13 +24,16 @@ pub struct Rename {
 
     /// Its whole new name, which must not be in use
     to: String,
+
+    #[command(flatten)]
+    edit: EditOptions,
 }
 
 impl Rename {
     pub fn run(self) -> Result {
         let mut editor = progress::waiting_for(&self.pak, || Editor::open(&self.pak))?;
         editor.rename(&self.from, &self.to)?;
-        editor.commit()?;
+        self.edit.commit(editor, "Rewriting")?;
         destination::warn_of_unportable_names(&self.pak, &[normalize(&self.to)?]);
         Ok(())
     }

@@ -37,10 +37,10 @@ fn a_patch_over_the_old_is_the_new() {
         let home = Tree::empty();
         for side in ["old", "new"] {
             random_tree(&home, side, &mut rng, 2);
-            home.ok(&format!("create {side}.pak {side}"));
+            home.ok(&format!("create {side}.pak {side} --optional"));
         }
         home.ok("patch old.pak new.pak -o patch.pak");
-        home.ok("patch old new -o loose.pak");
+        home.ok("patch old new -o loose.pak --optional");
         assert_eq!(home.read("loose.pak"), home.read("patch.pak"), "round {round}");
 
         let mount = |name| Mount::path(home.join(name));
@@ -99,17 +99,6 @@ fn the_later_wins_a_merge_whatever_its_kind() {
     let merged = PakFile::open(home.join("a.pak")).unwrap();
     assert_eq!((merged.align(), merged.dead_space()), (64, 0));
     assert!(merged.get("folder").unwrap().modified().is_some());
-}
-
-#[test]
-fn a_patch_and_a_merge_warn_of_secrets_as_create_does() {
-    let home = crate::packed(&[("a", "1")]);
-    home.write("in/.env.local", "KEY=1");
-    for line in ["patch a.pak in -o out.pak", "merge a.pak in -o out.pak"] {
-        home.fails(line, 1, &[".env.local", "--keep"]);
-        home.ok(&format!("{line} --keep .env.local"));
-    }
-    home.ok("patch in a.pak -o out.pak");
 }
 
 #[test]

@@ -10,13 +10,14 @@ use crate::{Shell, packed};
 
 /// `a.pak`, with dead space, and under `in/` a file that it lacks.
 fn ready_to_change() -> Tree {
-    let home = packed(&[("old", &"o".repeat(2 << 20)), ("dead", "x")]);
-    home.ok("remove a.pak dead");
+    let home = packed(&[("old", &"o".repeat(2 << 20)), ("dead", "x"), ("small", "y")]);
+    home.ok("remove a.pak dead --in-place");
     home.write("in/new", "n".repeat(2 << 20));
     home
 }
 
-const WRITERS: [&str; 3] = ["add a.pak -C in new", "compact a.pak", "create a.pak in"];
+const WRITERS: [&str; 4] =
+    ["remove a.pak small", "add a.pak -C in new", "compact a.pak", "create a.pak in"];
 
 fn files_beside_the_pack(home: &Tree) -> usize {
     std::fs::read_dir(home.path()).unwrap().count() - ["a.pak", "in"].len()
@@ -45,6 +46,10 @@ fn a_writer_killed_at_any_moment_leaves_the_old_pack_or_the_new() {
             assert!(pack == old || pack == new, "pak {line}, killed at moment {moment}");
         }
         assert!(killed > 0);
+        // What the last kill left stays for this run, but a file can be removed only once.
+        if line.starts_with("remove") {
+            home.write("a.pak", &old);
+        }
         home.ok(line);
         assert!(home.read("a.pak") == new);
         assert_eq!(files_beside_the_pack(&home), 0);

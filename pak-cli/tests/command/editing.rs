@@ -139,7 +139,7 @@ fn an_edit_is_all_or_nothing() {
 #[test]
 fn remove_and_compact_give_a_fresh_pack() {
     let home = game();
-    home.ok("remove a.pak old/wall.tga old old/ saves");
+    home.ok("remove a.pak old/wall.tga old old/ saves --in-place");
     home.ok("compact a.pak");
     home.ok("create b.pak in --exclude old --exclude saves");
     assert_eq!(home.read("a.pak"), home.read("b.pak"));

@@ -96,7 +96,7 @@ fn mistakes_are_explained_and_lose_nothing() {
     assert!(home.contents() == before);
 
     home.write("mac", fake_program::macos(1000));
-    home.fails("fuse mac a.pak -o game", 0, &["warning", "`game`", "no longer be signed"]);
+    home.fails("fuse mac a.pak -o game", 0, &["warning", "`game`", "cannot be signed"]);
 }
 
 #[cfg(unix)]

@@ -10,6 +10,7 @@ mod fusing;
 mod limits;
 mod manners;
 mod reading;
+mod safety;
 #[cfg(target_os = "linux")]
 mod terminal;
 mod zips;
@@ -76,7 +77,7 @@ fn packed(files: &[(&str, &str)]) -> Tree {
     for (name, contents) in files {
         home.write(&format!("in/{name}"), contents);
     }
-    home.ok("create a.pak in");
+    home.ok("create a.pak in --optional");
     home
 }
 

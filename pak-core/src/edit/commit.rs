@@ -8,32 +8,37 @@ use pak_base::progress::Meter;
 use pak_base::write::{Compression, Settings, Store, Writer};
 
 use super::entries::PendingEntries;
-use super::{Editor, durable, replace, rows};
+use super::replace::Replacement;
+use super::{Editor, durable, rows};
 use crate::packs::PakFile;
 
 /// Makes the store through which a file is written. Tests give one that fails at a chosen step.
 type OpenStore<'a> = &'a dyn Fn(&File) -> Box<dyn Store + '_>;
 
 impl Editor<'_> {
-    /// Applies the changes by appending the new files and a new table. The files that stay are not
-    /// rewritten, and a new file whose bytes the pack has already shares them.
+    /// Applies the changes. After a crash or a failure the pack is the old one or the new one.
+    /// Readers that opened it earlier keep their view.
     ///
-    /// After a crash or a failure the pack is the old one or the new one. If a failure comes
-    /// too late to know which, the error says so. Readers that opened the pack earlier keep their view.
+    /// If the changes only add, the new files and a new table are appended, and a new file whose
+    /// bytes the pack has already shares them. If they remove, replace or rename anything, this is
+    /// [`commit_compacted`](Self::commit_compacted), so that no old bytes or names stay in the
+    /// file. [`in_place`](Self::in_place) makes it append in that case too.
     ///
-    /// The new bytes and table are written after the end and synced, and then the 32-byte header
-    /// is. This assumes that the disk writes one sector whole; the header's checksum detects it
-    /// when not. Bytes that a killed commit leaves after the end are cut off by the next.
+    /// An append is synced, and then takes effect by one write of the 32-byte header. This assumes
+    /// that the disk writes one sector whole; the header's checksum detects it when not. Bytes that
+    /// a killed commit leaves after the end are cut off by the next.
+    ///
+    /// # Errors
+    ///
+    /// If writing the header fails, the pack may have all of the changes or none, and the error
+    /// says so. A commit that rewrites also has the errors of `commit_compacted`.
     pub fn commit(self) -> Result<()> {
-        self.append(&|file| Box::new(file))
+        self.append_or_rewrite(&|file| Box::new(file))
     }
 
     /// Applies the changes by writing a new pack and renaming it into place. That drops the dead
     /// space, which is the bytes of old tables and of removed files. The result has the same bytes as
     /// a fresh pack of the same files.
-    ///
-    /// A damaged file in the pack is an error. After a failure the pack is as it was. It needs room for a second
-    /// copy, and fails on a Windows file system that cannot replace a file while it is being read.
     ///
     /// The pack keeps its permissions and, where the system allows, its owner and extended
     /// attributes, which on Linux include its ACL. A symbolic link to it is followed; other hard
@@ -41,8 +46,23 @@ impl Editor<'_> {
     ///
     /// On Linux file systems with `O_TMPFILE` the new pack has no name until it is finished.
     /// Elsewhere a killed writer leaves `.bstpak-XXXXXXXX~`, which the pack's next writer removes.
+    ///
+    /// # Errors
+    ///
+    /// It fails if a file that stays is damaged, if the pack's folder is read-only or has no room
+    /// for a second copy, and on a Windows file system that cannot replace a file while it is being
+    /// read. The pack is then as it was.
     pub fn commit_compacted(self) -> Result<()> {
         self.rewrite(&|file| Box::new(file))
+    }
+
+    fn append_or_rewrite(self, open_store: OpenStore<'_>) -> Result<()> {
+        let only_adds = |pack: &PakFile| pack.descriptors().all(|row| self.entries.keeps(row));
+        if self.is_in_place || self.pack.as_ref().is_some_and(only_adds) {
+            self.append(open_store)
+        } else {
+            self.rewrite(open_store)
+        }
     }
 
     pub(super) fn append(mut self, open_store: OpenStore<'_>) -> Result<()> {
@@ -71,24 +91,24 @@ impl Editor<'_> {
     }
 
     pub(super) fn rewrite(self, open_store: OpenStore<'_>) -> Result<()> {
-        let Self { lock, pack, is_replacing, entries, settings, mut meter, .. } = self;
-        let path = lock.path.clone();
-        let draft = replace::start_draft(&lock)?;
+        let Self { lock, pack, is_replacing, is_in_place, entries, settings, mut meter, .. } = self;
+        let (path, existed) = (lock.path.clone(), lock.file().is_ok());
+        let replacement = Replacement::start(lock)?;
         {
             let compression = Compression::new(&settings)?;
             let rows = rows::list(&entries, compression.as_ref(), pack.as_ref())?;
-            let store = &mut *open_store(draft.file());
+            let store = &mut *open_store(replacement.file());
             let writer = Writer::new(store, &path, settings.align.unwrap_or(DEFAULT_ALIGN));
             writer.write_archive(&rows, compression.as_ref(), &mut meter)?;
-            durable::sync(store, draft.file()).context("write", &path)?;
+            durable::sync(store, replacement.file()).context("write", &path)?;
         }
         // Windows may refuse to replace an open file, and both `pack` and `entries` can hold it open.
         drop(pack);
-        if lock.file().is_ok() {
+        if existed {
             drop(entries);
-            return replace::publish(draft, lock, true).map(drop);
+            return replacement.publish(true).map(drop);
         }
-        if replace::publish(draft, lock, false)? {
+        if replacement.publish(false)? {
             return Ok(());
         }
         // Another writer created the pack first. Either replace theirs, or add these files to it.
@@ -96,10 +116,10 @@ impl Editor<'_> {
             let editor = Editor { entries, settings, meter, ..Editor::create(&path)? };
             return editor.rewrite(open_store);
         }
-        let mut editor = Editor { meter, ..Editor::open_or_create(&path)? };
+        let mut editor = Editor { is_in_place, meter, ..Editor::open_or_create(&path)? };
         editor.settings = Settings { align: editor.settings.align, ..settings };
         editor.entries.add(entries.into_vec())?;
-        editor.append(open_store)
+        editor.append_or_rewrite(open_store)
     }
 }
 

@@ -7,6 +7,7 @@ use std::time::SystemTime;
 
 use super::entries::{EntryData, PendingEntries, PendingEntry};
 use super::pack_lock::PackLock;
+use super::replace;
 use crate::packs::{self, PakFile, Storage};
 use pak_base::codec::Codec;
 use pak_base::error::{Context, Error, ErrorKind, Result};
@@ -14,6 +15,7 @@ use pak_base::format::DEFAULT_ALIGN;
 use pak_base::name;
 use pak_base::progress::{Meter, Progress};
 use pak_base::sys::{self, Stat};
+use pak_base::walk::{Listed, SuspectFiles};
 use pak_base::write::{OpenStream, Plan, Settings};
 
 /// Changes to a pack file, which take effect together at [`commit`](Self::commit).
@@ -36,9 +38,10 @@ use pak_base::write::{OpenStream, Plan, Settings};
 ///
 /// # Other writers and readers
 ///
-/// An editor holds the pack's lock until it is committed or dropped. Other writers wait for it, even
-/// on the same thread, and readers never wait. If two editors create the same pack at once, it gets
-/// the files of both.
+/// An editor holds the pack's lock until it is committed or dropped. Other writers wait for it, and
+/// readers never wait. On the thread that opened the editor, a second writer of that pack is an
+/// error, since it would wait for ever. If two editors create the same pack at once, it gets the
+/// files of both.
 ///
 /// The lock is on the pack itself: `flock` on Unix, and on Windows a share mode that admits no second
 /// writer. If a program on Windows has the pack open and allows no writing, opening an editor fails
@@ -51,6 +54,8 @@ pub struct Editor<'a> {
     pub(super) pack: Option<PakFile>,
     /// Whether the commit discards a pack that another writer has created in the meantime.
     pub(super) is_replacing: bool,
+    /// See [`in_place`](Self::in_place).
+    pub(super) is_in_place: bool,
     /// See [`recompress`](Self::recompress).
     pub(crate) recompresses: bool,
     pub(super) entries: PendingEntries,
@@ -71,21 +76,15 @@ impl<'a> Editor<'a> {
     }
 
     /// Starts a pack with nothing in it, after waiting for any other writer. The commit puts it in
-    /// the place of whatever file is at `path`, in one step.
+    /// the place of the pack at `path`, if there is one, in one step.
+    ///
+    /// # Errors
+    ///
+    /// It fails if `path` is a file that is neither a pack nor empty.
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
-            return Err(Error::about(ErrorKind::AlreadyExists, path, "is not a regular file"));
-        }
-        Ok(Self {
-            lock: PackLock::acquire(path)?,
-            pack: None,
-            is_replacing: true,
-            recompresses: false,
-            entries: PendingEntries::new(path, std::iter::empty()),
-            settings: Settings::default(),
-            meter: Meter::default(),
-        })
+        replace::require_pack_or_nothing(path)?;
+        Ok(Self { is_replacing: true, ..Self::new(PackLock::acquire(path)?, None) })
     }
 
     /// Rewrites a pack without its dead space, as [`commit_compacted`](Self::commit_compacted) does.
@@ -109,22 +108,34 @@ impl<'a> Editor<'a> {
             let file = lock.file().and_then(fs::File::try_clone).context("open", path)?;
             Some(PakFile::from_storage(Storage::file(file.into(), path)?)?)
         };
+        Ok(Self::new(lock, pack))
+    }
+
+    fn new(lock: PackLock, pack: Option<PakFile>) -> Self {
         let rows = || pack.iter().flat_map(PakFile::descriptors);
         let settings = Settings {
             align: pack.as_ref().map(PakFile::align),
             mtime: rows().any(|row| row.mtime().is_some()),
             ..Settings::default()
         };
-        let entries = PendingEntries::new(path, rows());
-        Ok(Self {
+        Self {
+            entries: PendingEntries::new(&lock.path, rows()),
             lock,
             pack,
             is_replacing: false,
+            is_in_place: false,
             recompresses: false,
-            entries,
             settings,
             meter: Meter::default(),
-        })
+        }
+    }
+
+    /// Whether [`commit`](Self::commit) appends even if it removes, replaces or renames. That is
+    /// quick for a large pack, but the old bytes and names stay in the file until it is rewritten.
+    /// Off by default.
+    pub fn in_place(mut self, in_place: bool) -> Self {
+        self.is_in_place = in_place;
+        self
     }
 
     /// Makes every [`add_path`](Self::add_path) from now on leave out what these gitignore-style
@@ -134,8 +145,8 @@ impl<'a> Editor<'a> {
         self
     }
 
-    /// Makes [`add_path`](Self::add_path) take what these patterns cover even if it looks like
-    /// clutter, as `.git` and `.env` do.
+    /// Makes [`add_path`](Self::add_path) take what these patterns cover even if it is clutter
+    /// or would be refused, as [`Packer::keep`](crate::Packer::keep) does.
     pub fn keep(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
         self.settings.keep.extend(patterns.into_iter().map(|it| it.as_ref().to_owned()));
         self
@@ -183,7 +194,13 @@ impl<'a> Editor<'a> {
     ///
     /// A folder is walked as [`Packer`](crate::Packer) walks it, and merged with what the pack has
     /// under `name`, which may be `""` for the top. Files are listed now and read at the commit.
-    /// The pack itself is left out of a folder, and a hard link to it is refused.
+    /// The pack itself is left out of a folder.
+    ///
+    /// # Errors
+    ///
+    /// It fails if a folder holds a file that `Packer` refuses, or a hard link to the pack. A key or
+    /// an `.env` file that is itself `path` is added. A Git LFS pointer, or a link that git wrote as
+    /// text, is refused even then, unless [`keep`](Self::keep) covers `name`.
     pub fn add_path(&mut self, name: &str, path: impl AsRef<Path>) -> Result<()> {
         let (name, path) = (name::normalize(name)?, path.as_ref());
         let entries = if path.is_dir() {
@@ -241,13 +258,12 @@ impl<'a> Editor<'a> {
         self.entries.add(vec![(name::normalize(name)?.into_owned(), PendingEntry::EMPTY_FOLDER)])
     }
 
-    /// Gives a file or folder a name that is not in use. No file's bytes are written for it.
+    /// Gives a file or folder a name that is not in use.
     pub fn rename(&mut self, from: &str, to: &str) -> Result<()> {
         self.entries.rename(&name::normalize(from)?, &name::normalize(to)?)
     }
 
-    /// Removes a file, or a folder and all that is in it. The bytes stay in the pack file, as dead
-    /// space, until it is compacted.
+    /// Removes a file, or a folder and all that is in it.
     pub fn remove(&mut self, name: &str) -> Result<()> {
         self.remove_all([name])
     }
@@ -264,6 +280,10 @@ impl<'a> Editor<'a> {
             let why = "is the pack itself, and cannot be added to it";
             return Err(Error::about(ErrorKind::InvalidInput, path, why));
         }
+        // Whoever names a secret means it, but nobody means a pointer in place of its file.
+        let mut suspects = SuspectFiles::new(&self.settings.keep, true);
+        suspects.examine(&Listed::file(name.to_owned(), path.to_owned()), Some(stat.size));
+        suspects.check_with("name it under `keep` to pack it as it is")?;
         Ok(vec![(
             name.to_owned(),
             PendingEntry::on_disk(path, &stat, &Plan::empty(&self.settings)?),

@@ -79,6 +79,17 @@ impl PendingEntries {
         self.entries.iter().map(|(name, entry)| (name.as_str(), entry))
     }
 
+    /// Whether this row of the pack is still there, under its name and with its bytes.
+    pub fn keeps(&self, row: Descriptor<'_>) -> bool {
+        match self.entries.get(row.name()).map(|entry| &entry.data) {
+            Some(EntryData::EmptyFolder) => row.is_dir(),
+            Some(EntryData::Stored(extent)) => !row.is_dir() && *extent == row.extent(),
+            Some(_) => false,
+            // An empty folder loses its row when it gets a file.
+            None => row.is_dir() && self.has_entries_in(row.name()),
+        }
+    }
+
     pub fn into_vec(self) -> Vec<(String, PendingEntry)> {
         self.entries.into_iter().collect()
     }

@@ -9,8 +9,8 @@ use std::sync::Arc;
 
 use pak_base::error::{Context, Error, ErrorKind, Result, quoted_path};
 use pak_base::progress::{Meter, Progress};
-use pak_base::sys;
 use pak_base::write::Store;
+use pak_base::{sys, walk};
 
 use super::replace::replace;
 use super::{Packer, durable};
@@ -118,7 +118,9 @@ impl<'a> Fuser<'a> {
             }
             Assets::Pack(pack, meter) => {
                 // A mistake in the pack is reported before any folder is created.
-                PakFile::open(&pack)?;
+                // What looks like a file may be a link to the asset folder.
+                PakFile::open(&pack)
+                    .or_else(|error| walk::refuse_text_link(pack).and(Err(error)))?;
                 fuse(&self.program, path, &mut |store| copy_pack(pack, store, path, meter))?
             }
         };

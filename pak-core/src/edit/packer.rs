@@ -5,12 +5,13 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::durable;
-use super::replace::replace;
+use super::replace::{replace, require_pack_or_nothing};
 use pak_base::codec::Codec;
 use pak_base::error::{Context, Error, ErrorKind, Result};
 use pak_base::progress::{Meter, Progress};
+use pak_base::sys::Stat;
 use pak_base::write::{Plan, Settings, Store};
-use pak_base::{name, sys};
+use pak_base::{name, sys, walk};
 
 /// Packs a folder into an archive. The bytes are those that `include_pak!` would embed, given the
 /// same options.
@@ -23,6 +24,15 @@ use pak_base::{name, sys};
 ///
 /// Clutter, such as `.git` and `.DS_Store`, is left out. Files with the same contents are stored
 /// once. Memory use grows with the number of files, and not with their sizes.
+///
+/// # Errors
+///
+/// Packing fails if the folder holds a secret (an `.env` file or a private key), a Git LFS pointer,
+/// or a symbolic link that git wrote as text. One error names every such file.
+/// [`exclude`](Self::exclude) leaves them out, and [`keep`](Self::keep) packs them.
+///
+/// It also fails if there is no file to pack but placeholders such as `.gitkeep`, unless the folder
+/// is [`optional`](Self::optional).
 #[derive(Debug)]
 #[must_use = "nothing is packed until `write_to` or `into_vec` is called"]
 pub struct Packer<'a> {
@@ -54,7 +64,8 @@ impl<'a> Packer<'a> {
         self
     }
 
-    /// Packs what these patterns cover even if it looks like clutter, as `.git` and `.env` do.
+    /// Packs what these patterns cover even if it is clutter, such as `.git`, or would be refused,
+    /// such as `.env`.
     pub fn keep(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
         self.settings.keep.extend(owned(patterns));
         self
@@ -104,8 +115,8 @@ impl<'a> Packer<'a> {
         self
     }
 
-    /// Whether a missing folder gives an empty archive instead of an error. It also lets `include`
-    /// cover nothing while the folder is empty. Off by default.
+    /// Whether the folder may be missing, or have no file but placeholders. `include` may then
+    /// cover nothing. Off by default.
     pub fn optional(mut self, optional: bool) -> Self {
         self.settings.optional = optional;
         self
@@ -122,9 +133,10 @@ impl<'a> Packer<'a> {
 
     /// Packs into memory.
     pub fn into_vec(mut self) -> Result<Vec<u8>> {
-        let plan = self.plan()?;
-        plan.refuse_suspects(&plan.stat()?, &self.settings)?;
-        plan.write_vec(&mut self.meter)
+        let (plan, stats) = self.plan(None)?;
+        let mut bytes = Vec::new();
+        plan.write(&stats, &mut bytes, Path::new("the archive"), &mut self.meter)?;
+        Ok(bytes)
     }
 
     /// Packs into the file `path`. The pack is written under another name, synced, and renamed into
@@ -133,7 +145,11 @@ impl<'a> Packer<'a> {
     /// `path` may lie inside the folder. It is then left out, as is a symbolic link to it. A hard
     /// link to it is packed like any other file.
     ///
-    /// With the `edit` feature it waits for other writers of that file.
+    /// It waits for other writers of that file, as an [`Editor`](crate::Editor) does.
+    ///
+    /// # Errors
+    ///
+    /// It fails if `path` is a file that is neither a pack nor empty.
     pub fn write_to(self, path: impl AsRef<Path>) -> Result<()> {
         self.run(path.as_ref())
     }
@@ -141,14 +157,13 @@ impl<'a> Packer<'a> {
     /// What [`write_to`](Self::write_to) would pack into `path`: the name and the place on disk of
     /// each file and empty folder, in bytewise order of name.
     pub fn list(mut self, path: impl AsRef<Path>) -> Result<Vec<(String, PathBuf)>> {
-        let mut plan = self.plan()?;
-        let stats = plan.stat_without(path.as_ref())?;
-        plan.refuse_suspects(&stats, &self.settings)?;
+        let (plan, _) = self.plan(Some(path.as_ref()))?;
         let listed = plan.sources.iter();
         Ok(listed.map(|source| (plan.stored_name(source).into(), source.path.clone())).collect())
     }
 
     fn run(mut self, path: &Path) -> Result<()> {
+        require_pack_or_nothing(path)?;
         let mut write = self.prepare(path)?;
         replace(path, &mut |mut file| {
             write(&mut file)?;
@@ -157,20 +172,30 @@ impl<'a> Packer<'a> {
     }
 
     /// Lists the folder, and returns a function that writes its archive for the file `path`.
-    pub(crate) fn prepare(
+    pub(super) fn prepare(
         &mut self,
         path: &Path,
     ) -> Result<impl FnMut(&mut dyn Store) -> Result<()>> {
-        let mut plan = self.plan()?;
-        if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
-            return Err(Error::about(ErrorKind::AlreadyExists, path, "is not a regular file"));
-        }
-        let stats = plan.stat_without(path)?;
-        plan.refuse_suspects(&stats, &self.settings)?;
+        let (plan, stats) = self.plan(Some(path))?;
         Ok(move |store: &mut dyn Store| plan.write(&stats, store, path, &mut self.meter))
     }
 
-    fn plan(&mut self) -> Result<Plan> {
+    /// Lists and checks what is to be packed, which leaves out the file `pack`.
+    fn plan(&mut self, pack: Option<&Path>) -> Result<(Plan, Vec<Stat>)> {
+        let mut plan = self.list_folder()?;
+        let stats = match pack {
+            Some(pack) => plan.stat_without(pack)?,
+            None => plan.stat()?,
+        };
+        plan.refuse_suspects(&stats, &self.settings)?;
+        if !self.settings.optional && plan.has_only_placeholders() {
+            let why = "has no file to pack; fill it first, or use `optional` if that is meant";
+            return Err(Error::about(ErrorKind::InvalidInput, &self.folder, why));
+        }
+        Ok((plan, stats))
+    }
+
+    fn list_folder(&mut self) -> Result<Plan> {
         self.settings.prefix = name::normalize(&self.settings.prefix)?.into_owned();
         // A computed list that came out empty must not ship the whole folder.
         if self.has_include && self.settings.include.is_empty() {
@@ -180,6 +205,7 @@ impl<'a> Packer<'a> {
         if self.settings.optional
             && fs::metadata(&self.folder).is_err_and(|cause| sys::is_absent(&cause))
         {
+            walk::refuse_text_link(&self.folder)?;
             return Plan::empty(&self.settings);
         }
         Plan::new(self.folder.clone(), &self.settings).map_err(|failure| failure.error)

@@ -1,14 +1,49 @@
 //! Replacing a whole pack, in turn with its other writers.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::path::Path;
 
-use pak_base::error::{Context, Result};
-use pak_base::sys::Draft;
+use pak_base::error::{Context, Error, ErrorKind, Result, quoted_path};
+use pak_base::format::Header;
+use pak_base::sys::{self, Draft};
 
 use super::durable;
-use super::pack_lock::PackLock;
+use super::pack_lock::{Held, PackLock};
 use crate::lock;
+use crate::packs::{self, Storage};
+
+/// Fails unless `path` is missing, empty or a pack, sound or not. Arguments in the wrong order must
+/// not destroy a program, a text, or another program's `.pak`.
+pub(super) fn require_pack_or_nothing(path: &Path) -> Result<()> {
+    let refuse = |reason: String| {
+        let message = format!("{reason}; choose another name, or delete it first");
+        Err(Error::new(ErrorKind::AlreadyExists, message).at(path))
+    };
+    let existing = match fs::metadata(path) {
+        Err(cause) if sys::is_absent(&cause) => return Ok(()),
+        Ok(found) if !found.is_file() => {
+            return Err(Error::about(ErrorKind::AlreadyExists, path, "is not a regular file"));
+        }
+        _ => Storage::open(path),
+    };
+    let existing = match existing {
+        Ok(existing) => existing,
+        Err(error) => return refuse(error.to_string()),
+    };
+    let mut start = [0; Header::SIZE];
+    let filled = existing.fill_at(&mut start, 0)?;
+    let start = &start[..filled];
+    // A text can start with the magic too. It has no zero bytes, as a header's version has.
+    let is_pack = start.starts_with(Header::MAGIC) && start.contains(&0);
+    // A checkout without Git LFS has a pointer in the pack's place.
+    if is_pack || start.is_empty() || start.starts_with(b"version https://git-lfs") {
+        return Ok(());
+    }
+    match packs::read_header(&existing) {
+        Err(error) if error.kind() == ErrorKind::Foreign => refuse(error.to_string()),
+        _ => refuse(format!("{} is not a BSTPAK archive", quoted_path(path))),
+    }
+}
 
 /// Replaces or creates the file at `path` with what `write` writes and syncs.
 pub(super) fn replace(path: &Path, write: &mut dyn FnMut(&File) -> Result<()>) -> Result<()> {
@@ -26,47 +61,71 @@ pub(super) fn replace(path: &Path, write: &mut dyn FnMut(&File) -> Result<()>) -
             }
             Err(error) => return Err(error),
         };
-        let draft = start_draft(&pack)?;
-        write(draft.file())?;
-        if publish(draft, pack, existed)? {
+        let replacement = Replacement::start(pack)?;
+        write(replacement.file())?;
+        if replacement.publish(existed)? {
             return Ok(());
         }
     }
 }
 
-/// Creates a locked draft with the owner, permissions and attributes of `pack`.
-///
-/// Where the system allows, it has no name until it is published, so even a kill leaves nothing.
-pub(super) fn start_draft(pack: &PackLock) -> Result<Draft> {
-    let draft = match unnamed::create(&pack.real_path) {
-        Some(file) => Draft::from_file(file, None),
-        None => lock::create_draft(&pack.draft_path(), &pack.path)?,
-    };
-    // Attributes come before permissions, because they cannot be set on a read-only file.
-    #[cfg(unix)]
-    inherit_attributes(draft.file(), &pack.real_path);
-    draft.inherit_access(&pack.real_path).context("write", &pack.path)?;
-    Ok(draft)
+/// The file that will take a pack's place. Dropping it leaves the pack as it was.
+pub(super) struct Replacement {
+    draft: Draft,
+    _held: Held,
+    pack: PackLock,
 }
 
-/// Puts the synced `draft` in the place of `pack`. Returns `false`, having changed nothing, if no
-/// pack `existed` at first and another writer has created one since.
-pub(super) fn publish(mut draft: Draft, pack: PackLock, existed: bool) -> Result<bool> {
-    draft.ensure_named(|file| {
-        let path = pack.draft_path();
-        lock::claim(&path, &pack.path, || unnamed::link(file, &path))?;
-        Ok(path)
-    })?;
-    if !existed && pack.real_path.exists() {
-        return Ok(false);
+impl Replacement {
+    /// Creates a locked draft with the owner, permissions and attributes of `pack`.
+    ///
+    /// Where the system allows, it has no name until it is published, so even a kill leaves nothing.
+    pub fn start(pack: PackLock) -> Result<Self> {
+        let draft = match unnamed::create(&pack.real_path) {
+            Some(file) => Draft::from_file(file, None),
+            None => {
+                pack.refuse_if_held(&pack.draft_path())?;
+                lock::create_draft(&pack.draft_path(), &pack.path)?
+            }
+        };
+        Self::with_draft(pack, draft)
     }
-    // Windows may refuse to replace an open file, so the old pack is closed first. The draft's own
-    // lock keeps other writers out from here on.
-    let destination = pack.real_path.clone();
-    drop(pack);
-    draft.publish(&destination)?;
-    durable::sync_parent(&destination);
-    Ok(true)
+
+    /// The same, with a draft that is locked already.
+    pub fn with_draft(pack: PackLock, draft: Draft) -> Result<Self> {
+        // Attributes come before permissions, because they cannot be set on a read-only file.
+        #[cfg(unix)]
+        inherit_attributes(draft.file(), &pack.real_path);
+        draft.inherit_access(&pack.real_path).context("write", &pack.path)?;
+        let held = draft.file().try_clone().and_then(Held::new).context("write", &pack.path)?;
+        Ok(Self { draft, _held: held, pack })
+    }
+
+    /// The draft, open for reading and writing.
+    pub fn file(&self) -> &File {
+        self.draft.file()
+    }
+
+    /// Puts the synced draft in the pack's place. Returns `false`, having changed nothing, if no
+    /// pack `existed` at first and another writer has created one since.
+    pub fn publish(self, existed: bool) -> Result<bool> {
+        let Self { mut draft, _held, pack } = self;
+        draft.ensure_named(|file| {
+            let path = pack.draft_path();
+            lock::claim(&path, &pack.path, || unnamed::link(file, &path))?;
+            Ok(path)
+        })?;
+        if !existed && pack.real_path.exists() {
+            return Ok(false);
+        }
+        // Windows may refuse to replace an open file, so the old pack is closed first. The draft's
+        // own lock keeps other writers out from here on.
+        let destination = pack.real_path.clone();
+        drop(pack);
+        draft.publish(&destination)?;
+        durable::sync_parent(&destination);
+        Ok(true)
+    }
 }
 
 /// Gives `file` the extended attributes of the one that it will replace, which on Linux include

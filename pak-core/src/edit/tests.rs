@@ -10,6 +10,7 @@ use test_support::Tree;
 
 use super::Editor;
 use super::pack_lock::PackLock;
+use super::replace::Replacement;
 use crate::{Packer, Pak, PakFile, Result};
 use pak_base::format::Header;
 use pak_base::write::Store;
@@ -159,12 +160,12 @@ fn the_header_is_the_only_old_byte_written_and_lies_between_syncs() {
 #[test]
 fn the_next_writer_removes_the_draft_of_a_killed_one() {
     let home = Tree::empty();
-    let path = home.join("a.pak");
+    let (path, source) = (home.join("a.pak"), Tree::new(&[("a", "1")]));
     let writers: [&dyn Fn() -> Result<()>; 4] = [
         &|| Editor::open_or_create(&path)?.commit(),
         &|| Editor::open(&path)?.commit(),
         &|| Editor::compact(&path),
-        &|| Packer::new(home.path()).write_to(&path),
+        &|| Packer::new(source.path()).write_to(&path),
     ];
     for write in writers {
         fs::write(PackLock::without_file(&path).draft_path(), "half a pack").unwrap();
@@ -179,8 +180,11 @@ fn a_named_draft_is_published_like_an_unnamed_one() {
     let home = Tree::empty();
     let pack = PackLock::acquire(&home.join("a.pak")).unwrap();
     let draft = crate::lock::create_draft(&pack.draft_path(), &pack.path).unwrap();
-    draft.file().write_all_at(&old_pack(), 0).unwrap();
-    assert!(super::replace::publish(draft, pack, false).unwrap());
+    let replacement = Replacement::with_draft(pack, draft).unwrap();
+    replacement.file().write_all_at(&old_pack(), 0).unwrap();
+    let second = Editor::create(home.join("a.pak")).unwrap_err();
+    assert_eq!(second.io_kind(), io::ErrorKind::Deadlock);
+    assert!(replacement.publish(false).unwrap());
     assert_eq!(PakFile::open(home.join("a.pak")).unwrap().files().count(), 2);
     assert_eq!(home.contents().len(), 1);
 }

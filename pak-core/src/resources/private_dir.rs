@@ -111,7 +111,7 @@ fn remove_if_empty(folder: &Path) -> io::Result<()> {
 }
 
 /// Whether `name` is that of a private folder of this machine. On a network drive, another
-/// machine's live socket looks dead from here.
+/// machine's lock may not be seen from here.
 fn is_from_this_machine(name: &str) -> bool {
     let Some(fields) = name.strip_prefix("bstpak-") else { return false };
     let [boot, host, random] = fields.split('-').collect::<Vec<_>>()[..] else { return false };

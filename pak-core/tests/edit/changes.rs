@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use pak_core::{Editor, ErrorKind, Packer, PakFile};
 use test_support::{Tree, assert_mentions};
 
-use crate::{edit, listing, names_in, packed};
+use crate::{edit, edit_in_place, listing, names_in, packed};
 
 #[test]
 fn adds_replaces_renames_and_removes() {
@@ -54,7 +54,7 @@ fn a_commit_appends_only_new_bytes_and_a_table() {
     let big = "x".repeat(100_000);
     let (home, path) = packed(&[("big", &big)]);
     let before = home.read("a.pak");
-    edit(&path, |editor| editor.add_bytes("big", &*big));
+    edit_in_place(&path, |editor| editor.add_bytes("big", &*big));
     assert_eq!(home.read("a.pak"), before, "nothing changed, so nothing is written");
 
     edit(&path, |editor| editor.add_bytes("twin", &*big).and(editor.add_bytes("new", "12345678")));
@@ -106,7 +106,7 @@ fn compaction_gives_the_bytes_of_a_fresh_pack() {
         for _ in 0..30 {
             let name = format!("{}{}", rng.u8(..6), "n".repeat(rng.usize(..2) * 20));
             let other = format!("{}", rng.u8(..9));
-            edit(&path, |editor| {
+            edit_in_place(&path, |editor| {
                 match (source.join(&name).exists(), source.join(&other).exists()) {
                     (true, false) => {
                         source.rename(&name, &other);
@@ -165,6 +165,17 @@ fn a_folder_is_added_without_the_pack_in_it_and_under_the_filters() {
     editor.add_path("", home.path()).unwrap();
     editor.commit().unwrap();
     assert_eq!(listing(&path), [".env=1", "a=1"]);
+}
+
+#[test]
+fn a_secret_that_is_named_is_added_and_a_pointer_is_not() {
+    let (home, path) = packed(&[]);
+    edit(&path, |editor| editor.add_path(".env", home.write(".env", "1")));
+    assert_eq!(listing(&path), [".env=1"]);
+    let pointer = home.write("a.png", "version https://git-lfs.github.com/spec/v1\n");
+    let mut editor = Editor::open(&path).unwrap();
+    assert_mentions(editor.add_path("a.png", &pointer).unwrap_err(), &["git lfs pull", "`keep`"]);
+    editor.keep(["*.png"]).add_path("a.png", &pointer).unwrap();
 }
 
 #[test]

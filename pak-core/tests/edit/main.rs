@@ -3,6 +3,7 @@
 #![cfg(feature = "edit")]
 
 mod changes;
+mod replacing;
 mod rivals;
 
 use std::path::{Path, PathBuf};
@@ -14,12 +15,19 @@ use test_support::Tree;
 fn packed(files: &[(&str, &str)]) -> (Tree, PathBuf) {
     let home = Tree::empty();
     let path = home.join("a.pak");
-    Packer::new(Tree::new(files).path()).write_to(&path).unwrap();
+    Packer::new(Tree::new(files).path()).optional(true).write_to(&path).unwrap();
     (home, path)
 }
 
 fn edit(path: &Path, change: impl FnOnce(&mut Editor<'_>) -> pak_core::Result<()>) {
-    let mut editor = Editor::open_or_create(path).unwrap();
+    commit(Editor::open_or_create(path).unwrap(), change);
+}
+
+fn edit_in_place(path: &Path, change: impl FnOnce(&mut Editor<'_>) -> pak_core::Result<()>) {
+    commit(Editor::open(path).unwrap().in_place(true), change);
+}
+
+fn commit(mut editor: Editor<'_>, change: impl FnOnce(&mut Editor<'_>) -> pak_core::Result<()>) {
     change(&mut editor).unwrap();
     editor.commit().unwrap();
 }

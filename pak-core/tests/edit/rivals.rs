@@ -1,12 +1,13 @@
 //! Several writers and readers at once.
 
+use std::ops::ControlFlow;
 use std::thread;
 use std::time::Duration;
 
 use pak_core::{Editor, Packer, PakFile};
-use test_support::Tree;
+use test_support::{Tree, assert_mentions};
 
-use crate::{edit, listing, names_in, packed};
+use crate::{edit, edit_in_place, listing, names_in, packed};
 
 #[test]
 fn writers_that_create_add_and_compact_at_once_lose_nothing() {
@@ -59,7 +60,7 @@ fn a_reader_that_allows_no_writing_is_an_error_and_not_a_wait() {
     const FILE_SHARE_READ: u32 = 1;
     let (_home, path) = packed(&[("a", "1")]);
     let reader = std::fs::File::options().read(true).share_mode(FILE_SHARE_READ).open(&path);
-    test_support::assert_mentions(Editor::open(&path).unwrap_err(), &["a.pak", "another program"]);
+    assert_mentions(Editor::open(&path).unwrap_err(), &["a.pak", "another program"]);
     drop(reader.unwrap());
     Editor::compact(&path).unwrap();
 }
@@ -95,7 +96,7 @@ fn a_packer_waits_for_an_editor() {
 #[test]
 fn a_reader_does_not_wait_and_keeps_its_view() {
     let (_home, path) = packed(&[("a", "old")]);
-    let mut editor = Editor::open(&path).unwrap();
+    let mut editor = Editor::open(&path).unwrap().in_place(true);
     let reader = PakFile::open(&path).unwrap();
     editor.add_bytes("a", "new").unwrap();
     editor.commit().unwrap();
@@ -113,7 +114,7 @@ fn readers_see_whole_commits() {
     thread::scope(|scope| {
         let writer = scope.spawn(|| {
             for round in (1..40).map(|round| round.to_string()) {
-                edit(&path, |editor| {
+                edit_in_place(&path, |editor| {
                     editor.add_bytes("a", &*round).and(editor.add_bytes("b", &*round))
                 });
             }
@@ -124,4 +125,40 @@ fn readers_see_whole_commits() {
         }
     });
     assert_eq!(listing(&path), ["a=39", "b=39"]);
+}
+
+#[test]
+fn a_second_writer_on_one_thread_is_an_error() {
+    let (home, path) = packed(&[("a", "1")]);
+    let (source, link) = (Tree::new(&[("b", "2")]), home.join("link.pak"));
+    std::fs::hard_link(&path, &link).unwrap();
+    let mut first = Editor::open(&path).unwrap();
+    for second in [
+        Editor::open(&path).map(drop),
+        Editor::open(&link).map(drop),
+        Editor::open_or_create(&path).map(drop),
+        Editor::create(&path).map(drop),
+        Editor::compact(&path),
+        Packer::new(source.path()).write_to(&path),
+    ] {
+        assert_mentions(second.unwrap_err(), &[".pak`", "this thread", "commit or drop"]);
+    }
+    edit(&home.join("other.pak"), |other| other.add_bytes("c", "3"));
+
+    first.add_bytes("b", "2").unwrap();
+    thread::spawn(|| first.commit().unwrap()).join().unwrap();
+    edit(&path, |next| next.add_bytes("c", "3"));
+    assert_eq!(listing(&path), ["a=1", "b=2", "c=3"]);
+}
+
+#[test]
+fn a_writer_in_a_progress_callback_is_an_error() {
+    let (_home, path) = packed(&[("a", "1")]);
+    let (source, mut second) = (Tree::new(&[("b", "2")]), None);
+    let packer = Packer::new(source.path()).on_progress(|_| {
+        second = Editor::open(&path).err();
+        ControlFlow::Continue(())
+    });
+    packer.write_to(&path).unwrap();
+    assert_mentions(second.unwrap(), &["this thread"]);
 }

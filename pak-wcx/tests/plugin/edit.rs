@@ -123,6 +123,34 @@ fn files_and_folders_are_deleted() {
 }
 
 #[test]
+fn deleting_or_replacing_leaves_no_old_bytes() {
+    let (home, pack) = packed(&Tree::new(&[("a", "first secret"), ("b", "second secret")]));
+    let holds = |text| String::from_utf8_lossy(&home.read("x.pak")).contains(text);
+    assert_eq!(delete_files(&pack, &["a"]), 0);
+    assert!(!holds("first") && holds("second"));
+    assert_eq!(pack_files(&pack, "", Tree::new(&[("b", "new")]).path(), &["b"], COPY), 0);
+    assert!(!holds("second"));
+}
+
+#[test]
+fn a_secret_or_a_pointer_goes_in_only_on_its_own() {
+    let (_home, pack) = packed(&Tree::empty());
+    let pointer = "version https://git-lfs.github.com/spec/v1\n";
+    let files = Tree::new(&[(".env", "A=1"), ("art/wall.png", pointer)]);
+    let list = [".env", "art/", "art/wall.png"];
+    assert_eq!(pack_files(&pack, "", files.path(), &list, MOVE), E_ECREATE);
+    assert_mentions(MESSAGES.take(), &[".env`", "wall.png`", "git lfs pull", "on its own"]);
+    #[cfg(unix)]
+    {
+        files.link("link", "art");
+        assert_eq!(pack_files(&pack, "", files.path(), &["link"], COPY), E_ECREATE);
+        assert_mentions(MESSAGES.take(), &["link/wall.png`"]);
+    }
+    assert_eq!(pack_files(&pack, "", files.path(), &[".env"], COPY), 0);
+    assert_holds(&pack, &[(".env", "A=1")]);
+}
+
+#[test]
 fn a_delete_that_fails_or_is_cancelled_deletes_nothing() {
     let files = [("a", "a"), ("b", "b")];
     let (_home, pack) = packed(&Tree::new(&files));

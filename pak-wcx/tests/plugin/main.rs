@@ -19,6 +19,6 @@ const LARGE: usize = 3 << 20;
 fn packed(files: &Tree) -> (Tree, PathBuf) {
     let home = Tree::empty();
     let pack = home.join("x.pak");
-    Packer::new(files.path()).write_to(&pack).unwrap();
+    Packer::new(files.path()).optional(true).write_to(&pack).unwrap();
     (home, pack)
 }
