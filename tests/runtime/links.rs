@@ -34,7 +34,10 @@ fn what_cannot_be_packed_is_named_unless_excluded() {
         spoil(&tree);
         assert_mentions(Packer::new(tree.path()).into_vec().unwrap_err(), &["sub/bad", cause]);
         for exclude in ["bad*", "sub"] {
-            assert!(Packer::new(tree.path()).exclude([exclude]).into_vec().is_ok(), "{cause}");
+            assert!(
+                Packer::new(tree.path()).exclude([exclude]).optional(true).into_vec().is_ok(),
+                "{cause}"
+            );
         }
     }
 }
