@@ -16,7 +16,7 @@ pub fn theirs(tree: &Tree, include: &[&str]) -> Vec<String> {
 
 /// The names that `packer` would pack.
 pub fn ours(packer: Packer<'_>) -> Result<Vec<String>> {
-    let bytes = packer.into_vec()?;
+    let bytes = packer.optional(true).into_vec()?;
     Ok(bstpak::Pak::from_bytes(&bytes)?.files().map(|file| file.name().to_owned()).collect())
 }
 
