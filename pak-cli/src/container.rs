@@ -79,7 +79,7 @@ impl Container {
         match Archive::open_zip(&self.path) {
             Err(error) if error.kind() == ErrorKind::Foreign => Err(self.refuse(
                 "is an executable with no BSTPAK archive in it; a debug build may embed nothing, \
-                 and the linker drops an archive that is never used",
+                 the linker drops an archive that is never used, and `strip` drops a fused pack",
             )),
             zip => Ok(vec![zip]),
         }
