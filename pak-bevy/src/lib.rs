@@ -41,7 +41,8 @@
 //! ```
 //!
 //! Then load `AssetPath::from_path_buf(path).with_source("disk")`. As in any Bevy app, an absolute
-//! path also needs `UnapprovedPathMode::Allow`, or `Deny` with `override_unapproved`.
+//! path also needs `UnapprovedPathMode::Allow`, or `Deny` with `override_unapproved`. A mod's
+//! files can name that source too, if one of your loaders parses the paths in them as `AssetPath`s.
 
 #![forbid(unsafe_code)]
 

@@ -18,7 +18,8 @@ static ASSETS: EmbeddedPak = include_pak!("tests/assets");
 #[wasm_bindgen_test]
 async fn folders_settings_relative_paths_and_mods_work_without_files() {
     let snow = Mount::files([("tiles/grass.txt", b"snow".to_vec())]);
-    let mut game = Game::new(Resolver::builder().mount(Mount::embedded(&ASSETS)).mount(snow).build().unwrap());
+    let mut game =
+        Game::new(Resolver::builder().mount(Mount::embedded(&ASSETS)).mount(snow).build().unwrap());
     let files = ["tiles/water.txt", "maps/town.txt"].map(|path| game.server().load(path));
     let folder = game.server().load_folder("tiles/deep");
 

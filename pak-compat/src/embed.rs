@@ -36,6 +36,9 @@ use sha2::{Digest, Sha256};
 /// | `created()`, `compressed()` | `None` |
 /// | `mimetype()` | the same as rust-embed's |
 ///
+/// The metadata is built with the same hidden constructor as rust-embed's derive macro uses, which a
+/// later rust-embed could change.
+///
 /// # Panics
 ///
 /// The trait has no way to report an error, and a failure must not pass for a missing file. So

@@ -10,7 +10,7 @@ use axum::Router;
 use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::serve::ListenerExt;
-use bstpak::{Mount, EmbeddedPak, Resolver, include_pak};
+use bstpak::{EmbeddedPak, Mount, Resolver, include_pak};
 use pak_http::ServePak;
 use tower_http::services::ServeDir;
 

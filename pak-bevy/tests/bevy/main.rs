@@ -11,7 +11,7 @@ use std::path::Path;
 use bevy_app::App;
 use bevy_asset::io::{AssetSource, AssetSourceBuilder, AssetSourceId};
 use bevy_asset::{AssetApp, AssetMode, AssetPath, AssetPlugin, AsyncSeekExt, UnapprovedPathMode};
-use bstpak::{Mount, EmbeddedPak, Resolver, include_pak};
+use bstpak::{EmbeddedPak, Mount, Resolver, include_pak};
 use futures_lite::future::block_on;
 use pak_bevy::PakPlugin;
 use test_support::{Tree, assert_mentions};
@@ -99,7 +99,8 @@ fn damage_is_not_taken_for_absence() {
     bytes[sand] ^= 1;
     let folder = Tree::empty();
     fs::write(folder.join("patch.pak"), bytes).unwrap();
-    let mut game = Game::new(Resolver::builder().mount(Mount::each_in(folder.path())).build().unwrap());
+    let mut game =
+        Game::new(Resolver::builder().mount(Mount::each_in(folder.path())).build().unwrap());
     assert_mentions(game.load("tiles/deep/sand.txt").unwrap_err(), &["patch.pak", "damaged"]);
 }
 

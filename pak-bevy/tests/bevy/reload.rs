@@ -12,14 +12,17 @@ fn comes_to_say(game: &mut Game, handle: &Handle<Text>, text: &str) {
 
 #[test]
 fn an_asset_follows_its_file_and_its_settings_through_the_layers() {
-    let home = Tree::empty();
-    let layers = Resolver::builder().dir(home.join("mods")).mount(Mount::embedded(&ASSETS)).mount(Mount::each_in(home.path()).arrange(|names| names.retain(|it| it.ends_with(".pak"))));
+    let home = Tree::new(&[("packs/", "")]);
+    let layers = Resolver::builder()
+        .dir(home.join("mods"))
+        .mount(Mount::embedded(&ASSETS))
+        .mount(Mount::each_in(home.join("packs")));
     let mut game = Game::new(layers.build().unwrap());
     let grass = game.server().load("tiles/grass.txt");
     comes_to_say(&mut game, &grass, "grass");
 
     let patch = Tree::new(&[("tiles/grass.txt", "moss")]);
-    Packer::new(patch.path()).write_to(home.join("patch.pak")).unwrap();
+    Packer::new(patch.path()).write_to(home.join("packs/patch.pak")).unwrap();
     comes_to_say(&mut game, &grass, "moss");
 
     home.write("mods/tiles/grass.txt", "snow");

@@ -12,6 +12,6 @@ mod manual {
 }
 
 #[cfg(doctest)]
-mod no_longer_compiles;
+mod does_not_compile;
 #[cfg(test)]
 mod tests;

@@ -86,6 +86,6 @@ fn what_the_peers_features_add_is_there() {
     assert!(Site::compressed(name).is_none());
 
     let page = pak_compat::dir(&SITE).get_file(name).unwrap();
-    let modified = SITE.resolver().metadata(name).unwrap().modified().unwrap();
+    let modified = SITE.metadata(name).unwrap().modified().unwrap();
     assert_eq!(page.metadata().unwrap().modified(), modified);
 }

@@ -10,7 +10,7 @@ use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use axum_embed::ServeEmbed;
-use bstpak::{EmbeddedPak, ErrorKind, include_pak};
+use bstpak::{EmbeddedPak, ErrorKind, Resolver, include_pak};
 use http::Request;
 use http_body_util::BodyExt;
 use pak_http::ServePak;
@@ -34,14 +34,18 @@ fn theirs(assets: &dyn DynRustEmbed) -> Files {
 }
 
 fn ours(assets: EmbeddedPak) -> Files {
-    assets.names().map(|name| (name.to_string(), assets.get(&name).unwrap().to_vec())).collect()
+    files_of(&assets.resolver())
+}
+
+fn files_of(assets: &Resolver) -> Files {
+    assets.iter().map(Result::unwrap).map(|file| (file.name().into(), file.to_vec())).collect()
 }
 
 fn seconds(time: SystemTime) -> u64 {
     time.duration_since(UNIX_EPOCH).unwrap().as_secs()
 }
 
-/// This also covers the row for `dyn DynRustEmbed`, as `theirs` and `ours` take any archive.
+/// This also covers the row for `dyn DynRustEmbed`, as `theirs` and `files_of` take any archive.
 #[test]
 fn the_derive_becomes_a_static() {
     assert_eq!(ours(ASSETS).len(), 10);
@@ -50,31 +54,44 @@ fn the_derive_becomes_a_static() {
 }
 
 #[test]
-fn get_finds_the_same_files() {
-    for assets in [ASSETS, RELEASE] {
-        for name in ["a.txt", "js\\app.js", "missing", "js", "", "A.TXT", "../Cargo.toml"] {
-            assert_eq!(assets.get(name).is_some(), Assets::get(name).is_some(), "{name}");
-        }
-        assert!(assets.get("/a.txt").is_some() && Assets::get("/a.txt").is_none());
-        assert_eq!(assets.read("missing").unwrap_err().kind(), ErrorKind::NotFound);
+fn get_becomes_read() {
+    for embedded in [ASSETS, RELEASE] {
+        with_and_without_overrides!(embedded, |assets| {
+            for name in ["a.txt", "js\\app.js", "missing", "js", "", "A.TXT", "../Cargo.toml"] {
+                assert_eq!(assets.read(name).is_ok(), Assets::get(name).is_some(), "{name}");
+                assert_eq!(embedded.get(name).is_some(), Assets::get(name).is_some(), "{name}");
+            }
+            assert!(assets.read("/a.txt").is_ok() && Assets::get("/a.txt").is_none());
+            assert_eq!(assets.read("missing").unwrap_err().kind(), ErrorKind::NotFound);
+        });
     }
 }
 
 #[test]
-fn data_becomes_the_asset_itself() {
-    let (file, asset) = (Assets::get("a.txt").unwrap(), RELEASE.get("a.txt").unwrap());
-    assert_eq!(&*asset, &*file.data);
-    assert!(matches!(asset.into_bytes(), Cow::Borrowed(bytes) if *bytes == *file.data));
+fn data_becomes_the_file_itself() {
+    let data = Assets::get("a.txt").unwrap().data;
+    with_and_without_overrides!(RELEASE, |assets| {
+        let (file, text) = (assets.read("a.txt").unwrap(), str::from_utf8(&data).unwrap());
+        assert_eq!(&*file, &*data);
+        assert_eq!(file.as_str().unwrap(), text);
+        assert_eq!(assets.read_text("a.txt").unwrap(), text);
+        assert!(matches!(file.into_bytes(), Cow::Borrowed(bytes) if *bytes == *data));
+    });
 }
 
 #[test]
-fn iter_becomes_names_in_bytewise_order() {
+fn iter_and_glob_go_in_bytewise_order() {
     let mut names: Vec<Cow<'static, str>> = Assets::iter().collect();
     assert_eq!(names[..2], ["a/deep/b.txt", "a.txt"]);
     names.sort();
     assert_eq!(names[..2], ["a.txt", "a/deep/b.txt"]);
-    assert_eq!(ASSETS.names().collect::<Vec<_>>(), names);
-    assert_eq!(RELEASE.names().collect::<Vec<_>>(), names);
+    for embedded in [ASSETS, RELEASE] {
+        with_and_without_overrides!(embedded, |assets| {
+            let listed = assets.iter().map(|file| file.unwrap().name().to_owned());
+            assert_eq!(listed.collect::<Vec<_>>(), names);
+            assert_eq!(assets.glob("*").unwrap(), names);
+        });
+    }
 }
 
 #[test]
@@ -172,7 +189,6 @@ fn a_debug_build_reads_the_folder_unless_told_not_to() {
     for assets in if has_debug_embed { vec![embedded] } else { vec![overlay, loose] } {
         assert_eq!(ours(assets), theirs(&Live));
     }
-    assert!(std::panic::catch_unwind(|| loose.pak()).is_err());
     fs::remove_file(folder.join(&name)).unwrap();
 }
 
@@ -189,7 +205,7 @@ fn compression_becomes_an_option_and_compressed_becomes_stored() {
     struct Zstd;
     let zstd = include_pak!("assets", compress = "zstd", debug = "embedded");
     let deflate = include_pak!("assets", compress = "deflate", debug = "embedded");
-    let stored = |assets: EmbeddedPak, name| assets.resolver().open(name).unwrap().stored();
+    let stored = |assets: EmbeddedPak, name| assets.open(name).unwrap().stored();
 
     for (assets, peer) in [(zstd, &Zstd as &dyn DynRustEmbed), (deflate, &Assets)] {
         assert_eq!(ours(assets), theirs(peer));
@@ -202,15 +218,21 @@ fn compression_becomes_an_option_and_compressed_becomes_stored() {
 
         assert!(peer.compressed("a.txt").is_some() && stored(assets, "a.txt").is_none());
     }
-    assert!(stored(include_pak!("assets", compress = "zstd"), "repeats.txt").is_none());
+    with_and_without_overrides!(include_pak!("assets", compress = "zstd"), |assets| {
+        assert!(assets.open("repeats.txt").unwrap().stored().is_none());
+    });
 }
 
 #[test]
 #[cfg(not(feature = "peer-features"))]
 fn last_modified_needs_mtime() {
-    let assets = include_pak!("assets", mtime = true, debug = "embedded");
-    let modified = assets.resolver().metadata("a.txt").unwrap().modified();
-    assert_eq!(modified.map(seconds), Assets::get("a.txt").unwrap().metadata.last_modified());
+    let theirs = Assets::get("a.txt").unwrap().metadata.last_modified();
+    with_and_without_overrides!(
+        include_pak!("assets", mtime = true, debug = "embedded"),
+        |assets| {
+            assert_eq!(assets.metadata("a.txt").unwrap().modified().map(seconds), theirs);
+        }
+    );
 }
 
 #[test]
@@ -218,7 +240,7 @@ fn last_modified_needs_mtime() {
 fn deterministic_timestamps_is_the_default() {
     assert_eq!(Assets::get("a.txt").unwrap().metadata.last_modified(), Some(0));
     for assets in [ASSETS, RELEASE] {
-        assert_eq!(assets.resolver().metadata("a.txt").unwrap().modified().map(seconds), None);
+        assert_eq!(assets.metadata("a.txt").unwrap().modified().map(seconds), None);
     }
 }
 
@@ -237,11 +259,11 @@ fn mimetype_becomes_content_type() {
 #[test]
 fn sha256_hash_is_computed_or_becomes_an_etag() {
     let hash = |name: &str| Assets::get(name).unwrap().metadata.sha256_hash();
-    let etag = |name: &str| pak_http::etag(&*ASSETS.get(name).unwrap()).unwrap();
-    for name in ASSETS.names() {
-        let asset = ASSETS.get(&name).unwrap();
-        assert_eq!(Sha256::digest(&*asset)[..], hash(&name));
-        assert_eq!(etag(&name) == etag("a.txt"), hash(&name) == hash("a.txt"));
+    let etag = |name: &str| pak_http::etag(&*ASSETS.read(name).unwrap()).unwrap();
+    for file in ASSETS.iter().map(Result::unwrap) {
+        let name = file.name();
+        assert_eq!(Sha256::digest(&file)[..], hash(name));
+        assert_eq!(etag(name) == etag("a.txt"), hash(name) == hash("a.txt"));
     }
 }
 

@@ -1,5 +1,16 @@
 //! Each row of docs/migrating.md, run against the real peer on the same tree.
 
+/// Runs the same code on an `EmbeddedPak`, and on the resolver that `with_overrides` makes of it. So
+/// a call that the two do not share fails to compile.
+macro_rules! with_and_without_overrides {
+    ($embedded:expr, |$assets:ident| $check:expr) => {{
+        let $assets = $embedded;
+        $check;
+        let $assets = $assets.with_overrides("no such folder");
+        $check;
+    }};
+}
+
 mod from_include_dir;
 mod from_rust_embed;
 mod patterns;

@@ -22,7 +22,7 @@ pub fn ours(packer: Packer<'_>) -> Result<Vec<String>> {
 
 #[test]
 fn clutter_is_left_out_unless_it_is_kept() {
-    let tree = Tree::new(&[(".DS_Store", ""), (".git/HEAD", ""), (".hidden", "")]);
+    let tree = Tree::new(&[(".DS_Store", ""), (".git/HEAD", ""), (".hidden", "a")]);
     assert_eq!(ours(Packer::new(tree.path())).unwrap(), [".hidden"]);
     assert_eq!(ours(Packer::new(tree.path()).keep(["*"])).unwrap(), theirs(&tree, &[]));
 }
@@ -40,6 +40,19 @@ fn an_env_file_is_refused_until_it_is_excluded_or_kept() {
     assert!(ours(Packer::new(tree.path())).is_err());
     assert_eq!(ours(Packer::new(tree.path()).exclude([".env"])).unwrap(), ["a.txt"]);
     assert_eq!(ours(Packer::new(tree.path()).keep([".env"])).unwrap(), theirs(&tree, &[]));
+}
+
+#[test]
+fn a_key_an_lfs_pointer_and_a_link_as_text_are_refused() {
+    let pointer = format!(
+        "version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize 7\n",
+        "0".repeat(64)
+    );
+    for contents in ["-----BEGIN PRIVATE KEY-----\nAAAA\n", &pointer, "../a.txt"] {
+        let tree = Tree::new(&[("a.txt", ""), ("b/odd", contents)]);
+        assert_eq!(theirs(&tree, &[]), ["a.txt", "b/odd"]);
+        assert!(ours(Packer::new(tree.path())).is_err(), "{contents}");
+    }
 }
 
 #[test]

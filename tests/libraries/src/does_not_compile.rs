@@ -1,4 +1,4 @@
-//! The rows of "What no longer compiles" in docs/migrating.md that are about the macro's arguments.
+//! The rows of "What does not compile" in docs/migrating.md that are about the macro's arguments.
 //! Each has what rust-embed accepts and the remedy, and then what `include_pak!` refuses.
 
 /// ```
