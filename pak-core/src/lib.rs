@@ -52,6 +52,8 @@ mod mods;
 mod packs;
 #[cfg(feature = "edit")]
 mod patch;
+#[cfg(any(feature = "edit", feature = "mods"))]
+mod patching;
 #[cfg(feature = "resources")]
 mod resources;
 #[cfg(feature = "watch")]
@@ -95,8 +97,8 @@ pub use watch::{Change, ChangeKind, Watcher};
 #[cfg(feature = "edit")]
 pub use {
     edit::{Editor, Fuser, Packer, Warning},
-    mods::TreeId,
     patch::{Difference, DifferenceKind, Listing},
+    patching::TreeId,
 };
 
 /// The name rules, for programs that turn names into paths or keys of their own.

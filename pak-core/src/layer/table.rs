@@ -91,6 +91,16 @@ impl TableLayer {
         }
     }
 
+    /// Fetches the file at this position of [`rows`](Self::rows), without looking its name up.
+    pub fn fetch_row(&self, position: usize) -> Result<Option<Node>> {
+        match &self.backing {
+            Backing::Embedded(pak) => {
+                Ok(Some(Node::File(FileRef::embedded(pak.entry(pak.table().row(position))))))
+            }
+            Backing::Owned(owned, fetch) => fetch.0(owned.table().row(position)),
+        }
+    }
+
     fn row(&self, name: &str, row: Descriptor<'_>) -> Row {
         Row { origin: self.origin_of(row).cloned(), ..Row::new(name.to_owned(), row.is_dir()) }
     }

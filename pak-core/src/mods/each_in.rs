@@ -9,12 +9,12 @@ use pak_base::error::{Error, ErrorKind, Result, quoted, quoted_path};
 use pak_base::{name, sys};
 
 use super::extra_folder::{self, Tops};
-use super::items::{MOD_EXTENSIONS, forgive_non_mod, has_extension, is_passed_over, sorted_items};
+use super::items::{MOD_EXTENSIONS, forgive_non_mod, has_extension, is_ignored, sorted_items};
 use super::options::{Arrange, ModOptions};
-use super::patches::PatchRecord;
-use crate::layer::{Key, Node, OriginKind, Row, RowKind};
+use crate::layer::{Key, Mounted, Node, OriginKind, Row, RowKind};
 use crate::mount::{Input, Loader, Mount, MountOptions};
 use crate::packs::OpenArchive;
+use crate::patching::PatchRecord;
 
 #[cfg(feature = "mods")]
 impl Mount {
@@ -24,13 +24,22 @@ impl Mount {
     /// does not. [`arrange`](Self::arrange) sets another order. The folder need not exist, and each
     /// refresh lists it again.
     ///
-    /// - Archives are recognised by their contents. Any other file, such as a read-me, is passed
-    ///   over. If it is named like an archive, it is among the
-    ///   [problems](crate::Resolver::problems).
-    /// - A name that ends in `.disabled` or `.bak` is passed over.
+    /// - Archives are recognised by their contents. Any other file, such as a read-me, is ignored.
+    ///   If it is named like an archive, [`problems`](crate::Resolver::problems) reports it.
+    /// - A name that ends in `.disabled` or `.bak` is ignored, and so is one with `.off`, `.old`,
+    ///   `.orig` or `.backup` after `.pak` or `.zip`.
+    /// - An unfinished download is ignored. That is a name with an ending such as `.part`,
+    ///   `.download` or `.tmpAb3dEf`, or a file that starts with a dot and does not end in `.pak`
+    ///   or `.zip`.
     /// - If `frost.zip` holds nothing but a folder `frost`, as file managers make them, the mod is
     ///   what is inside that folder, unless the layers beneath have a top folder `frost` too.
     ///   [`marker`](Self::marker) replaces this guess with a rule.
+    ///
+    /// # Errors
+    ///
+    /// A folder, a `.pak` file or a `.zip` file that cannot be opened is an error, unless
+    /// [`skip_broken`](crate::ResolverBuilder::skip_broken) is on. Any other file that cannot be
+    /// opened is only a problem, as it may be a download that is still being written.
     pub fn each_in(folder: impl AsRef<Path>) -> Self {
         Self::mods_in(folder.as_ref())
     }
@@ -84,7 +93,7 @@ fn add_mods(loader: &mut Loader<'_>, folder: &Path, options: &MountOptions) -> R
         return Err(Error::about(ErrorKind::NotADirectory, folder, why));
     }
     let mut paths = sorted_items(folder)?;
-    paths.retain(|path| !is_passed_over(path));
+    paths.retain(|path| !is_ignored(path));
     if let Some(arrange) = &ModOptions::of(options).arrange {
         paths = arranged(paths, &mut *sys::lock(arrange), folder, &mut loader.problems);
     }
@@ -151,14 +160,13 @@ fn add_mod(
                        against the game's version; move it to the folder of patches";
             loader.problems.push(archive.origin.error(ErrorKind::InvalidInput, why));
         }
+        loader.add_archive(archive, options)?;
         if own.marker.is_none() {
-            top = wrapping_folder(&archive, path)?.unwrap_or_default();
+            // The layer is looked at only now, as a patch may have changed it.
+            let (added, lower) = loader.layers.split_last_mut().expect("it has just been added");
+            top = wrapping_folder(added, &lower[..game_layers], path)?.unwrap_or_default();
+            added.placement = added.placement.inside(&top);
         }
-        if is_game_folder(loader, game_layers, options.placement.outer(top.clone()))? {
-            top.clear();
-        }
-        let placement = options.placement.inside(&top);
-        loader.add_archive(archive, &MountOptions { placement, ..options.clone() })?;
     }
     if let (None, Some(added)) = (&own.marker, loader.layers.last()) {
         tops.insert(added.origin.clone(), top);
@@ -166,26 +174,23 @@ fn add_mod(
     Ok(())
 }
 
-/// The folder `frost`, if that is all that the zip file `frost.zip` holds.
-fn wrapping_folder(archive: &OpenArchive, path: &Path) -> Result<Option<String>> {
-    if archive.origin.kind() != OriginKind::ZipFile {
+/// The folder `frost`, if that is all that the zip file `frost.zip` holds, and if it is not one of
+/// the `game`'s own folders.
+fn wrapping_folder(zip: &Mounted, game: &[Mounted], path: &Path) -> Result<Option<String>> {
+    if zip.origin.kind() != OriginKind::ZipFile {
         return Ok(None);
     }
     let stem = name::fold_case(&path.file_stem().unwrap_or_default().to_string_lossy());
-    Ok(match &archive.layer.children("")?[..] {
-        [Row { name, kind: RowKind::Folder, .. }] if name::fold_case(name) == stem => {
-            Some(name.clone())
-        }
-        _ => None,
-    })
-}
-
-fn is_game_folder(loader: &Loader<'_>, game_layers: usize, name: Option<String>) -> Result<bool> {
-    let Some(name) = name.filter(|name| !name.is_empty()) else { return Ok(false) };
-    for layer in &loader.layers[..game_layers] {
-        if let Some(Node::Folder) = layer.find(Key::new(&name))? {
-            return Ok(true);
+    let folder = match &zip.layer.children("")?[..] {
+        [Row { name, kind: RowKind::Folder, .. }] if name::fold_case(name) == stem => name.clone(),
+        _ => return Ok(None),
+    };
+    if let Some(outer) = zip.placement.outer(folder.clone()) {
+        for layer in game {
+            if let Some(Node::Folder) = layer.find(Key::new(&outer))? {
+                return Ok(None);
+            }
         }
     }
-    Ok(false)
+    Ok(Some(folder))
 }

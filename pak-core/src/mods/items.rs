@@ -1,7 +1,7 @@
 //! Telling the mods and patches in a folder from what else lies there.
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use pak_base::error::{Context, Error, ErrorKind, Result};
 use pak_base::{sort, sys, walk};
@@ -12,9 +12,23 @@ use crate::mount::is_exhaustion;
 pub(super) const MOD_EXTENSIONS: &[&str] = &["pak", "zip"];
 /// Kinds of archive that mods come in, and that a player must unpack.
 const UNSUPPORTED_EXTENSIONS: &[&str] = &["rar", "7z", "tar", "gz", "tgz", "xz"];
-/// Documents that are zip files inside, and downloads that are not finished.
-const NON_MOD_EXTENSIONS: &[&str] =
-    &["docx", "xlsx", "pptx", "odt", "ods", "odp", "epub", "part", "crdownload"];
+/// Documents that are zip files inside.
+const DOCUMENT_EXTENSIONS: &[&str] = &["docx", "xlsx", "pptx", "odt", "ods", "odp", "epub"];
+/// What browsers, download managers and updaters add to a name until they have finished writing.
+const UNFINISHED_EXTENSIONS: &[&str] = &[
+    "part",
+    "partial",
+    "filepart",
+    "download",
+    "downloading",
+    "crdownload",
+    "opdownload",
+    "incomplete",
+    "temp",
+    "tmp",
+    "!qb",
+    "!ut",
+];
 /// What players and mod managers add to the name of a file or folder to switch it off.
 const DISABLED_EXTENSIONS: &[&str] = &["disabled", "bak"];
 /// The same, but only after `.pak` or `.zip`, as these can also end an ordinary name.
@@ -39,35 +53,45 @@ pub(super) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
 }
 
 /// Whether an item's name alone shows that it is not to be loaded.
-pub(super) fn is_passed_over(path: &Path) -> bool {
-    let was_archive = has_extension(&path.with_extension(""), MOD_EXTENSIONS);
-    walk::is_clutter(path.file_name().unwrap_or_default().as_encoded_bytes())
+pub(super) fn is_ignored(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    let is_unfinished = has_extension(path, UNFINISHED_EXTENSIONS);
+    // This may be a folder, as Safari's `mod.zip.download` is.
+    let was_archive = has_extension(&path.with_extension(""), MOD_EXTENSIONS)
+        && (is_unfinished || has_extension(path, DISABLED_ARCHIVE_EXTENSIONS));
+    // rsync writes to a hidden file.
+    let is_hidden = name.starts_with(b".") && !has_extension(path, MOD_EXTENSIONS);
+    let is_other_file = is_unfinished || is_hidden || has_extension(path, DOCUMENT_EXTENSIONS);
+    walk::is_clutter(name)
         || path.ends_with("__MACOSX")
         || has_extension(path, DISABLED_EXTENSIONS)
-        || (has_extension(path, DISABLED_ARCHIVE_EXTENSIONS) && was_archive)
-        || (has_extension(path, NON_MOD_EXTENSIONS) && !path.is_dir())
+        || is_from_tempfile(name)
+        || was_archive
+        || (is_other_file && !path.is_dir())
 }
 
-/// Turns the failure to open `path` into a problem, or into nothing, if it is not a mod at all.
-/// A mod that is broken stays an error.
+/// Whether `name` ends in `.tmp` and six random characters, as the `tempfile` crate's names do.
+fn is_from_tempfile(name: &[u8]) -> bool {
+    name.split_last_chunk::<6>().is_some_and(|(start, random)| {
+        start.ends_with(b".tmp") && random.iter().all(u8::is_ascii_alphanumeric)
+    })
+}
+
+/// Turns the failure to open `path` into a problem, or into nothing, unless `path` is certainly a
+/// mod. No list has every name that a program may give to a file that it is still writing.
 pub(super) fn forgive_non_mod(error: Error, path: &Path, problems: &mut Vec<Error>) -> Result<()> {
     let is_named_like_a_mod = has_extension(path, MOD_EXTENSIONS);
+    let is_a_mod = is_named_like_a_mod || (path.is_dir() && !path.ends_with("lost+found"));
     let is_not_an_archive = matches!(error.kind(), ErrorKind::Foreign | ErrorKind::InvalidInput);
     if is_not_an_archive && has_extension(path, UNSUPPORTED_EXTENSIONS) {
         let why = "is a kind of archive that cannot be mounted; unpack it";
         problems.push(Error::about(ErrorKind::Foreign, path, why));
-        return Ok(());
-    }
-    if is_not_an_archive {
+    } else if is_not_an_archive {
         problems.extend(is_named_like_a_mod.then_some(error));
-        return Ok(());
-    }
-    // A dangling link, or something that may not be read and does not look like a mod.
-    let looks_like_a_mod = is_named_like_a_mod || (path.is_dir() && !path.ends_with("lost+found"));
-    let is_forbidden = error.io_kind() == io::ErrorKind::PermissionDenied;
-    if !is_exhaustion(&error) && (!path.exists() || (is_forbidden && !looks_like_a_mod)) {
+    } else if is_exhaustion(&error) || (is_a_mod && path.exists()) {
+        return Err(error);
+    } else {
         problems.push(error);
-        return Ok(());
     }
-    Err(error)
+    Ok(())
 }

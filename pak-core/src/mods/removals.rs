@@ -1,15 +1,6 @@
-//! Removal markers, by which a layer takes files away from the layers beneath it.
+//! Layers that take files away from the layers beneath them, by [removal markers](markers).
 //!
-//! A marker is an empty file with a special name, as in OCI container images. Markers count only
-//! in a mount with `removals(true)`, and are then not shown as files.
-//!
-//! | Marker | Meaning |
-//! |---|---|
-//! | `maps/.wh.old` | Lower layers' file `maps/old` is gone, or their folder with all that it holds. |
-//! | `maps/.wh..wh.folder` | `maps` is gone, unless some layer still shows something inside it. |
-//!
-//! The second lets a patch remove the game's folder without hiding what a DLC has put there.
-//! Without it, a folder that holds only markers is an empty folder.
+//! Markers count only in a mount with `removals(true)`, and are then not shown as files.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -19,13 +10,8 @@ use pak_base::name;
 
 use crate::layer::{FileRef, Key, Mounted, Node, Removals, Row};
 use crate::mount::Mount;
+use crate::patching::markers::{self, removed_name};
 use crate::resolve;
-
-/// What a marker's name has before the name that it removes.
-pub(crate) const MARKER_PREFIX: &str = ".wh.";
-/// The marker that removes the folder that it is in, once that folder is empty. To a reader that
-/// does not know it, it is an ordinary marker that removes nothing.
-pub(crate) const FOLDER_MARKER: &str = ".wh..wh.folder";
 
 #[cfg(feature = "mods")]
 impl Mount {
@@ -63,23 +49,22 @@ pub(super) fn of(layer: &Mounted) -> Result<Option<Arc<dyn Removals>>> {
 
 impl Removals for Markers {
     fn removes(&self, layer: &Mounted, name: &str) -> Result<bool> {
-        let mut folder = String::new();
-        for segment in name::segments(&layer.placement.inner(name).unwrap_or_default()) {
-            if self.has(layer, &name::join(&folder, &format!("{MARKER_PREFIX}{segment}")))? {
+        let inner = layer.placement.inner(name).unwrap_or_default();
+        for place in name::folders_above(&inner).chain([&*inner]).filter(|it| !it.is_empty()) {
+            if self.has(layer, &markers::removing(place))? {
                 return Ok(true);
             }
-            folder = name::join(&folder, segment);
         }
         Ok(false)
     }
 
-    /// It is if the layer has a [`FOLDER_MARKER`] in it, and it is empty. The top folder never is.
+    /// It is if the layer has its marker, and no layer shows anything in it. The top folder never is.
     fn removes_own_folder(&self, layers: &[Mounted], position: usize, name: &str) -> Result<bool> {
         let layer = &layers[position];
         let Some(inner) = layer.placement.inner(name).filter(|_| !name.is_empty()) else {
             return Ok(false);
         };
-        Ok(self.has(layer, &name::join(&inner, FOLDER_MARKER))?
+        Ok(self.has(layer, &markers::removing_if_empty(&inner))?
             && resolve::is_empty_folder(layers, name)?)
     }
 
@@ -103,13 +88,6 @@ impl Markers {
             Self::Listed(names) => names.contains(&*layer.placement.comparable(inner)),
         })
     }
-}
-
-/// The name that an empty file called `marker` removes. `None` if that is no marker's name.
-pub(crate) fn removed_name(marker: &str) -> Option<String> {
-    let base = name::base(marker);
-    let removed = base.strip_prefix(MARKER_PREFIX).filter(|removed| !removed.is_empty())?;
-    Some([&marker[..marker.len() - base.len()], removed].concat())
 }
 
 fn is_empty_file(node: Option<Node>) -> bool {

@@ -32,6 +32,8 @@ pub(crate) struct Loader<'a> {
     pub problems: Vec<Error>,
     /// Searches for problems that take too long to make on every build.
     pub checks: Vec<Check>,
+    /// It sees each layer that is added from now on.
+    pub rewriter: Option<Box<dyn Rewriter>>,
     /// What this load leaves for the next refresh.
     pub kept: Kept,
     /// What the last build or refresh left.
@@ -42,13 +44,22 @@ pub(crate) struct Loader<'a> {
 pub(crate) type Check =
     Box<dyn Fn(&[Mounted]) -> Vec<Error> + Send + Sync + UnwindSafe + RefUnwindSafe>;
 
+/// Lets one mount change the layers of the others, before their own options apply to them.
+pub(crate) trait Rewriter: Any {
+    /// The layer to add in place of `layer`.
+    fn rewrite(&mut self, layer: Arc<Layer>, origin: &Origin) -> Result<Arc<Layer>>;
+
+    /// What has been left out, once it has seen every layer.
+    fn problems(&self) -> Vec<Error>;
+}
+
 /// What a feature keeps from one load to the next, such as the files that it has opened.
 pub(crate) type Kept = Option<Box<dyn Any + Send>>;
 
 impl<'a> Loader<'a> {
     pub fn new(options: LoadOptions, earlier: &'a Kept) -> Self {
-        let (layers, problems, checks) = Default::default();
-        Self { options, layers, align: DEFAULT_ALIGN, problems, checks, kept: None, earlier }
+        let (layers, problems, checks, rewriter, kept) = Default::default();
+        Self { options, layers, align: DEFAULT_ALIGN, problems, checks, rewriter, kept, earlier }
     }
 
     /// Runs `load`. Under `skip_broken` a failure becomes a problem, and leaves no layer behind.
@@ -66,6 +77,10 @@ impl<'a> Loader<'a> {
 
     /// Adds a layer above all the others.
     pub fn add(&mut self, layer: Arc<Layer>, origin: Origin, options: &MountOptions) -> Result<()> {
+        let layer = match &mut self.rewriter {
+            Some(rewriter) => rewriter.rewrite(layer, &origin)?,
+            None => layer,
+        };
         let layer = Mounted::new(layer, origin, options.placement.clone());
         self.layers.extend(match &options.extension {
             Some(extension) => extension.adjust(layer, &mut self.problems)?,

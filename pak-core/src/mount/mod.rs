@@ -17,7 +17,7 @@ use pak_base::error::{Error, ErrorKind, Result};
 use pak_base::name;
 use pak_base::walk::Tree;
 
-pub(crate) use self::loader::{Check, Kept, LoadOptions, Loader, is_exhaustion};
+pub(crate) use self::loader::{Check, Kept, LoadOptions, Loader, Rewriter, is_exhaustion};
 pub(crate) use self::memory::file_name;
 pub use self::source::Source;
 use crate::layer::{Mounted, Placement};
@@ -67,6 +67,8 @@ type AddLayers = dyn Fn(&mut Loader<'_>, &MountOptions) -> Result<()> + Send + S
 pub(crate) struct MountOptions {
     pub placement: Placement,
     pub is_optional: bool,
+    /// Whether it is loaded before the others, because it adds a [`Rewriter`] and no layer.
+    pub loads_first: bool,
     pub mistake: Option<Error>,
     pub extension: Option<Arc<dyn Extension>>,
 }
@@ -143,6 +145,15 @@ impl Mount {
     pub(crate) fn rejected(mut self, mistake: Error) -> Self {
         self.options_mut().mistake.get_or_insert(mistake);
         self
+    }
+
+    pub(crate) fn loaded_first(mut self) -> Self {
+        self.options_mut().loads_first = true;
+        self
+    }
+
+    pub(crate) fn loads_first(&self) -> bool {
+        self.options.loads_first
     }
 
     pub(crate) fn input(&self) -> Option<&Input> {

@@ -20,6 +20,7 @@ pub use self::file::PakFile;
 pub(crate) use self::file::read_header;
 pub(crate) use self::fused::{Attachment, SEPARATOR, Trailer};
 pub(crate) use self::mount::OpenArchive;
+pub(crate) use self::pool::Reservation;
 pub(crate) use self::program::{Program, ProgramFormat};
 use self::range::FileRange;
 pub(crate) use self::storage::Storage;

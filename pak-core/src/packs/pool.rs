@@ -21,7 +21,7 @@ static RESERVED: AtomicUsize = AtomicUsize::new(0);
 static POOL: Mutex<VecDeque<Arc<File>>> = Mutex::new(VecDeque::new());
 
 /// The right to keep one file open, until this is dropped.
-pub(super) struct Reservation(());
+pub(crate) struct Reservation(());
 
 impl Reservation {
     /// `None` if all are taken.

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use pak_base::error::Result;
-use pak_base::name;
 
 use crate::layer::{Key, Layer};
-use crate::mods::{PatchRecord, TreeId, crc32_of, removed_name};
 use crate::packs::PakFile;
+use crate::patching::markers::removed_name;
+use crate::patching::{PatchRecord, TreeId, crc32_of, part_from, tree};
 use crate::read::Contents;
-use crate::resolve::{Found, Metadata, Purpose, Resolver};
+use crate::resolve::{Metadata, Purpose, Resolver};
 
 /// Every file and empty folder that a [`Resolver`] shows, ready to be compared or packed.
 ///
@@ -70,14 +70,8 @@ impl Listing {
     /// `upper` has under a name replaces what was here.
     pub fn overlay(&mut self, upper: Self) {
         for (name, entry) in upper.entries {
-            let inside: Vec<_> = self.inside(&name).cloned().collect();
-            if entry.metadata.is_dir() && !inside.is_empty() {
-                continue;
-            }
-            for in_the_way in name::folders_above(&name).chain(inside.iter().map(String::as_str)) {
-                self.entries.remove(in_the_way);
-            }
-            self.entries.insert(name, entry);
+            let put = if entry.metadata.is_dir() { tree::put_folder } else { tree::put_file };
+            put(&mut self.entries, &name, entry);
         }
     }
 
@@ -122,16 +116,16 @@ impl Listing {
 
     pub(super) fn has_folder(&self, name: &str) -> bool {
         self.entries.get(name).is_some_and(|entry| entry.metadata.is_dir())
-            || self.inside(name).next().is_some()
-    }
-
-    fn inside(&self, folder: &str) -> impl Iterator<Item = &String> + use<'_> {
-        // `0` is the character after `/`.
-        self.entries.range(format!("{folder}/")..format!("{folder}0")).map(|(name, _)| name)
+            || tree::names_inside(&self.entries, name).next().is_some()
     }
 }
 
 impl Entry {
+    /// `None` if it is an empty folder.
+    pub fn as_file(&self) -> Option<&Self> {
+        (!self.metadata.is_dir()).then_some(self)
+    }
+
     pub fn is_marker(&self, name: &str) -> bool {
         !self.metadata.is_dir() && self.metadata.size() == 0 && removed_name(name).is_some()
     }
@@ -144,10 +138,12 @@ impl Entry {
     /// The pack that holds the file, if one does, and the name that the file has there.
     pub fn packed(&self, name: &str) -> Result<Option<(PakFile, String)>> {
         let stack = self.resolver.stack();
-        let Found { file, layer: mounted } = stack.require_file(Key::new(name), Purpose::Look)?;
-        let Layer::Table(table) = &*mounted.layer else { return Ok(None) };
+        let found = stack.require_file(Key::new(name), Purpose::Look)?;
+        let Layer::Table(table) = part_from(&found.layer.layer, found.origin()) else {
+            return Ok(None);
+        };
         let pack = table.made_from.as_ref().and_then(|it| it.0.downcast_ref::<PakFile>());
-        Ok(pack.cloned().zip(mounted.placement.inner(file.name())))
+        Ok(pack.cloned().zip(found.layer.placement.inner(found.file.name())))
     }
 }
 

@@ -1,16 +1,17 @@
-//! Comparing trees, and writing patches and merged packs. Applying patches is in `mods::patches`.
+//! Comparing trees, and writing patches and merged packs. What a patch means is in `patching`.
 //!
 //! Every tree is read through a resolver, so the layers alone decide what it holds.
 
 mod diff;
 mod folder;
 mod listing;
+mod merge;
 mod write;
 
 pub use self::diff::{Difference, DifferenceKind};
 pub use self::listing::Listing;
-use crate::mods::{PatchRecord, TreeId};
 use crate::packs::PakFile;
+use crate::patching::{PatchRecord, TreeId};
 
 impl PakFile {
     /// Identifies its files, as the record of a patch does. No file's bytes are read.

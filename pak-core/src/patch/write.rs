@@ -10,9 +10,8 @@ use pak_base::write::OpenStream;
 use super::DifferenceKind;
 use super::listing::{Entry, Listing};
 use crate::edit::Editor;
-use crate::mods::{FOLDER_MARKER, MARKER_PREFIX, PatchRecord, removed_name};
-use crate::mount::Mount;
-use crate::resolve::Resolver;
+use crate::patching::tree::Changes;
+use crate::patching::{PatchRecord, markers};
 
 impl Editor<'_> {
     /// Whether [`add_all`](Self::add_all) and the methods that add patches unpack the files that
@@ -34,12 +33,12 @@ impl Editor<'_> {
         entries.try_for_each(|(name, entry)| self.add_listed(name, entry))
     }
 
-    /// Adds a patch that turns `old` into `new`, for [`Mount::patches_in`] to apply. Use it on a
-    /// pack that has nothing in it yet.
+    /// Adds a patch that turns `old` into `new`, for
+    /// [`Mount::patches_in`](crate::Mount::patches_in) to apply. Use it on a pack that has nothing
+    /// in it yet.
     ///
-    /// The patch holds each file that is new or changed, a [removal marker](Mount::removals) for
-    /// each that is gone, and a record of the two trees. It is an error if a new file has a name
-    /// that would be taken for a marker.
+    /// The patch holds each file that is new or changed, a removal marker for each that is gone,
+    /// and a record of the two trees.
     ///
     /// ```no_run
     /// # use pak_core as bstpak;
@@ -51,63 +50,49 @@ impl Editor<'_> {
     /// patch.commit()?;
     /// # Ok::<(), bstpak::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// A name that starts with `.wh.` is refused where it would be taken for a
+    /// [marker](crate::Mount::removals), as that of a new empty file would be.
     pub fn add_patch(&mut self, old: &Listing, new: &Listing) -> Result<()> {
-        let (mut changed, mut markers) = (BTreeSet::new(), BTreeSet::new());
+        let mut changes = Changes { entries: Vec::new(), markers: Vec::new() };
         for difference in old.diff(new)? {
+            let name = difference.name();
             if difference.kind() == DifferenceKind::Removed {
-                markers.extend(markers_for(difference.name(), difference.is_dir(), new));
+                changes.markers.extend(markers_for(name, difference.is_dir(), new)?);
             } else {
-                changed.insert(difference.name().to_owned());
+                changes.entries.push((name.to_owned(), new.entries[name].as_file()));
             }
         }
-        let mut files = new.clone();
-        files.retain(|name, _| changed.contains(name));
         let record = PatchRecord { from: old.tree_id()?, to: new.tree_id()?, skipped: Vec::new() };
-        self.add_parts_of_patch(&files, markers, Some(record))
+        self.add_changes(changes, Some(record))
     }
 
-    /// Adds one patch that reads as all of `patches` do when they are mounted in that order, each
-    /// with [`removals`](Mount::removals). Use it on a pack that has nothing in it yet.
-    ///
-    /// If each has a record and starts where the one before it ends, the result has a record from
-    /// the first one's start to the last one's end. Otherwise it has none, and
-    /// [`Mount::patches_in`] will not apply it.
-    pub fn add_merged_patches(&mut self, patches: impl IntoIterator<Item = Mount>) -> Result<()> {
-        let (mut together, mut markers) = (Resolver::builder(), BTreeSet::<String>::new());
-        let mut records = Vec::new();
-        for patch in patches {
-            together = together.mount(patch.clone().removals(true));
-            let alone = Listing::new(&Resolver::builder().mount(patch.removals(false)).build()?)?;
-            records.push(alone.record());
-            // An earlier marker inside something that is now removed would bring its folder back.
-            let removed: BTreeSet<_> = alone.markers().filter_map(removed_name).collect();
-            markers.retain(|marker| !name::folders_above(marker).any(|it| removed.contains(it)));
-            markers.extend(alone.markers().filter(|it| !PatchRecord::owns(it)).map(str::to_owned));
-        }
-        let files = Listing::new(&together.build()?)?;
-        let markers = markers.into_iter().filter_map(|marker| marker_beside(marker, &files));
-        let record = records.into_iter().reduce(|first, next| first?.followed_by(next?)).flatten();
-        self.add_parts_of_patch(&files, markers.collect(), record)
-    }
-
-    fn add_parts_of_patch(
+    /// Adds the files, folders and markers of a patch.
+    pub(super) fn add_changes(
         &mut self,
-        files: &Listing,
-        mut markers: BTreeSet<String>,
+        changes: Changes<&Entry>,
         record: Option<PatchRecord>,
     ) -> Result<()> {
+        let mut markers = BTreeSet::from_iter(changes.markers);
         markers.extend(record.iter().flat_map(PatchRecord::names));
-        for (name, entry) in &files.entries {
+        for (name, file) in &changes.entries {
             let mut places = name::folders_above(name).chain([name.as_str()]);
             let clash = places.find(|place| markers.contains(*place) || PatchRecord::owns(place));
-            if let Some(name) = clash.or(entry.is_marker(name).then_some(name)) {
-                let (name, origin) = (quoted(name), entry.metadata.origin());
+            if let Some(name) = clash.or(file.filter(|it| it.is_marker(name)).map(|_| &**name)) {
+                let origin = file.map(|it| format!(" in {}", it.metadata.origin()));
                 let why = "cannot be in a patch, where that name stands for a removal; rename it";
-                let message = format!("{name} in {origin} {why}");
+                let message = format!("{}{} {why}", quoted(name), origin.unwrap_or_default());
                 return Err(Error::new(ErrorKind::InvalidName, message));
             }
         }
-        self.add_all(files)?;
+        for (name, file) in changes.entries {
+            match file {
+                Some(file) => self.add_listed(&name, file)?,
+                None => self.add_empty_dir(&name)?,
+            }
+        }
         markers.iter().try_for_each(|marker| self.add_bytes(marker, []))
     }
 
@@ -134,35 +119,23 @@ impl Editor<'_> {
 /// The markers that take a file or an empty folder of the old tree away, and with it each folder
 /// above it that `new` lacks.
 ///
-/// A folder gets a [`FOLDER_MARKER`] and not a plain one, which would also hide what other layers
-/// have put in it.
-fn markers_for(name: &str, is_dir: bool, new: &Listing) -> Vec<String> {
+/// A folder is removed only if it is empty. A patch can also be mounted as a layer, where a plain
+/// marker would hide what other layers have put in that folder.
+fn markers_for(name: &str, is_dir: bool, new: &Listing) -> Result<Vec<String>> {
     let folders = || name::folders_above(name).chain(is_dir.then_some(name));
     if let Some(now_a_file) = folders().find(|folder| new.has_file(folder)) {
-        return vec![plain_marker(now_a_file)];
+        return Ok(vec![markers::removing(now_a_file)]);
     }
     let gone = folders().filter(|folder| !new.has_folder(folder));
-    let mut markers: Vec<_> = gone.map(|folder| name::join(folder, FOLDER_MARKER)).collect();
-    // A folder that takes the place of a file hides it without any marker.
-    markers.extend((!is_dir && !new.has_folder(name)).then(|| plain_marker(name)));
-    markers
-}
-
-/// What a marker of one patch becomes in a merged patch that has `files`.
-fn marker_beside(marker: String, files: &Listing) -> Option<String> {
-    // A pack cannot hold anything inside a file, so the folder that was there is removed whole.
-    if let Some(file) = name::folders_above(&marker).find(|folder| files.has_file(folder)) {
-        return Some(plain_marker(file));
+    let mut markers: Vec<_> = gone.map(markers::removing_if_empty).collect();
+    // A folder that takes the place of a file needs no marker.
+    if !is_dir && !new.has_folder(name) {
+        let marker = markers::removing(name);
+        if markers::emptied_folder(&marker).is_some() || PatchRecord::owns(&marker) {
+            let why = "cannot be removed by a patch, as its marker would have another meaning";
+            return Err(Error::new(ErrorKind::InvalidName, format!("{} {why}", quoted(name))));
+        }
+        markers.push(marker);
     }
-    match marker.rsplit_once('/') {
-        // A later patch has made the folder again, and may have left it empty.
-        Some((folder, FOLDER_MARKER)) if files.has_folder(folder) => None,
-        _ => Some(marker),
-    }
-}
-
-/// The marker that removes the file or folder `name`, with all that it holds.
-fn plain_marker(name: &str) -> String {
-    let (folder, base) = name.rsplit_once('/').unwrap_or(("", name));
-    name::join(folder, &format!("{MARKER_PREFIX}{base}"))
+    Ok(markers)
 }

@@ -86,8 +86,12 @@ impl ResolverBuilder {
     /// Loads every mount. `earlier` is what the last load has kept, and this returns the same.
     pub(super) fn load(&self, earlier: &Kept) -> Result<(Stack, Kept)> {
         let mut loader = Loader::new(self.options, earlier);
-        for mount in &self.mounts {
+        let mounts = |first| self.mounts.iter().filter(move |mount| mount.loads_first() == first);
+        for mount in mounts(true).chain(mounts(false)) {
             mount.load(&mut loader)?;
+        }
+        if let Some(rewriter) = &loader.rewriter {
+            loader.problems.append(&mut rewriter.problems());
         }
         let Loader { mut layers, align, problems, checks, kept, .. } = loader;
         layers.reverse();

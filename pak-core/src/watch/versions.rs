@@ -18,6 +18,8 @@ pub(super) struct FileVersions(BTreeMap<(String, usize), FileState>);
 struct FileState {
     name: String,
     origin: Origin,
+    /// Its layer. A file has not changed just because another part of that layer holds it.
+    layer: Origin,
     version: Version,
     is_loose: bool,
     /// The loose file or pack file that holds it.
@@ -42,6 +44,7 @@ impl FileVersions {
             let state = FileState {
                 name,
                 origin: origin.clone(),
+                layer: found.layer.origin.clone(),
                 version: file.version(),
                 is_loose: file.path().is_some(),
                 path: file.path().or(origin.path()).map(PathBuf::from),
@@ -64,7 +67,7 @@ impl FileVersions {
         let mut changes = Vec::new();
         for (key, new) in newer.0 {
             let kept = match older.remove(&key) {
-                Some(old) if old.is_same_as(&new) && !was_written(&new) => old,
+                Some(old) if old.is_same_as(&new) && !was_written(&new) => new,
                 Some(old) if is_busy(&old) || is_busy(&new) => old,
                 None if is_busy(&new) => continue,
                 old => {
@@ -89,7 +92,7 @@ impl FileVersions {
 
 impl FileState {
     fn is_same_as(&self, other: &Self) -> bool {
-        (&self.name, &self.origin, &self.path) == (&other.name, &other.origin, &other.path)
+        (&self.name, &self.layer) == (&other.name, &other.layer)
             && self.version.has_same_contents(&other.version)
     }
 

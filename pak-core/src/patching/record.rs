@@ -8,7 +8,6 @@ use std::fmt;
 use pak_base::error::Result;
 
 use crate::layer::Layer;
-use crate::read::Contents;
 
 /// Starts the name `<prefix><from>-<to>`.
 const ENDS_PREFIX: &str = ".wh..wh.patch-";
@@ -58,19 +57,6 @@ impl fmt::Debug for TreeId {
     }
 }
 
-/// The recorded CRC of a file, or else that of its bytes. `scratch` is a buffer to reuse.
-pub(crate) fn crc32_of(contents: &mut dyn Contents, scratch: &mut Vec<u8>) -> Result<u32> {
-    if let Some(recorded) = contents.info().crc32 {
-        return Ok(recorded);
-    }
-    let mut crc = crc32fast::Hasher::new();
-    contents.stream(scratch, &mut |chunk| {
-        crc.update(chunk);
-        Ok(())
-    })?;
-    Ok(crc.finalize())
-}
-
 /// What a patch says about itself.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct PatchRecord {
@@ -101,24 +87,24 @@ impl PatchRecord {
     }
 
     /// Whether a file of this name is part of a record.
-    #[cfg(feature = "edit")]
     pub fn owns(name: &str) -> bool {
         name.starts_with(ENDS_PREFIX) || name.starts_with(SKIPS_PREFIX)
     }
 
     /// The names of the empty files that hold the record.
-    #[cfg(feature = "edit")]
     pub fn names(&self) -> impl Iterator<Item = String> {
         let skipped = self.skipped.iter().map(|tree| format!("{SKIPS_PREFIX}{tree}"));
         skipped.chain([format!("{ENDS_PREFIX}{}-{}", self.from, self.to)])
     }
 
-    /// The record of this patch and `next` as one. `None` unless `next` starts where this ends.
-    #[cfg(feature = "edit")]
-    pub fn followed_by(mut self, next: Self) -> Option<Self> {
-        self.skipped.push(self.to);
-        self.skipped.extend(next.skipped);
-        (self.to == next.from).then_some(Self { to: next.to, ..self })
+    /// Whether the two may have a step from one tree to the next in common, as a patch has with its
+    /// copy, or with a patch that it was merged into.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let share = |own: TreeId, others: TreeId| {
+            let is_in_other = |tree: &TreeId| *tree == others || other.skipped.contains(tree);
+            self.skipped.iter().chain([&own]).any(is_in_other)
+        };
+        share(self.from, other.from) && share(self.to, other.to)
     }
 }
 
