@@ -28,6 +28,8 @@ pub struct Input {
     pub listing: Listing,
     /// Whether its files are in BSTPAK archives, from which they can be copied as they are stored.
     pub is_packed: bool,
+    /// Whether its files are ones that `include_pak!` has put into an executable.
+    pub is_embedded: bool,
 }
 
 impl InputOptions {
@@ -42,14 +44,25 @@ impl InputOptions {
     }
 
     fn open_with(&self, packer: Packer<'_>, path: &Path, pack: &Path) -> Result<Input> {
-        let (mounts, is_packed) = if path.is_dir() {
-            (vec![packer.into_mount(pack)?], false)
+        let (mut is_packed, mut is_embedded) = (false, false);
+        let mounts = if path.is_dir() {
+            vec![packer.into_mount(pack)?]
         } else {
             let archive = self.archive.filter(|_| PakFile::is_executable(path));
             let tree = Container { path: path.to_owned(), archive }.open()?;
-            (tree.mounts(|_| true)?, tree.archives[0].pack().is_some())
+            let offset = tree.archives[0].offset();
+            is_packed = tree.archives[0].pack().is_some();
+            is_embedded = offset > 0 && !PakFile::open(path).is_ok_and(|it| it.offset() == offset);
+            // Thousands of inputs cannot all stay open, and archives that are mounted by path need not.
+            if is_embedded { tree.mounts(|_| true)? } else { vec![Mount::path(path)] }
         };
-        Ok(Input { path: path.to_owned(), listing: list(mounts.clone())?, mounts, is_packed })
+        let listing = list(mounts.clone())?;
+        Ok(Input { path: path.to_owned(), mounts, listing, is_packed, is_embedded })
+    }
+
+    /// Whether `--include` or `--exclude` was given.
+    pub fn has_filters(&self) -> bool {
+        !(self.folders.include.is_empty() && self.folders.walk.exclude.is_empty())
     }
 
     /// What `old` becomes when it takes from `new` the part that the options select.

@@ -15,9 +15,12 @@ The patch holds each file that is new or changed, a removal marker for each that
 record of the two versions. `Mount::patches_in` applies it to OLD and to nothing else. What \
 --include, --exclude and --prefix leave out stays as OLD has it.
 
+If OLD is a program with an embedded archive, NEW should be the new program. A folder is then taken \
+only with --include or --exclude, as it may hold files that `include_pak!` left out.
+
 Examples:
   pak patch v1.pak v2.pak -o patch.pak
-  pak patch target/release/game assets -o patch.pak
+  pak patch releases/1.0/game target/release/game -o patch.pak
   pak patch game.pak assets --include '*.po' -o translations.pak")]
 pub struct Patch {
     /// What users have: a pack, a zip file, an executable or a folder
@@ -44,6 +47,14 @@ impl Patch {
             return Err(Failure::usage(format!("{out} is an input; give the patch another name")));
         }
         let old = self.inputs.open(&self.old, out)?;
+        if old.is_embedded && self.new.is_dir() && !self.inputs.has_filters() {
+            let [old, new] = sides.map(quoted);
+            return Err(Failure::usage(format!(
+                "{old} has an embedded archive, and {new} may hold files that `include_pak!` left \
+                 out; give the new program instead of the folder, or else repeat the macro's \
+                 --include and --exclude, or take every file with --include '*'"
+            )));
+        }
         let new = self.inputs.open_to_pack(&self.new, out)?;
         self.inputs.check_usage(&sides)?;
         self.destination.warn_if_copied_as_stored(&new);
@@ -57,7 +68,7 @@ impl Patch {
         if old.listing.patch_ends().is_some() {
             output::warn(format_args!(
                 "{} is itself a patch, so the result will fit no game; give the whole old version, \
-                 which `pak merge --removals` can make",
+                 which `pak merge` can make",
                 quoted(&self.old)
             ));
         }

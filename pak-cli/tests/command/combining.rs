@@ -76,9 +76,11 @@ fn a_patch_that_would_mislead_or_destroy_is_refused() {
     let home = packed(&[("a", "1")]);
     home.write("empty/.wh.b", "");
     home.write("taken/.wh.a", "text");
+    home.write("odd/.wh.folder", "text");
     let before = home.contents();
     home.fails("patch a.pak empty -o p.pak", 1, &["`.wh.b` in the folder", "empty`", "a removal"]);
     home.fails("patch a.pak taken -o p.pak", 1, &["`.wh.a` in the folder", "taken`", "a removal"]);
+    home.fails("patch odd in -o p.pak", 1, &["`.wh.folder` cannot be removed"]);
     home.fails("patch a.pak in -o ./a.pak", 2, &["is an input"]);
     home.fails("patch a.pak a.pak -o in/a", 1, &["delete it first"]);
     home.fails("merge a.pak missing -o a.pak", 1, &["`missing`"]);
@@ -151,16 +153,113 @@ fn merged_patches_are_one_patch() {
 }
 
 #[test]
-fn a_merge_warns_of_a_patch_in_the_wrong_place() {
+fn a_merge_orders_patches_by_their_records() {
     let home = with_two_patches();
-    home.ok("merge a.pak p1.pak p2.pak --removals -o out.pak");
-    for (inputs, warning) in [
-        ("p2.pak p1.pak", "`p1.pak` is not a patch that starts where `p2.pak` ends"),
-        ("a.pak p2.pak --removals", "`p2.pak` is not a patch of any input"),
-        ("b.pak p2.pak", "add --removals"),
+    home.ok("create c.pak in");
+    home.ok("merge p1.pak p2.pak -o both.pak");
+    home.ok("extract a.pak -C loose");
+    for (inputs, expected) in [
+        ("a.pak p2.pak p1.pak --removals", "c.pak"),
+        ("p2.pak p1.pak a.pak", "c.pak"),
+        ("loose p1.pak both.pak p2.pak", "c.pak"),
+        ("p2.pak p1.pak", "both.pak"),
+        ("p2.pak p1.pak p2.pak p1.pak", "both.pak"),
     ] {
-        home.fails(&format!("merge {inputs} -o out.pak"), 0, &["warning: ", warning]);
-        assert_eq!(PakFile::open(home.join("out.pak")).unwrap().patch_ends(), None, "{inputs}");
+        home.ok(&format!("merge {inputs} -o out.pak"));
+        assert!(home.read("out.pak") == home.read(expected), "{inputs}");
+        home.remove("out.pak");
+    }
+}
+
+#[test]
+fn a_merge_patches_each_archive_before_it_combines_them() {
+    let home = Tree::new(&[("game/sky", "game"), ("1/sky", "dlc"), ("1/map", ""), ("2/map", "")]);
+    home.ok("patch 1 2 -o patch.pak");
+    home.ok("merge game 1 patch.pak --removals -o all.pak");
+    assert_eq!(home.ok("cat all.pak sky"), "game");
+}
+
+#[test]
+fn a_merge_of_patches_that_do_not_fit_writes_nothing() {
+    let home = with_two_patches();
+    home.write("other/x", "");
+    home.ok("patch a.pak other -o fork.pak");
+    home.ok("patch b.pak a.pak -o undo.pak");
+    let before = home.contents();
+    for (line, mentions) in [
+        ("a.pak p2.pak --removals -o a.pak", ["p2.pak", "an earlier patch is missing"]),
+        ("a.pak p2.pak -o new.pak", ["p2.pak", "an earlier patch is missing"]),
+        ("b.pak p1.pak p2.pak --removals -o b.pak", ["p1.pak", "can be deleted"]),
+        ("a.pak p1.pak fork.pak --removals -o a.pak", ["p1.pak", "several different"]),
+        ("b.pak undo.pak p1.pak --removals -o b.pak", ["undo.pak", "cannot be told"]),
+        ("p1.pak p2.pak --removals -o a.pak", ["`a.pak` would be replaced", "input too"]),
+        ("p1.pak p2.pak -o a.pak", ["`a.pak` would be replaced", "input too"]),
+        ("p1.pak p2.pak --removals -o new.pak", ["p1.pak", "cannot be applied"]),
+        ("p2.pak fork.pak -o new.pak", ["fork.pak", "no patch links it"]),
+        ("p1.pak fork.pak -o new.pak", ["p1.pak", "several different"]),
+        ("p1.pak p1.pak undo.pak -o new.pak", ["p1.pak", "cannot be told"]),
+    ] {
+        home.fails(&format!("merge {line}"), 1, &mentions);
+        assert!(home.contents() == before, "{line}");
+    }
+}
+
+#[test]
+fn hand_made_patches_are_merged_in_the_order_given() {
+    let home = packed(&[("a", "1"), ("b", "1")]);
+    for (name, text) in [("1/.wh.a", ""), ("1/c", "1"), ("2/c", "2")] {
+        home.write(name, text);
+    }
+    home.ok("merge 1 2 -o both.pak");
+    home.ok("merge a.pak both.pak --removals -o a.pak");
+    assert_eq!((&*home.ok("list a.pak"), &*home.ok("cat a.pak c")), ("b\nc\n", "2"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_merge_of_thousands_of_packs_needs_few_open_files() {
+    let home = packed(&[("shared", "1")]);
+    let (mut line, pack) = ("merge -o all.pak".to_owned(), home.read("a.pak"));
+    for number in 0..2000 {
+        home.write(&format!("{number}.pak"), &pack);
+        line += &format!(" {number}.pak");
+    }
+    let pak = home.command(&line);
+    let output = std::process::Command::new("sh")
+        .args(["-c", r#"ulimit -n 256 && exec "$@""#, "sh"])
+        .arg(pak.get_program())
+        .args(pak.get_args())
+        .current_dir(home.path())
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{output:?}");
+    assert!(home.read("all.pak") == pack);
+}
+
+#[test]
+fn a_patch_of_an_embedded_archive_takes_a_folder_only_with_filters() {
+    let home = packed(&[("wall.tga", "old")]);
+    let program = test_support::fake_program::linux(4096);
+    home.write("old", [program.clone(), home.read("a.pak")].concat());
+    home.write("plain", &program);
+    home.ok("fuse plain a.pak -o fused");
+    home.write("in/wall.tga", "new");
+    home.ok("create b.pak in");
+    home.write("new", [program, home.read("b.pak")].concat());
+    home.write("in/wall.psd", "held back");
+
+    for options in ["", "--prefix in", "--keep *.psd"] {
+        home.fails(&format!("patch old in {options} -o p.pak"), 2, &["give the new program"]);
+        assert!(!home.join("p.pak").exists());
+    }
+    for (inputs, expected) in [
+        ("old new", &["wall.tga"][..]),
+        ("old in --exclude *.psd", &["wall.tga"]),
+        ("old in --include *", &["wall.psd", "wall.tga"]),
+        ("fused in", &["wall.psd", "wall.tga"]),
+    ] {
+        home.ok(&format!("patch {inputs} -o p.pak"));
+        assert_eq!(names_in_patch(&home, "p.pak"), expected, "{inputs}");
     }
 }
 
