@@ -9,6 +9,7 @@ mod extract;
 #[cfg_attr(not(all(feature = "deflate", feature = "zstd")), allow(dead_code))]
 mod forge;
 mod format;
+mod golden_patches;
 mod layers;
 #[cfg(unix)]
 mod links;
