@@ -13,6 +13,7 @@ pub use self::listing::Listing;
 use crate::packs::PakFile;
 use crate::patching::{PatchRecord, TreeId};
 
+#[cfg(feature = "edit")]
 impl PakFile {
     /// Identifies its files, as the record of a patch does. No file's bytes are read.
     pub fn tree_id(&self) -> TreeId {
