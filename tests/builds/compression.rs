@@ -121,6 +121,11 @@ fn only_a_release_build_compresses_and_it_is_never_stale() {
 #[test]
 fn without_the_feature_a_compressed_file_names_it() {
     let project = Project::new("");
+    let manifest = workspace("app", "");
+    project.write(
+        "Cargo.toml",
+        manifest.replace("bstpak.path", "bstpak.features = ['packs']\nbstpak.path"),
+    );
     project.write("v2.pak", include_bytes!("../golden/v2.pak"));
     project.write(
         "src/main.rs",

@@ -44,7 +44,7 @@ pub(crate) fn track(folder: &Folder, how: Track, dependencies: &mut Dependencies
     }
 }
 
-/// Whether the folder at `path` came with a downloaded crate, or from its build script.
+/// Whether the crate was downloaded, and the folder at `path` came with it or from its build script.
 fn never_changes(path: &Path, compiler: &Compiler) -> bool {
     compiler.is_downloaded_crate() && (is_generated(path) || is_in_download(path))
 }

@@ -18,7 +18,7 @@ const SEPARATOR: char = '\u{2003}';
 const ESCAPED_SPACE: &str = "\\\u{2003}";
 
 /// Makes a stamp for the absolute `path` in the new folder `home`. Returns the file to include,
-/// relative to `home`. That has the given `date`, which Cargo sees only if it does not split the path.
+/// relative to `home`. That has this `date`, which Cargo sees only if it does not split the path.
 pub(super) fn make(home: &Path, path: &Path, date: SystemTime) -> io::Result<String> {
     let second_half = spell(&shorten(path, &env::current_dir()?)?)?;
     // Start deep enough that no `..` climbs out of `home`.
