@@ -103,7 +103,7 @@ fn an_open_pack_is_mounted_as_it_was_opened() {
     let home = home_with(&fake_program::linux(PROGRAM_SIZE));
     let pack = PakFile::open(home.join("a.pak")).unwrap();
     let assets = Resolver::builder().mount(Mount::pack(pack)).build().unwrap();
-    let mut editor = Editor::open(home.join("a.pak")).unwrap();
+    let mut editor = Editor::open(home.join("a.pak")).unwrap().in_place(true);
     editor.add_bytes("maps/cave", "lit").unwrap();
     editor.commit().unwrap();
 

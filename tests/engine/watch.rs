@@ -184,7 +184,8 @@ fn packs_are_picked_up_and_only_what_differs_is_reported() {
 fn a_named_pack_edited_in_place_is_picked_up() {
     let named = |game: &Game| Resolver::builder().mount(Mount::path(game.home.join("base.pak")));
     let mut watched = Watched::new(Game::new(&["x", "y"]), named);
-    let mut editor = bstpak::Editor::open_or_create(watched.game.home.join("base.pak")).unwrap();
+    let mut editor =
+        bstpak::Editor::open(watched.game.home.join("base.pak")).unwrap().in_place(true);
     editor.remove("y").unwrap();
     editor.commit().unwrap();
     watched.expect(&["Removed y"]);

@@ -155,7 +155,7 @@ impl<'a> Packer<'a> {
     }
 
     /// What [`write_to`](Self::write_to) would pack into `path`: the name and the place on disk of
-    /// each file and empty folder, in bytewise order of name.
+    /// each file and empty folder, in bytewise order of name. It refuses the same folders.
     pub fn list(mut self, path: impl AsRef<Path>) -> Result<Vec<(String, PathBuf)>> {
         let (plan, _) = self.plan(Some(path.as_ref()))?;
         let listed = plan.sources.iter();
