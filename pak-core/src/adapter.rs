@@ -16,4 +16,4 @@ pub use pak_base::error::Printable;
 #[doc(inline)]
 pub use crate::read::Version;
 #[cfg(doc)]
-use crate::{AssetReader, Resolver};
+use crate::resolve::{AssetReader, Resolver};

@@ -46,11 +46,10 @@ fn a_writer_killed_at_any_moment_leaves_the_old_pack_or_the_new() {
             assert!(pack == old || pack == new, "pak {line}, killed at moment {moment}");
         }
         assert!(killed > 0);
-        // What the last kill left stays for this run, but a file can be removed only once.
-        if line.starts_with("remove") {
-            home.write("a.pak", &old);
+        // Unless the last writer got through, the next one must clear up after it.
+        if Pak::from_bytes(&home.read("a.pak")).unwrap().as_bytes() == old {
+            home.ok(line);
         }
-        home.ok(line);
         assert!(home.read("a.pak") == new);
         assert_eq!(files_beside_the_pack(&home), 0);
     }
