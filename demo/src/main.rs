@@ -23,10 +23,10 @@ const LOAD_ORDER: &str = "load-order.txt";
 const USAGE: &str = "\
 usage: demo [--watch] [--patches FOLDER | --mods FOLDER | MOD]...
 
-Draws a scene. Its assets are overridden by `dlc.pak`, `patches` and `mods` beside the program, if
-they are there, and then by the arguments. The last wins.
+Draws a scene. Its assets are overridden by `dlc.pak` and `mods` beside the program, if they are
+there, and then by the arguments. The last wins. Patches are taken from `patches` beside the program.
 
-  --patches FOLDER  the patches in a folder that fit the game, such as `demo/patches`
+  --patches FOLDER  more patches for the game or its DLC, such as `demo/patches`
   --mods FOLDER     the mods in a folder, such as `demo/mods`. Each has a `mod.toml`. They load in
                     order of name, or as a `load-order.txt` in the folder lists them
   MOD               a folder, a pack or a zip file, such as `demo/mods/winter`

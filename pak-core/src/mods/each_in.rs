@@ -26,6 +26,10 @@ impl Mount {
     ///
     /// - Archives are recognised by their contents. Any other file, such as a read-me, is ignored.
     ///   If it is named like an archive, [`problems`](crate::Resolver::problems) reports it.
+    ///   An archive with something in front of it, such as an installer, is a mod only if its name
+    ///   ends in `.pak` or `.zip`.
+    /// - A patch is mounted like any other pack, and is a problem unless the mount has
+    ///   [`removals`](Self::removals).
     /// - A name that ends in `.disabled` or `.bak` is ignored, and so is one with `.off`, `.old`,
     ///   `.orig` or `.backup` after `.pak` or `.zip`.
     /// - An unfinished download is ignored. That is a name with an ending such as `.part`,

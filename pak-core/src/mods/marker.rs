@@ -19,8 +19,8 @@ impl Mount {
     /// `mod.toml`. A mod then works however many folders it was wrapped in, up to four, and
     /// whatever it has been renamed to.
     ///
-    /// The shallowest such file counts. A mod that has none, or two at the same depth, is left out
-    /// and is among the [problems](crate::Resolver::problems). The search is made when the resolver
+    /// The shallowest such file counts. A mod that has none, or two at the same depth, is skipped,
+    /// and [`problems`](crate::Resolver::problems) reports it. The search is made when the resolver
     /// is built, and on each refresh.
     ///
     /// It works on every kind of mount but [`embedded`](Self::embedded), where it is an error.

@@ -20,6 +20,24 @@ impl Mount {
     ///
     /// It must exist, unless the mount is [`optional`](Self::optional). Zip files need the `zip`
     /// feature. A relative path is taken from the working directory at the time of this call.
+    ///
+    /// A zip file may have something in front of it, as a self-extracting one does. A name in it that
+    /// is not UTF-8 is read as code page 437. Of two files with one name, the later counts.
+    ///
+    /// # Errors
+    ///
+    /// A zip file cannot be mounted if it is encrypted, has a method of compression other than
+    /// deflate and Deflate64, has a name like `../x`, has a damaged list of files, or has files that
+    /// overlap. A file whose checksum is wrong, or whose two copies of its name differ, cannot be read.
+    ///
+    /// These entries are skipped, and [`problems`](crate::Resolver::problems) reports them: a
+    /// symbolic link, a name that is not valid, an empty folder with the name of a file, and a name
+    /// in which a backslash may be half of a character, as in Shift-JIS.
+    ///
+    /// If the archive is overwritten while it is mounted, reading is an error until the next refresh.
+    /// A file that is read whole is checked against its checksum. For a part of a file, only the
+    /// archive's table is compared. That misses damage to the bytes alone, and on Windows a copy with
+    /// both the size and the modification time of the old archive.
     pub fn path(path: impl AsRef<Path>) -> Self {
         Self::folder_or_archive(path.as_ref())
     }
