@@ -19,6 +19,7 @@ mod sccache;
 mod setups;
 mod target_folder;
 mod test_each;
+mod tools;
 mod unsplit;
 mod warnings;
 mod without_cargo;

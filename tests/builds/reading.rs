@@ -5,7 +5,7 @@ use crate::project::{DEBUG, Project, RELEASE, holds, stdout};
 const SUITE: &str = include_str!("reading/suite.rs");
 
 /// A message that every program with a resolver holds.
-const RESOLVER_ONLY: &str = "the resolver has no layers";
+pub const RESOLVER_ONLY: &str = "the resolver has no layers";
 
 fn project() -> Project {
     let project = Project::new(r#""assets""#);

@@ -10,6 +10,7 @@ mod extract;
 mod forge;
 mod format;
 mod golden_patches;
+mod install;
 mod layers;
 #[cfg(unix)]
 mod links;

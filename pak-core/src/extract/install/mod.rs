@@ -68,9 +68,9 @@ impl Extractor<'_> {
     /// | never installed | absent | left |
     ///
     /// A symbolic link counts as an edit and is never followed, though `folder` itself may be one.
-    /// So does a file in the place of a folder, or the reverse. A file that was there before with
-    /// exactly the right bytes counts as installed. A replaced file keeps its permissions, unless
-    /// this version changes whether it is executable.
+    /// So does a file in the place of a folder, or the reverse, and on Windows a read-only file. A
+    /// file that was there before with exactly the right bytes counts as installed. A replaced file
+    /// keeps its permissions, unless this version changes whether it is executable.
     ///
     /// What was installed is recorded in the file `.bstpak-installed` in `folder`. If that is lost
     /// or damaged, every file that differs from this version counts as edited. A folder has one
@@ -78,8 +78,11 @@ impl Extractor<'_> {
     /// except that [`only`](Self::only) leaves other names alone.
     ///
     /// If a run fails or is killed, the next one completes it. Runs on one folder take turns, where
-    /// the file system has locks. [`overwrite`](Self::overwrite) and
-    /// [`skip_existing`](Self::skip_existing) have no effect here.
+    /// the file system has locks. A file is compared again just before it is replaced or removed,
+    /// so the user may save it during a run, except in that last instant. A file that a power cut
+    /// has left short counts as edited.
+    ///
+    /// [`overwrite`](Self::overwrite) and [`skip_existing`](Self::skip_existing) have no effect here.
     ///
     /// # Errors
     ///

@@ -5,11 +5,12 @@
 //!
 //! ```text
 //! bstpak install record 1
-//! installed f 26c7827d889f6da3 5 config.toml
-//! pending f e778fbfe66ee51ef 5 config.toml
-//! installed x ef46db3751d8e999 0 hooks/start
-//! installed f 0000000000000000 0 themes/
-//! end 0123456789abcdef
+//! installed f 629cdf7d0335bb19 4 config.toml
+//! pending f 26b41c771bbf9869 6 config.toml
+//! installed x 29fdb5677e281abe 10 hooks/on start
+//! installed f 0000000000000000 0 saves/
+//! installed f 375c595a0a9c0cb7 5 themes/café.toml
+//! end 51a7e9908fd710da
 //! ```
 //!
 //! The last line has the hash of all the bytes before it. Each line in between has five fields,
@@ -136,4 +137,41 @@ fn parse_line(line: &str) -> Option<(&str, Shipped, &str)> {
 
 fn last_line(before: &[u8]) -> String {
     format!("end {:016x}\n", Digest::of(before).hash)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn entry(name: &str) -> Entry<'_> {
+        let shipped = Shipped { digest: Digest::of(name.as_bytes()), is_executable: true };
+        Entry { name, installed: Some(shipped), pending: Some(Shipped::default()) }
+    }
+
+    #[test]
+    fn any_cut_or_changed_bit_voids_the_whole_record() {
+        let entries = [entry(" a b "), entry("c/"), entry("é")];
+        let sound = encode(&entries).into_bytes();
+        assert_eq!(parse(&sound), entries);
+        for at in 0..sound.len() {
+            assert_eq!(parse(&sound[..at]), []);
+            for bit in 0..8 {
+                let mut damaged = sound.clone();
+                damaged[at] ^= 1 << bit;
+                assert_eq!(parse(&damaged), []);
+            }
+        }
+    }
+
+    #[test]
+    fn a_forged_record_with_a_right_hash_is_ignored_too() {
+        let long = "n".repeat(1025);
+        let names = ["../a", "/a", "a/../../b", "a\\..\\..\\b", "", "/", "a//", "a\0", &long];
+        for name in names.into_iter().chain([FILE_NAME, ".BSTPAK-install~"]) {
+            assert_eq!(parse(encode(&[entry(name)]).as_bytes()), [], "{name}");
+        }
+        for names in [["b", "a"], ["a", "a"]] {
+            assert_eq!(parse(encode(&names.map(entry)).as_bytes()), []);
+        }
+    }
 }

@@ -187,6 +187,12 @@ impl Found {
         Ok(match self {
             Self::Folder => match look_at(path)? {
                 None => Self::Nothing,
+                // Windows cannot replace a file that the user has made read-only.
+                Some(found)
+                    if cfg!(windows) && found.is_file() && found.permissions().readonly() =>
+                {
+                    Self::Other
+                }
                 Some(found) if found.is_file() => Self::File { size: found.len() },
                 Some(found) if found.is_dir() => Self::Folder,
                 Some(_) => Self::Other,

@@ -166,7 +166,11 @@ impl World {
 
     /// The user saves a file in the middle of a run.
     fn save_during(&mut self, version: &Version, points: u32) {
-        let (name, text) = (NAMES[self.rng.usize(..NAMES.len())], self.new_text());
+        // It is mostly one that exists, which the run may be about to replace or remove.
+        let present = NAMES.into_iter().filter(|name| self.folder.join(name).is_file());
+        let any = NAMES[self.rng.usize(..NAMES.len())];
+        let names = Vec::from_iter(present.chain([any]));
+        let (name, text) = (names[self.rng.usize(..names.len())], self.new_text());
         let (path, bytes, mut passed) = (self.folder.join(name), text.clone(), 0);
         if self.theirs.iter().any(|(other, text)| text == LINK && overlap(other, name)) {
             return;
@@ -264,15 +268,15 @@ fn no_history_loses_a_byte_and_the_next_run_completes_each() {
         };
         for _ in 0..16 {
             let (version, points) = (&versions[rng.usize(..3)], rng.u32(..16));
-            match rng.u8(..12) {
+            match rng.u8(..14) {
                 0..=2 => {
                     world.meddle();
                     continue;
                 }
                 3..=5 => world.kill(version, points),
                 6 | 7 => world.fill_disk(version, points),
-                8 => world.save_during(version, points),
-                9 => world.damage_record(version),
+                8..=10 => world.save_during(version, points / 4),
+                11 => world.damage_record(version),
                 _ => world.complete(version),
             }
             world.offered.extend(version.files.clone());
