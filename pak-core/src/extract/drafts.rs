@@ -5,7 +5,7 @@
 //! of an extraction that is still running, each has a random id, which starts the names of its
 //! drafts, and holds a lock on a file named after that id in the destination folder.
 
-use std::fs::{self, DirEntry};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use pak_base::sys::{self, Draft};
@@ -47,28 +47,33 @@ pub(super) fn lock_if_possible(path: &Path, root: &Path) -> Option<Draft> {
 ///
 /// A draft that cannot be removed only takes up room, so failures are ignored.
 pub(super) fn remove_abandoned(root: &Path, folders: &[PathBuf]) {
-    for (lock_id, lock_file) in drafts_in(root) {
-        let Some(extraction) = lock_id.strip_suffix(LOCK_SUFFIX) else { continue };
-        if !lock_file.file_type().is_ok_and(|kind| kind.is_file()) {
-            continue;
+    for_each_draft(root, &|lock_id, lock_file| {
+        if let Some(extraction) = lock_id.strip_suffix(LOCK_SUFFIX)
+            && fs::symlink_metadata(lock_file).is_ok_and(|found| found.is_file())
+            && let Ok(_locked) = lock::open_abandoned(lock_file)
+        {
+            let remove_if_its_own = |id: &str, draft: &Path| {
+                let rest = id.strip_prefix(extraction);
+                if rest.is_some_and(|rest| rest.starts_with('-') && rest != LOCK_SUFFIX) {
+                    // Neither call follows a symbolic link.
+                    let _ = fs::remove_file(draft).or_else(|_| fs::remove_dir_all(draft));
+                }
+            };
+            folders.iter().for_each(|folder| for_each_draft(folder, &remove_if_its_own));
+            // The lock file goes last, so that the next extraction carries on if this one is killed.
+            let _ = fs::remove_file(lock_file);
         }
-        let Ok(_locked) = lock::open_abandoned(&lock_file.path()) else { continue };
-        for (id, draft) in folders.iter().flat_map(|folder| drafts_in(folder)) {
-            if id != lock_id && id.split_once('-').is_some_and(|(owner, _)| owner == extraction) {
-                // Neither call follows a symbolic link.
-                let _ = fs::remove_file(draft.path()).or_else(|_| fs::remove_dir_all(draft.path()));
-            }
-        }
-        // The lock file goes last, so that the next extraction carries on if this one is killed.
-        let _ = fs::remove_file(lock_file.path());
-    }
+    });
 }
 
-/// Each entry of `folder` that is named like a draft, with the id in its name.
-fn drafts_in(folder: &Path) -> impl Iterator<Item = (String, DirEntry)> + use<> {
-    let entries = fs::read_dir(sys::absolute(folder)).into_iter().flatten().flatten();
-    entries
-        .filter_map(|entry| Some((sys::draft_id(entry.file_name().to_str()?)?.to_owned(), entry)))
+/// Calls `visit` with the id and the path of each entry of `folder` that is named like a draft.
+fn for_each_draft(folder: &Path, visit: &dyn Fn(&str, &Path)) {
+    let Ok(mut entries) = fs::read_dir(folder) else { return };
+    while let Some(Ok(entry)) = entries.next() {
+        if let Some(id) = entry.file_name().to_str().and_then(sys::draft_id) {
+            visit(id, &entry.path());
+        }
+    }
 }
 
 #[cfg(all(test, any(unix, windows)))]

@@ -34,6 +34,7 @@ pub use self::portable::UnportableName;
 use self::publish::IfExists;
 use self::schedule::Schedule;
 use self::select::{Selection, Selector};
+use self::workers::Threads;
 use crate::read::{Catalog, extraction_limit};
 
 /// Writes files to disk, with their executable bits, empty folders and recorded times.
@@ -69,24 +70,26 @@ pub struct Extractor<'a> {
     overwrite: bool,
     skip_existing: bool,
     max_size: Option<u64>,
+    threads: Threads,
     meter: Meter<'a>,
 }
 
 impl<'a> Extractor<'a> {
-    fn new(catalog: Arc<dyn Catalog + 'a>) -> Self {
+    fn new(catalog: Arc<dyn Catalog + 'a>, threads: Threads) -> Self {
         Self {
             catalog,
             selector: Selector::default(),
             overwrite: false,
             skip_existing: false,
             max_size: None,
+            threads,
             meter: Meter::default(),
         }
     }
 
     /// Extracts the contents of this folder, under names relative to it.
     pub fn subtree(mut self, folder: &str) -> Self {
-        folder.clone_into(&mut self.selector.subtree);
+        self.selector.set_subtree(folder);
         self
     }
 
@@ -94,7 +97,7 @@ impl<'a> Extractor<'a> {
     /// One that is not there is an error.
     pub fn only(mut self, names: impl IntoIterator<Item: AsRef<str>>) -> Self {
         let names = names.into_iter().map(|name| name.as_ref().to_owned());
-        self.selector.only.get_or_insert_default().extend(names);
+        self.selector.add_only(names.collect());
         self
     }
 
@@ -108,7 +111,7 @@ impl<'a> Extractor<'a> {
     /// ([`InvalidName`](ErrorKind::InvalidName)), or if two names collide
     /// ([`AlreadyExists`](ErrorKind::AlreadyExists)).
     pub fn rename(mut self, rename: impl FnMut(&str) -> String + Send + 'a) -> Self {
-        self.selector.renames.push(Box::new(rename));
+        self.selector.add_rename(Box::new(rename));
         self
     }
 
@@ -162,7 +165,7 @@ impl<'a> Extractor<'a> {
     /// - [`InvalidName`](ErrorKind::InvalidName) if this system cannot give a file its name.
     /// - [`TooLarge`](ErrorKind::TooLarge) if the files are over [`max_size`](Self::max_size).
     pub fn write_to(self, folder: impl AsRef<Path>) -> Result<()> {
-        self.write(folder.as_ref())
+        self.write(paths::root(folder.as_ref()))
     }
 
     fn write(mut self, folder: &Path) -> Result<()> {
@@ -179,7 +182,7 @@ impl<'a> Extractor<'a> {
         fs::create_dir_all(folder).context("create", folder)?;
         drafts::remove_abandoned(folder, &schedule.existing_folders);
         let _running = draft_names.lock(folder);
-        workers::run(&*self.catalog, &schedule, &mut self.meter)
+        workers::run(&*self.catalog, &schedule, self.threads, &mut self.meter)
     }
 
     /// The outputs, once they have passed the checks that do not depend on what `folder` holds.
@@ -187,7 +190,7 @@ impl<'a> Extractor<'a> {
         let selection = self.selector.select(&*self.catalog)?;
         let sizes = selection.outputs.iter().map(|output| output.info.size);
         let total = sizes.fold(0, u64::saturating_add);
-        if let Some(limit) = self.max_size.or(selection.stored_size.map(extraction_limit))
+        if let Some(limit) = self.max_size.or(selection.summary.stored_size.map(extraction_limit))
             && total > limit
         {
             let message = format!(
@@ -205,8 +208,6 @@ impl<'a> Extractor<'a> {
 impl fmt::Debug for Extractor<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("Extractor")
-            .field("subtree", &self.selector.subtree)
-            .field("only", &self.selector.only)
             .field("overwrite", &self.overwrite)
             .field("skip_existing", &self.skip_existing)
             .finish_non_exhaustive()

@@ -4,12 +4,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use pak_base::error::Result;
-use pak_base::name;
+use pak_base::name::Alphabet;
 
 use super::Extractor;
-use super::sources::inventory_of;
+use super::sources::list_table;
+use super::workers::Threads;
 use crate::packs::PakFile;
-use crate::read::{Catalog, Contents, Inventory};
+use crate::read::{Catalog, Sink, Summary, Visit};
 
 #[cfg(feature = "extract")]
 impl PakFile {
@@ -20,22 +21,16 @@ impl PakFile {
 
     /// Starts an extraction with options.
     pub fn extractor<'a>(&self) -> Extractor<'a> {
-        Extractor::new(Arc::new(self.clone()))
+        Extractor::new(Arc::new(self.clone()), Threads::SEVERAL)
     }
 }
 
 impl Catalog for PakFile {
-    fn list(&self) -> Result<Inventory> {
-        Ok(inventory_of(self.table(), Some(self.size())))
+    fn list(&self, visit: &mut Visit<'_>) -> Result<Summary> {
+        Ok(list_table(self.table(), visit, Some(self.size()), Alphabet::UNICODE))
     }
 
-    fn find(&self, typed: &str) -> Result<String> {
-        let name = name::normalize(typed)?;
-        self.archive().require(&name)?;
-        Ok(name.into_owned())
-    }
-
-    fn open(&self, name: &str) -> Result<Box<dyn Contents + '_>> {
-        self.contents(self.get(name).expect("the file was listed"))
+    fn stream(&self, name: &str, scratch: &mut Vec<u8>, sink: &mut Sink<'_>) -> Result<()> {
+        self.contents(self.get(name).expect("the file was listed"))?.stream(scratch, sink)
     }
 }

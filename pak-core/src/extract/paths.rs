@@ -12,6 +12,11 @@ use super::select::Output;
 /// Whether names that differ only in case are, by default, the same file on this system.
 const FILE_SYSTEM_IGNORES_CASE: bool = cfg!(any(windows, target_vendor = "apple"));
 
+/// The destination as the system takes it. An empty path is the working directory.
+pub(super) fn root(folder: &Path) -> &Path {
+    if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
+}
+
 /// The path of a name inside `root`. A folder's name may end in `/`.
 pub(super) fn path_of(root: &Path, name: &str) -> Result<PathBuf> {
     let name = name.strip_suffix('/').unwrap_or(name);
@@ -56,8 +61,8 @@ pub(super) fn check(root: &Path, outputs: &[Output]) -> Result<()> {
     Ok(())
 }
 
-/// The folders that lead to a name, each with a state. Given names in bytewise order, it meets
-/// each folder once.
+/// The folders that lead to a name, each with a state. It meets each folder once, as long
+/// as the names in a folder come one after another.
 pub(super) struct Ancestors<'a, T>(Vec<(&'a str, T)>);
 
 impl<'a, T> Ancestors<'a, T> {

@@ -63,8 +63,12 @@ fn is_same_name(draft: &Path, path: &Path) -> Result<bool> {
     {
         return Ok(true);
     }
-    let siblings = fs::read_dir(path.with_file_name(".")).context("look at", path)?;
-    Ok(siblings.flatten().any(|it| Some(&*it.file_name()) == path.file_name()))
+    for sibling in fs::read_dir(path.parent().unwrap_or(path)).context("look at", path)? {
+        if sibling.is_ok_and(|it| Some(&*it.file_name()) == path.file_name()) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// A new folder that is filled under another name and then renamed. The files in it then need no

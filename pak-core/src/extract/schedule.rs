@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use pak_base::error::{Error, ErrorKind, Result};
-use pak_base::{name, sys};
+use pak_base::name;
 
 use super::drafts::DraftNames;
 use super::paths::{Ancestors, look_at, path_of};
@@ -51,13 +51,13 @@ pub(super) struct Schedule<'a> {
 }
 
 impl<'a> Schedule<'a> {
-    /// `outputs` are in bytewise order of name.
+    /// Among `outputs`, the names in a folder must be neighbours.
     pub fn new(
         root: &'a Path,
         draft_names: &'a DraftNames,
         outputs: &mut dyn Iterator<Item = (&'a Output, IfExists)>,
     ) -> Result<Self> {
-        let exists = sys::absolute(root).exists();
+        let exists = root.exists();
         let mut schedule = Self {
             root,
             steps: Vec::new(),
@@ -71,7 +71,7 @@ impl<'a> Schedule<'a> {
         for (output, if_exists) in outputs {
             let enter = |name, parent: &_| schedule.add_folder(name, parent, if_exists);
             let parent = folders.descend(&output.name, enter)?;
-            if !output.name.ends_with('/') {
+            if !output.is_dir() {
                 schedule.add_file(output, parent, if_exists)?;
             }
         }

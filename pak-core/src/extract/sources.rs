@@ -1,17 +1,18 @@
 //! What can be extracted: an embedded folder, an archive in memory, and a resolver.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use pak_base::error::{Error, ErrorKind, Result, quoted};
+use pak_base::error::Result;
 use pak_base::format::Table;
 use pak_base::name::{self, Alphabet};
 
 use super::Extractor;
-use crate::embedded::EmbeddedPak;
+use super::workers::Threads;
+use crate::embedded::{EmbeddedPak, Parts};
 use crate::layer::Key;
-use crate::read::{Catalog, Contents, FileInfo, Inventory, MemoryFile, Pak};
+use crate::read::{CHUNK, Catalog, FileInfo, MemoryFile, Pak, Sink, Summary, Visit};
 use crate::resolve::{Purpose, Resolver, Stack};
 
 #[cfg(feature = "extract")]
@@ -23,14 +24,17 @@ impl EmbeddedPak {
     }
 
     /// Starts an extraction with options. A debug build reads the asset folder, as `read` does.
+    #[inline] // So that the choice of threads is made at compile time.
     pub fn extractor<'a>(&self) -> Extractor<'a> {
-        let parts = self.0;
-        Extractor::new(match parts.source {
-            Some(source) => (source.reader.catalog)(self),
+        let Parts { source, alphabet, index, .. } = *self.0;
+        match source {
+            Some(source) => Extractor::new((source.reader.catalog)(self), Threads::SEVERAL),
             None => {
-                Arc::new(InMemory { pak: self.pak(), alphabet: parts.alphabet, is_trusted: true })
+                // Each file and folder takes at least one `u64` of the index.
+                let threads = Threads::for_at_most(index.len() / size_of::<u64>());
+                Extractor::new(Arc::new(CompiledIn { pak: self.pak(), alphabet }), threads)
             }
-        })
+        }
     }
 }
 
@@ -43,8 +47,7 @@ impl<'a> Pak<'a> {
 
     /// Starts an extraction with options.
     pub fn extractor(&self) -> Extractor<'a> {
-        let alphabet = Alphabet::UNICODE;
-        Extractor::new(Arc::new(InMemory { pak: *self, alphabet, is_trusted: false }))
+        Extractor::new(Arc::new(*self), Threads::SEVERAL)
     }
 }
 
@@ -58,55 +61,67 @@ impl Resolver {
     /// Starts an extraction with options. It writes what [`read_dir`](Self::read_dir) shows, so a
     /// file hides a lower layer's folder of the same name.
     pub fn extractor<'a>(&self) -> Extractor<'a> {
-        Extractor::new(self.stack())
+        Extractor::new(self.stack(), Threads::SEVERAL)
     }
 }
 
-struct InMemory<'a> {
-    pak: Pak<'a>,
+/// An archive that is part of the program. Like the program's code, it needs no checks.
+struct CompiledIn {
+    pak: Pak<'static>,
     alphabet: Alphabet,
-    is_trusted: bool,
 }
 
-impl Catalog for InMemory<'_> {
-    fn list(&self) -> Result<Inventory> {
-        let stored_size = (!self.is_trusted).then_some(self.pak.as_bytes().len() as u64);
-        Ok(inventory_of(self.pak.table(), stored_size))
+impl Catalog for CompiledIn {
+    fn list(&self, visit: &mut Visit<'_>) -> Result<Summary> {
+        Ok(list_table(self.pak.table(), visit, None, self.alphabet))
     }
 
-    fn find(&self, typed: &str) -> Result<String> {
-        let name = self.alphabet.normalize(typed)?;
-        if self.pak.contains(&name) {
-            return Ok(name);
-        }
-        let names: Vec<_> = self.pak.descriptors().map(|row| row.name()).collect();
-        let hint = self.alphabet.suggestion(&name, &names);
-        Err(Error::new(ErrorKind::NotFound, format!("{} was not found{hint}", quoted(&name))))
-    }
-
-    fn open(&self, name: &str) -> Result<Box<dyn Contents + '_>> {
+    fn stream(&self, name: &str, scratch: &mut Vec<u8>, sink: &mut Sink<'_>) -> Result<()> {
         let entry = self.pak.get(name).expect("the file was listed");
-        Ok(MemoryFile::borrowed(entry).decoded(entry))
+        match entry.stored() {
+            _ if entry.is_compressed() => self.pak.stream(name, scratch, sink),
+            [] => sink(&[]),
+            bytes => bytes.chunks(CHUNK).try_for_each(sink),
+        }
     }
 }
 
-pub(super) fn inventory_of(table: Table<'_>, stored_size: Option<u64>) -> Inventory {
-    let mut items = Vec::with_capacity(table.len());
-    for row in table.iter() {
-        items.push((row.name().to_owned(), (!row.is_dir()).then(|| FileInfo::of(row))));
+impl Catalog for Pak<'_> {
+    fn list(&self, visit: &mut Visit<'_>) -> Result<Summary> {
+        Ok(list_table(self.table(), visit, Some(self.as_bytes().len() as u64), Alphabet::UNICODE))
     }
-    Inventory { items, stored_size }
+
+    fn stream(&self, name: &str, scratch: &mut Vec<u8>, sink: &mut Sink<'_>) -> Result<()> {
+        let entry = self.get(name).expect("the file was listed");
+        MemoryFile::borrowed(entry).decoded(entry).stream(scratch, sink)
+    }
+}
+
+pub(super) fn list_table(
+    table: Table<'_>,
+    visit: &mut Visit<'_>,
+    stored_size: Option<u64>,
+    alphabet: Alphabet,
+) -> Summary {
+    for row in table.iter() {
+        visit(row.name(), (!row.is_dir()).then(|| FileInfo::of(row)));
+    }
+    Summary { stored_size, alphabet, comparable: str::to_owned }
 }
 
 impl Catalog for Stack {
-    fn list(&self) -> Result<Inventory> {
-        let (mut items, mut archives, mut stored_size) = (Vec::new(), HashSet::new(), 0u64);
+    fn list(&self, visit: &mut Visit<'_>) -> Result<Summary> {
+        let (mut archives, mut stored_size) = (HashSet::new(), 0u64);
+        // They are taken in name order, since an archive is read fastest from its start to its end.
         let mut unvisited = self.read_dir("")?;
+        unvisited.reverse();
         while let Some(item) = unvisited.pop() {
             if item.is_dir() {
                 let inside = self.read_dir(item.name())?;
-                items.extend(inside.is_empty().then(|| (item.name().to_owned(), None)));
-                unvisited.extend(inside);
+                if inside.is_empty() {
+                    visit(item.name(), None);
+                }
+                unvisited.extend(inside.into_iter().rev());
                 continue;
             }
             let found = self.require_file(Key::new(item.name()), Purpose::Look)?;
@@ -116,20 +131,20 @@ impl Catalog for Stack {
                 Some(_) => 0,
                 None => info.size,
             });
-            items.push((item.name().to_owned(), Some(info)));
+            visit(item.name(), Some(info));
         }
-        Ok(Inventory { items, stored_size: Some(stored_size) })
+        Ok(Summary {
+            stored_size: Some(stored_size),
+            alphabet: Alphabet::UNICODE,
+            comparable: if self.ignore_case { name::fold_case } else { str::to_owned },
+        })
     }
 
-    fn find(&self, typed: &str) -> Result<String> {
-        let name = name::normalize(typed)?;
-        if !name.is_empty() {
-            self.require(Key::new(&name))?;
-        }
-        self.respell(&name)
+    fn stream(&self, name: &str, scratch: &mut Vec<u8>, sink: &mut Sink<'_>) -> Result<()> {
+        self.require_file(Key::new(name), Purpose::Read)?.file.into_contents().stream(scratch, sink)
     }
 
-    fn open(&self, name: &str) -> Result<Box<dyn Contents + '_>> {
-        Ok(self.require_file(Key::new(name), Purpose::Read)?.file.into_contents())
+    fn path(&self, name: &str) -> Option<PathBuf> {
+        Some(self.file(name, Purpose::Look).ok()??.file.path()?.to_owned())
     }
 }

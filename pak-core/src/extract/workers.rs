@@ -4,120 +4,144 @@
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc;
-use std::{panic, thread};
+use std::time::Duration;
+use std::{mem, thread};
 
-use pak_base::error::{Context, Error, ErrorKind, Result};
+use pak_base::error::{Context, Error, Result};
 use pak_base::progress::Meter;
-use pak_base::sys::Draft;
+use pak_base::sys::{Draft, lock};
 
-use super::drafts::DraftNames;
 use super::faults;
-use super::publish::{DraftFolder, IfExists};
+use super::publish::IfExists;
 use super::schedule::{Schedule, Step};
 use super::select::Output;
 use crate::read::Catalog;
 
+/// It does not follow the number of cores, as asking for that would add 20 KiB to a program.
 const MAX_THREADS: usize = 4;
 /// With fewer steps than this, a thread is not worth starting.
 const STEPS_PER_THREAD: usize = 128;
-/// How many progress reports from helper threads may be waiting for the callback.
-const MAX_BACKLOG: usize = 256;
+/// How often progress is reported while the calling thread waits for the others to finish.
+const REPORT_INTERVAL: Duration = Duration::from_millis(1);
 
 /// Takes the name of a file and a number of bytes just written to it. An error stops the work.
 type Report<'r, 'a> = dyn FnMut(&'a str, u64) -> Result<()> + 'r;
+
+/// Whether work may be shared among threads. It holds a function instead of a flag, so that a
+/// program with few embedded files links no code for threads.
+#[derive(Clone, Copy)]
+pub(super) struct Threads(Option<fn(&Workers<'_>, usize, &mut Meter<'_>)>);
+
+impl Threads {
+    pub const SEVERAL: Self =
+        Self(Some(|workers, count, meter| workers.work_together(count, meter)));
+
+    /// For a tree that has no more files and folders than this.
+    #[inline]
+    pub fn for_at_most(names: usize) -> Self {
+        if names < 2 * STEPS_PER_THREAD { Self(None) } else { Self::SEVERAL }
+    }
+}
 
 /// Carries out `schedule`. Only the calling thread uses `meter`.
 pub(super) fn run(
     catalog: &dyn Catalog,
     schedule: &Schedule<'_>,
+    threads: Threads,
     meter: &mut Meter<'_>,
 ) -> Result<()> {
     meter.start(schedule.bytes);
-    let outcome = perform_steps(catalog, schedule, meter);
-    // New folders are published even after a failure, since the files that were finished stay.
-    schedule.draft_folders.iter().map(DraftFolder::publish).fold(outcome, Result::and)
-}
-
-fn perform_steps(
-    catalog: &dyn Catalog,
-    schedule: &Schedule<'_>,
-    meter: &mut Meter<'_>,
-) -> Result<()> {
-    let Schedule { steps, draft_names, .. } = schedule;
-    let threads = match (steps.len() / STEPS_PER_THREAD).min(MAX_THREADS) {
-        0 | 1 => 1,
-        wanted => thread::available_parallelism().map_or(1, |cores| wanted.min(cores.get())),
+    let workers = Workers {
+        catalog,
+        schedule,
+        taken: schedule.steps.iter().map(|_| AtomicBool::new(false)).collect(),
+        backlog: Mutex::default(),
+        failure: Mutex::default(),
     };
-    let taken = steps.iter().map(|_| AtomicBool::new(false)).collect();
-    let workers = Workers { catalog, steps, draft_names, taken, failed: AtomicBool::new(false) };
-    if threads == 1 {
-        return workers.work(0, &mut |name, bytes| meter.advance(name, bytes));
+    match (threads.0, (schedule.steps.len() / STEPS_PER_THREAD).min(MAX_THREADS)) {
+        (Some(work_together), count @ 2..) => work_together(&workers, count, meter),
+        _ => workers.work(0, &mut |name, bytes| meter.advance(name, bytes)),
     }
-    // Threads take steps in any order, so every folder must be there before they start.
-    for (step, taken) in steps.iter().zip(&workers.taken) {
-        if let Step::CreateFolder(path) = step {
-            create_folder(path)?;
-            taken.store(true, Ordering::Relaxed);
-        }
+    // New folders are published even after a failure, since the files that were finished stay.
+    for folder in &schedule.draft_folders {
+        workers.note(folder.publish());
     }
-    workers.work_together(threads, meter)
+    workers.check()
 }
 
 /// What the threads of one extraction share.
 struct Workers<'a> {
     catalog: &'a dyn Catalog,
-    steps: &'a [Step<'a>],
-    draft_names: &'a DraftNames,
+    schedule: &'a Schedule<'a>,
     /// For each step, whether some thread has started on it.
     taken: Vec<AtomicBool>,
-    failed: AtomicBool,
+    /// The progress that the calling thread has yet to report. A channel would add 30 KiB to a
+    /// program.
+    backlog: Mutex<Vec<(&'a str, u64)>>,
+    /// The first error, which stops every thread.
+    failure: Mutex<Option<Error>>,
 }
 
 impl<'a> Workers<'a> {
-    fn work_together(&self, threads: usize, meter: &mut Meter<'_>) -> Result<()> {
+    fn work_together(&self, threads: usize, meter: &mut Meter<'_>) {
+        // Threads take steps in any order, so every folder must be there before they start.
+        for (step, taken) in self.schedule.steps.iter().zip(&self.taken) {
+            if let Step::CreateFolder(path) = step {
+                self.note(self.check().and_then(|()| create_folder(path)));
+                taken.store(true, Ordering::Relaxed);
+            }
+        }
+        let add_to_backlog = |name, bytes| {
+            lock(&self.backlog).push((name, bytes));
+            self.check()
+        };
+        let mut report_backlog = || {
+            let backlog = mem::take(&mut *lock(&self.backlog));
+            self.check()?;
+            backlog.into_iter().try_for_each(|(name, bytes)| meter.advance(name, bytes))
+        };
         thread::scope(|scope| {
-            let (sender, reports) = mpsc::sync_channel(MAX_BACKLOG);
-            let start_helper = |number| {
-                let sender = sender.clone();
+            let mut helpers = Vec::new();
+            for number in 1..threads {
                 // Threads start far apart, since those that create files in one folder block each other.
-                let first = self.steps.len() / threads * number;
-                let mut report = move |name, bytes| {
-                    let stopped = |_| Error::new(ErrorKind::Cancelled, "stopped".to_owned());
-                    sender.send((name, bytes)).map_err(stopped)
-                };
-                thread::Builder::new().spawn_scoped(scope, move || self.work(first, &mut report))
-            };
-            // If a thread cannot be started, the others do its steps.
-            let helpers: Vec<_> = (1..threads).flat_map(start_helper).collect();
-            drop(sender);
-
-            let own_outcome = self.work(0, &mut |name, bytes| {
-                meter.advance(name, bytes)?;
-                reports.try_iter().try_for_each(|(name, bytes)| meter.advance(name, bytes))
+                let first = self.taken.len() / threads * number;
+                let work = move || self.work(first, &mut { add_to_backlog });
+                // If a thread cannot be started, the others do its steps.
+                helpers.extend(thread::Builder::new().spawn_scoped(scope, work));
+            }
+            self.work(0, &mut |name, bytes| {
+                add_to_backlog(name, bytes).and_then(|()| report_backlog())
             });
-            // This drops the receiver, so after a failure here the helpers stop at their next
-            // report. This thread's error is then the one returned.
-            let own_outcome = own_outcome.and_then(move |()| {
-                reports.into_iter().try_for_each(|(name, bytes)| meter.advance(name, bytes))
-            });
-            helpers.into_iter().fold(own_outcome, |outcome, helper| {
-                outcome.and(helper.join().unwrap_or_else(|payload| panic::resume_unwind(payload)))
-            })
-        })
+            while !helpers.iter().all(|helper| helper.is_finished()) {
+                thread::sleep(REPORT_INTERVAL);
+                self.note(report_backlog());
+            }
+        });
+        self.note(report_backlog());
     }
 
     /// Performs each step that no other thread has taken, from `first` to the end and then
     /// from the start.
-    fn work(&self, first: usize, report: &mut Report<'_, 'a>) -> Result<()> {
-        let mut scratch = Vec::new();
-        (first..self.steps.len())
-            .chain(0..first)
-            .take_while(|_| !self.failed.load(Ordering::Relaxed))
-            .filter(|&at| !self.taken[at].swap(true, Ordering::Relaxed))
-            .try_for_each(|at| self.perform(&self.steps[at], &mut scratch, report))
-            .inspect_err(|_| self.failed.store(true, Ordering::Relaxed))
+    fn work(&self, first: usize, report: &mut Report<'_, 'a>) {
+        let (steps, mut scratch) = (&self.schedule.steps, Vec::new());
+        for at in (first..first + steps.len()).map(|at| at % steps.len()) {
+            if !self.taken[at].swap(true, Ordering::Relaxed) && self.check().is_ok() {
+                self.note(self.perform(&steps[at], &mut scratch, report));
+            }
+        }
+    }
+
+    fn note(&self, outcome: Result<()>) {
+        if let Err(error) = outcome {
+            lock(&self.failure).get_or_insert(error);
+        }
+    }
+
+    /// Fails once any thread has.
+    fn check(&self) -> Result<()> {
+        lock(&self.failure).clone().map_or(Ok(()), Err)
     }
 
     fn perform(
@@ -133,7 +157,7 @@ impl<'a> Workers<'a> {
                 self.write_file(out.file(), path, file, scratch, report).map(|()| out.keep())
             }
             Step::Write { path, file, if_exists } => {
-                let draft = self.draft_names.beside(path);
+                let draft = self.schedule.draft_names.beside(path);
                 let out = Draft::of(path, draft.clone(), file.info.is_executable)?;
                 if matches!(if_exists, IfExists::Update(Some(old)) if old.keeps_access) {
                     // Some file systems have no permissions, and refuse to set them.
@@ -154,7 +178,7 @@ impl<'a> Workers<'a> {
         scratch: &mut Vec<u8>,
         report: &mut Report<'_, 'a>,
     ) -> Result<()> {
-        self.catalog.open(&file.source)?.stream(scratch, &mut |chunk| {
+        self.catalog.stream(&file.source, scratch, &mut |chunk| {
             faults::point().and_then(|()| out.write_all(chunk)).context("write", path)?;
             report(&file.name, chunk.len() as u64)
         })?;

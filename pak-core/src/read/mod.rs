@@ -18,7 +18,7 @@ mod pak;
 mod version;
 
 #[cfg(feature = "extract")]
-pub(crate) use catalog::{Catalog, Inventory};
+pub(crate) use catalog::{Catalog, Sink, Summary, Visit};
 pub use entry::{Child, Children, Entry, Files};
 pub use pak::Pak;
 

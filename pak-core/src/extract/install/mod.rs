@@ -20,10 +20,10 @@ use self::record::Shipped;
 use self::survey::{Believe, NewVersion, Survey};
 use super::digest::{Digest, Hasher};
 use super::drafts::{self, DraftNames};
-use super::paths::{look_at, path_of};
+use super::paths::{self, look_at, path_of};
 use super::publish::IfExists;
 use super::schedule::Schedule;
-use super::select::{Output, Selection};
+use super::select::{Output, Selection, sort_by_name};
 use super::{Extractor, faults, workers};
 
 /// What [`Extractor::install_to`] did. Names are relative to the folder, and in bytewise order.
@@ -89,12 +89,13 @@ impl Extractor<'_> {
     /// Names and sizes are checked as for [`write_to`](Self::write_to), before anything is written.
     /// A name may not start with `.bstpak-`, and a resolver may not have `folder` as a layer.
     pub fn install_to(self, folder: impl AsRef<Path>) -> Result<InstallReport> {
-        self.install(folder.as_ref())
+        self.install(paths::root(folder.as_ref()))
     }
 
     fn install(mut self, root: &Path) -> Result<InstallReport> {
-        let Selection { outputs, scope, .. } = self.select(root)?;
-        let version = NewVersion { files: self.identify(&outputs)?, scope: &scope };
+        let Selection { mut outputs, scope, .. } = self.select(root)?;
+        sort_by_name(&mut outputs);
+        let version = NewVersion { files: self.identify(&outputs)?, scope };
         let lock_path = root.join(sys::draft_name("install"));
 
         // Most runs have nothing to do. They take no lock, so they work in a read-only folder too.
@@ -130,7 +131,7 @@ impl Extractor<'_> {
         if plan.record != recorded {
             record::write(root, &plan.record, &draft_names)?;
         }
-        workers::run(&*self.catalog, &schedule, &mut self.meter)?;
+        workers::run(&*self.catalog, &schedule, self.threads, &mut self.meter)?;
 
         // The user may have been at work meanwhile, so only the disk can say what was written.
         let after = Survey::new(root, &plan.record, version, Believe::Pending)?;
@@ -152,9 +153,9 @@ impl Extractor<'_> {
                 return Err(Error::new(ErrorKind::InvalidName, message));
             }
             let mut digest = Digest::default();
-            if !output.name.ends_with('/') {
+            if !output.is_dir() {
                 let mut hasher = Hasher::new();
-                self.catalog.open(&output.source)?.stream(&mut scratch, &mut |chunk| {
+                self.catalog.stream(&output.source, &mut scratch, &mut |chunk| {
                     hasher.update(chunk);
                     Ok(())
                 })?;
@@ -169,8 +170,8 @@ impl Extractor<'_> {
     /// would then be recorded as ours, and a later run could replace them.
     fn check_not_own_source(&self, root: &Path, adopted: &[&Output]) -> Result<()> {
         for output in adopted {
-            let (path, source) = (path_of(root, &output.name)?, self.catalog.open(&output.source)?);
-            if source.path().is_some_and(|source| is_same_file(source, &path).unwrap_or(false)) {
+            let (path, source) = (path_of(root, &output.name)?, self.catalog.path(&output.source));
+            if source.is_some_and(|source| is_same_file(source, &path).unwrap_or(false)) {
                 let message = format!(
                     "cannot install {} over itself; install the files without that override folder",
                     quoted_path(&path)

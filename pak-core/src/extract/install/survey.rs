@@ -8,21 +8,19 @@ use super::record::{Entry, Shipped};
 use crate::extract::digest::Digest;
 use crate::extract::paths::{Ancestors, look_at, path_of};
 use crate::extract::publish::Installed;
-use crate::extract::select::{Output, Scope};
+use crate::extract::select::{Output, Scope, first_inside};
 
 /// The version that is being installed.
 pub(super) struct NewVersion<'a> {
     /// In bytewise order of name.
     pub files: Vec<(&'a Output, Shipped)>,
-    /// A recorded name counts as dropped only if it is in here.
-    pub scope: &'a Scope,
+    /// A recorded name counts as dropped only if this covers it.
+    pub scope: Option<Scope>,
 }
 
 impl NewVersion<'_> {
     pub fn has_folder(&self, name: &str) -> bool {
-        let folder = format!("{name}/");
-        let first = self.files.partition_point(|(output, _)| output.name < folder);
-        self.files.get(first).is_some_and(|(output, _)| output.name.starts_with(&folder))
+        first_inside(&self.files, name, |(output, _)| &output.name).is_some()
     }
 }
 
@@ -80,7 +78,7 @@ impl<'a> Survey<'a> {
             let old = olds.next_if(|old| old.name == name).copied();
             let old = old.unwrap_or(Entry { name, ..Entry::default() });
             let new = news.next_if(|new| new.0.name == name).copied();
-            if new.is_none() && !version.scope.covers(name) {
+            if new.is_none() && version.scope.as_ref().is_some_and(|scope| !scope.covers(name)) {
                 survey.record.push(old);
                 continue;
             }
