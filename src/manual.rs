@@ -17,5 +17,6 @@ pages! {
     patches: "docs/patches.md",
     resolving: "docs/resolving.md",
     shipping: "docs/shipping.md",
+    tools: "docs/tools.md",
     troubleshooting: "docs/troubleshooting.md",
 }

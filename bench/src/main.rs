@@ -4,6 +4,7 @@ mod builds;
 mod chart;
 mod compress;
 mod embedder;
+mod install;
 mod measure;
 mod mods;
 mod mounts;
@@ -19,13 +20,13 @@ use crate::trees::Tree;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const PARTS: [&str; 8] =
-    ["check", "debug", "release", "cold", "packs", "mounts", "compress", "scale"];
+const PARTS: [&str; 9] =
+    ["check", "debug", "release", "cold", "packs", "mounts", "install", "compress", "scale"];
 const USAGE: &str = "\
 usage: cargo run --release --manifest-path bench/Cargo.toml -- [OPTION..] [FOLDER..]
 
 With no folder, three trees are generated.
-  --only PART    check, debug, release, cold, packs, mounts, compress or scale; may be repeated
+  --only PART    check, debug, release, cold, packs, mounts, install, compress or scale; may be repeated
   --runs N       how many runs each median is taken from (default 3)
   --chart FILE   also draw the rebuild times, as SVG";
 
@@ -98,6 +99,9 @@ fn run(options: &Options) -> Result {
     if wanted("mounts") {
         mounts::compare(&work, options.runs)?;
         mods::scale(&work, options.runs)?;
+    }
+    if wanted("install") {
+        install::nothing_to_do(&work, options.runs)?;
     }
     if wanted("compress") {
         compress::compare(&trees, &work, options.runs)?;
