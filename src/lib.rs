@@ -1,7 +1,7 @@
 //! Embed a folder of assets in your executable, and let files on disk override them.
 //!
-//! [`include_pak!`] packs a folder when the crate is compiled. A file is then read by its *name*,
-//! which is its path inside that folder:
+//! Most programs need two items. [`include_pak!`] embeds a folder when the crate is compiled, and
+//! the [`EmbeddedPak`] that it gives reads each file by its *name*, which is its path in that folder:
 //!
 //! ```
 //! use bstpak::{EmbeddedPak, include_pak};
@@ -10,51 +10,47 @@
 //! static ASSETS: EmbeddedPak = include_pak!("assets");
 //!
 //! fn main() -> bstpak::Result<()> {
-//!     let hello = ASSETS.read("hello.txt")?;
-//!     print!("{}", hello.as_str()?);
+//!     print!("{}", ASSETS.read_text("hello.txt")?);
+//!     for file in ASSETS.iter() {
+//!         let file = file?;
+//!         println!("{} has {} bytes", file.name(), file.len());
+//!     }
 //!     Ok(())
 //! }
 //! ```
 //!
 //! A release build holds every file, and lends you the bytes without copying them. A debug build
-//! reads the folder first, so you see an edit without compiling again.
+//! reads the folder instead, so a running program sees your edits.
 //!
-//! To let users replace files, read through a [`Resolver`]. It looks for each name in a stack of
-//! *layers*, and the highest layer that has the name answers:
+//! To let users replace files, add one line. The [`Resolver`] that it gives has the same reading
+//! calls, and looks in the folder before it looks at the embedded files:
 //!
 //! ```
 //! # static ASSETS: bstpak::EmbeddedPak = bstpak::include_pak!("assets");
 //! let assets = ASSETS.with_overrides(bstpak::exe_dir()?.join("overrides"));
-//! let hello = assets.read("hello.txt")?;
-//! println!("{} bytes from {}", hello.len(), hello.origin());
+//! print!("{}", assets.read_text("hello.txt")?);
 //! # Ok::<(), bstpak::Error>(())
 //! ```
 //!
-//! A layer can also be a zip file, or a *pack*, which is a folder stored as one `.pak` file. The
-//! README in the repository leads to a manual that covers each of these tasks:
-//!
-//! | To | Use |
-//! |---|---|
-//! | embed a folder | [`include_pak!`], [`EmbeddedPak`] |
-//! | check a name at compile time | [`asset!`] |
-//! | make a test of each fixture | [`test_each!`] |
-//! | add override folders, packs, patches and mods | [`Resolver`], [`Mount`] |
-//! | get a real path for a file, or find one by its kind | [`ResourceManager`] |
-//! | see exactly what was compiled in, also in `no_std` | [`Pak`] |
-//! | make and read packs | [`Packer`], [`PakFile`] |
-//! | attach a pack to a built program | [`Fuser`] |
-//! | write a server or an engine plugin | the [`adapter`] module |
+//! [`asset!`] checks a name at compile time, and [`test_each!`] makes a test of each file in a
+//! folder. The README in the repository leads to the manual.
 //!
 //! # Features
 //!
+//! All of the above needs no feature. Turn on the others with, say,
+//! `cargo add bstpak --features extract`.
+//!
 //! | Feature | Adds |
 //! |---|---|
-//! | `std` (default) | everything that needs files or an allocator |
-//! | `zip` | zip files as a [`Mount`] |
-//! | `deflate`, `zstd` | packing and reading files that are compressed with that [`Codec`] |
-//! | `edit` | `Editor`, which changes packs in place and writes patches; a lock, so that two writers of one pack take turns |
-//! | `extract` | `Extractor` and `extract_to`, which write an archive's files to disk |
-//! | `watch` | `Resolver::watch`, which reports changed assets for hot reload |
+//! | `extract` | `extract_to` and `extractor`, which write files to disk or install them for the user to edit |
+//! | `deflate`, `zstd` | files that are compressed with that [`Codec`] |
+//! | `watch` | `Resolver::watch`, which reports changed files for hot reload |
+//! | `resources` | `ResourceManager`, which gives a file a real path, and finding a file by its name alone |
+//! | `packs` | reading *packs*, each of which is a folder stored as one file: `PakFile`, and `Mount::path`, `pack`, `archive` and `fused` |
+//! | `zip` | `packs`, and mounting zip files in the same way |
+//! | `mods` | `packs`, and folders of mods and patches: `Mount::each_in`, `patches_in`, `marker`, `arrange` and `removals`, and `Resolver::conflicts` |
+//! | `edit` | `packs`, and writing packs and patches: `Packer`, `Editor`, `Fuser` and `Listing` |
+//! | `std` (default) | everything that needs files or an allocator; without it, read through [`EmbeddedPak::pak`] |
 
 #![no_std]
 #![cfg_attr(docsrs, feature(doc_cfg))]
