@@ -12,11 +12,15 @@ pub struct Filter {
     pub include: Vec<Pattern>,
     exclude: Vec<Pattern>,
     keep: Vec<Pattern>,
-    /// Whether the files end up in an archive, which must not swallow build output.
-    packing: bool,
+    /// The rules for files that end up in an archive. An override folder has none of them, and with
+    /// a flag in place of this, its program would link the matching of patterns.
+    packing: Option<Rules>,
     /// Whether the walk stops at a file that is named like a secret.
     pub(super) refuses_secrets: bool,
 }
+
+/// See [`Filter::apply`].
+type Rules = fn(&Filter, FilterState, &str, &str, Option<&Path>) -> Option<FilterState>;
 
 /// What the filter has decided about an item. Everything inside a folder inherits it.
 #[derive(Clone, Copy, Debug)]
@@ -49,7 +53,13 @@ impl Filter {
             patterns.iter().map(|text| Pattern::new(text)).collect()
         };
         let (include, exclude, keep) = (checked(include)?, checked(exclude)?, checked(keep)?);
-        Ok(Self { include, exclude, keep, packing: true, refuses_secrets: true })
+        Ok(Self {
+            include,
+            exclude,
+            keep,
+            packing: Some(Self::apply_packing),
+            refuses_secrets: true,
+        })
     }
 
     /// Lets secrets through, for a caller that reports them together with the other suspect files.
@@ -59,7 +69,7 @@ impl Filter {
 
     /// Ends advice such as "remove". An override folder has no `exclude` to offer.
     pub fn or_exclude_it(&self) -> &'static str {
-        if self.packing { " or exclude it" } else { " it" }
+        if self.packing.is_some() { " or exclude it" } else { " it" }
     }
 
     /// The state of the top folder.
@@ -81,6 +91,19 @@ impl Filter {
         base: &str,
         folder: Option<&Path>,
     ) -> Option<FilterState> {
+        match self.packing {
+            Some(rules) => rules(self, parent, name, base, folder),
+            None => (!is_clutter(base.as_bytes())).then_some(parent),
+        }
+    }
+
+    fn apply_packing(
+        &self,
+        parent: FilterState,
+        name: &str,
+        base: &str,
+        folder: Option<&Path>,
+    ) -> Option<FilterState> {
         let is_dir = folder.is_some();
         let listed_in = |patterns: &[Pattern]| {
             !patterns.is_empty()
@@ -89,12 +112,12 @@ impl Filter {
         if listed_in(&self.exclude) {
             return None;
         }
-        let is_build_output = self.packing && folder.is_some_and(is_cargo_target);
+        let is_build_output = folder.is_some_and(is_cargo_target);
         let state = FilterState {
             included: parent.included || listed_in(&self.include),
             kept: parent.kept || listed_in(&self.keep),
             clutter: parent.clutter || is_clutter(base.as_bytes()) || is_build_output,
-            secret: parent.secret || (self.packing && is_secret_name(base, is_dir)),
+            secret: parent.secret || is_secret_name(base, is_dir),
         };
         let worth_a_visit = if is_dir {
             let leads_through = |pattern| Glob::of(pattern).leads_through(name);

@@ -4,23 +4,22 @@
 mod mount;
 #[cfg(feature = "std")]
 mod read;
+#[cfg_attr(not(feature = "std"), path = "reader_no_std.rs")]
+mod reader;
 mod source;
 
 use core::fmt;
 
+pub use self::reader::{Cache, Reader};
 pub use self::source::{Landmark, SourceFolder, Workspace};
 use crate::read::Pak;
 use pak_base::format::index::{Candidate, EMBEDDED_SEED, Index};
 use pak_base::name::Alphabet;
-#[cfg(feature = "std")]
-use {
-    crate::resolve::{Asset, Assets, Resolver},
-    pak_base::error::Result,
-};
 
 /// A folder compiled into the executable by `include_pak!`.
 ///
-/// It takes no work at start-up, and the bytes of a file are not paged in until they are read.
+/// It takes no work at start-up, and the bytes of a file are not paged in until they are read. In a
+/// debug build, every method but [`pak`](Self::pak) reads the asset folder for as long as that exists.
 #[derive(Clone, Copy)]
 pub struct EmbeddedPak(pub(crate) &'static Parts);
 
@@ -50,68 +49,6 @@ impl Parts {
     #[inline]
     pub(crate) fn compiled_in(&self) -> Option<Pak<'static>> {
         self.archive.map(|archive| Pak::embedded(archive(), self.index))
-    }
-}
-
-/// The functions that read through a resolver, as a debug build must to see its source folder.
-///
-/// If `EmbeddedPak::read` called them by name, every program would link the resolver. As it is, only
-/// a debug build's expansion mentions them, so the linker drops them from a release build.
-#[derive(Debug)]
-pub struct Reader {
-    #[cfg(feature = "std")]
-    pub(crate) read: fn(&EmbeddedPak, &str) -> Result<Asset>,
-    #[cfg(feature = "std")]
-    pub(crate) get: fn(&EmbeddedPak, &str) -> Option<Asset>,
-    #[cfg(feature = "std")]
-    pub(crate) contains: fn(&EmbeddedPak, &str) -> bool,
-    #[cfg(feature = "std")]
-    pub(crate) names: fn(&EmbeddedPak) -> Vec<String>,
-    #[cfg(feature = "std")]
-    pub(crate) iter: fn(&EmbeddedPak) -> Assets,
-    #[cfg(feature = "std")]
-    pub(crate) tree: fn(&SourceFolder) -> pak_base::walk::Tree,
-    #[cfg(feature = "extract")]
-    pub(crate) catalog: fn(&EmbeddedPak) -> std::sync::Arc<dyn crate::read::Catalog>,
-}
-
-impl Reader {
-    /// Through a resolver.
-    pub const LAYERED: Self = Self {
-        #[cfg(feature = "std")]
-        read: EmbeddedPak::read_layered,
-        #[cfg(feature = "std")]
-        get: EmbeddedPak::get_layered,
-        #[cfg(feature = "std")]
-        contains: EmbeddedPak::contains_layered,
-        #[cfg(feature = "std")]
-        names: EmbeddedPak::names_layered,
-        #[cfg(feature = "std")]
-        iter: |pak| pak.cached_resolver().iter(),
-        #[cfg(feature = "std")]
-        tree: SourceFolder::find,
-        #[cfg(feature = "extract")]
-        catalog: |pak| pak.cached_resolver().stack(),
-    };
-}
-
-/// What an [`EmbeddedPak`] works out on first use.
-///
-/// A static is never dropped, but without `ManuallyDrop` the user's crate would still compile the
-/// code to do it.
-#[derive(Debug, Default)]
-pub struct Cache {
-    #[cfg(feature = "std")]
-    pub(crate) resolver: core::mem::ManuallyDrop<std::sync::OnceLock<Resolver>>,
-}
-
-impl Cache {
-    /// An empty cache.
-    pub const fn new() -> Self {
-        Self {
-            #[cfg(feature = "std")]
-            resolver: core::mem::ManuallyDrop::new(std::sync::OnceLock::new()),
-        }
     }
 }
 
@@ -161,7 +98,7 @@ impl EmbeddedPak {
         let Some(pak) = self.0.compiled_in() else {
             panic!(
                 "`{}` is not embedded in this build, because of `debug = \"loose\"`; use `read` \
-                 or `resolver`, or remove that option",
+                 or `iter`, or remove that option",
                 self.0.label
             )
         };

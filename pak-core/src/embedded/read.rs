@@ -159,28 +159,9 @@ impl EmbeddedPak {
         Ok(Asset::embedded(entry, origin))
     }
 
-    pub(super) fn read_layered(&self, name: &str) -> Result<Asset> {
-        self.cached_resolver().read(name)
-    }
-
-    pub(super) fn get_layered(&self, name: &str) -> Option<Asset> {
-        self.cached_resolver().get(name).unwrap_or_else(|error| panic!("{error}"))
-    }
-
-    pub(super) fn contains_layered(&self, name: &str) -> bool {
-        let Ok(name) = name::normalize(name) else { return false };
-        self.cached_resolver().exists(&name).unwrap_or_else(|error| panic!("{error}"))
-    }
-
-    pub(super) fn names_layered(&self) -> Vec<String> {
-        self.cached_resolver().files().unwrap_or_else(|error| panic!("{error}"))
-    }
-
     pub(crate) fn cached_resolver(&self) -> &'static Resolver {
         let cache = (self.0.cache)();
-        cache
-            .resolver
-            .get_or_init(|| build_infallibly(Resolver::builder().mount(Mount::embedded(self))))
+        cache.0.get_or_init(|| build_infallibly(Resolver::builder().mount(Mount::embedded(self))))
     }
 }
 

@@ -23,7 +23,7 @@ pub(crate) struct FolderLayer {
 }
 
 impl FolderLayer {
-    /// A folder of overrides, or a mod.
+    /// A folder that users fill.
     pub fn overrides(tree: Tree) -> Self {
         Self { tree, is_strict: false, has_mtimes: true, disk_names: DiskNames::default() }
     }

@@ -10,7 +10,7 @@ use pak_base::sys;
 
 /// One layer of a resolver: where an asset came from.
 ///
-/// It displays as a phrase, such as ``the folder `/opt/game/mods` ``.
+/// It displays as a phrase, such as ``the folder `/opt/app/overrides` ``.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Origin(Identity);
 

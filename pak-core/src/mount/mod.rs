@@ -99,8 +99,8 @@ impl Mount {
     /// Shows only what it has inside `folder`, under names relative to that folder. This applies
     /// before [`at`](Self::at), whatever the order of the calls.
     ///
-    /// It is an error if there is no such folder. A mod of `each_in` that has no
-    /// such folder just adds nothing.
+    /// It is an error if there is no such folder, unless the mount stands for each item of a
+    /// folder. An item without it then adds nothing.
     pub fn subtree(mut self, folder: &str) -> Self {
         folder.clone_into(&mut self.options_mut().placement.subtree);
         self

@@ -38,14 +38,15 @@ impl ResolverBuilder {
     /// Whether names match in any case. Off by default.
     ///
     /// Within one layer an exact match still wins, and two inexact matches are an error. Where two
-    /// layers spell a name differently, listings use the spelling of the lower one.
+    /// layers spell a name differently, listings and hot reload use the spelling of the lower one.
+    /// Only the [`Asset`](crate::Asset) that `read` or `get` gives is named as its own layer spells it.
     pub fn ignore_case(mut self, ignore: bool) -> Self {
         self.options.ignore_case = ignore;
         self
     }
 
     /// Whether a symbolic link in an override folder may lead out of it. Off by default, so that
-    /// a mod cannot pass off the player's other files as assets. That guards against a mod's files,
+    /// a download cannot pass off the user's other files as assets. That guards against such files,
     /// not against another program changing the folder during a lookup.
     pub fn allow_outside_links(mut self, allow: bool) -> Self {
         self.options.allow_outside_links = allow;
@@ -71,7 +72,7 @@ impl ResolverBuilder {
         self
     }
 
-    /// Sets the size of the largest compressed file in a pack or zip file that is read whole. The
+    /// Sets the size of the largest compressed file in a mounted archive that is read whole. The
     /// default is 1 GiB. The limit does not apply to streaming, or to embedded archives.
     pub fn max_decoded_size(mut self, bytes: u64) -> Self {
         self.max_decoded_size = Some(bytes);

@@ -37,7 +37,7 @@ use self::refresh::View;
 pub(crate) use self::stack::{Found, Purpose, Stack};
 use crate::layer::{FileRef, Key, Node, Origin};
 
-/// Finds files by name in a stack of layers, such as mods over packs over an embedded archive.
+/// Finds files by name in a stack of layers, such as a folder of overrides over an embedded archive.
 ///
 /// Make one with [`Resolver::builder`], or with
 /// [`EmbeddedPak::with_overrides`](crate::EmbeddedPak::with_overrides).
@@ -75,7 +75,7 @@ impl Resolver {
         ResolverBuilder::default()
     }
 
-    /// Reads a whole file. Embedded bytes are not copied. A file from a pack or a zip file has its
+    /// Reads a whole file. Embedded bytes are not copied. A file from any other archive has its
     /// CRC checked.
     pub fn read(&self, name: &str) -> Result<Asset> {
         let (stack, name) = (self.stack(), name::normalize(name)?);
@@ -102,7 +102,7 @@ impl Resolver {
         self.read(&name::from_path(name.as_ref())?)
     }
 
-    /// Reads every layer's copy of a file, for data that mods add to rather than replace.
+    /// Reads every layer's copy of a file, for data that overrides add to rather than replace.
     ///
     /// The copy that [`read`](Self::read) gives comes first. Copies that a higher layer
     /// [removes](crate::Mount::removals) are left out. The result is empty if no layer has the file.
@@ -161,15 +161,13 @@ impl Resolver {
         self.stack().layers.iter().map(|layer| layer.origin.clone()).collect()
     }
 
-    /// What was left out or has no effect, and why. Show these to whoever installs mods.
+    /// What was skipped or has no effect, and why. Show these to whoever installs the files.
     ///
-    /// - Layers that were left out: by [`skip_broken`](ResolverBuilder::skip_broken), or for lack
-    ///   of a [`marker`](crate::Mount::marker), or because they are not archives after all.
-    /// - [Patches](crate::Mount::patches_in) that do not fit, and a patch that lies among the mods.
     /// - Items that cannot be assets, such as a dangling link, a name that no lookup could ask for,
     ///   or a folder that may not be read.
-    /// - Packs that are compressed with a codec whose feature is off.
-    /// - Mods whose files are wrapped in an extra folder, and so override nothing.
+    /// - Layers that [`skip_broken`](ResolverBuilder::skip_broken) has skipped.
+    /// - Archives that are compressed with a codec whose feature is off.
+    /// - Whatever else the documentation of a [`Mount`](crate::Mount) says is reported here.
     ///
     /// This lists every layer, and walks live folders, so do not call it on every frame. A
     /// [`subtree`](Self::subtree) has the problems of the whole resolver.

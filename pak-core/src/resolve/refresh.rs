@@ -51,7 +51,7 @@ impl Resolver {
         Ok(shared.add_view(&self.0.shared, folder, stack))
     }
 
-    /// Loads every mount again: looks for packs and mods, reopens those that have changed, and
+    /// Loads every mount again: lists folders of mounts anew, reopens the archives that have changed, and
     /// takes new snapshots.
     ///
     /// After an error the layers are as they were. Open readers keep the file that they were

@@ -1,8 +1,8 @@
 //! One spelling for each name, where case is ignored.
 //!
-//! If the game has `maps/town.txt` and a mod has `MAPS/Town.txt`, every listing says
-//! `maps/town.txt`. The lowest layer decides, because the program and the game's files use that
-//! layer's spelling, and because it does not change as mods come and go.
+//! If the lowest layer has `maps/town.txt` and an override has `MAPS/Town.txt`, every listing says
+//! `maps/town.txt`. The lowest layer decides, because the program and its own files use that
+//! layer's spelling, and because it does not change as overrides come and go.
 
 use std::collections::HashMap;
 
