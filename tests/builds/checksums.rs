@@ -16,23 +16,19 @@ fn the_default_is_never_stale_and_the_alternatives_settle() {
     project.write("app/assets/b", "2");
     assert_eq!(project.run(DEBUG), "a=1 b=2");
 
-    let expect = |listing: &str| {
-        assert_eq!(project.run(DEBUG), listing);
-        project.assert_fresh(DEBUG);
-    };
     project.set_arguments(r#""assets", track = "files""#);
-    expect("a=1 b=2");
+    project.assert_settles_at("a=1 b=2");
     project.write("app/assets/a", "3");
-    expect("a=3 b=2");
+    project.assert_settles_at("a=3 b=2");
     project.remove("app/assets/b");
-    expect("a=3");
+    project.assert_settles_at("a=3");
 
     // The warning's advice brings back the tracking of added files.
     let line = warning.split('`').find(|part| part.starts_with("println!")).unwrap();
     project.write("app/build.rs", format!("fn main() {{ {line} }}"));
-    expect("a=3");
+    project.assert_settles_at("a=3");
     project.write("app/assets/c", "4");
-    expect("a=3 c=4");
+    project.assert_settles_at("a=3 c=4");
     project.remove("app/build.rs");
 
     project.set_arguments(r#""assets", debug = "loose""#);

@@ -174,6 +174,13 @@ impl Project {
         assert!(log.contains("Fresh") && !log.contains("Compiling"), "{log}");
     }
 
+    /// Checks what a debug build prints, and that the next build compiles nothing.
+    #[track_caller]
+    pub fn assert_settles_at(&self, output: &str) {
+        assert_eq!(self.run(DEBUG), output);
+        self.assert_fresh(DEBUG);
+    }
+
     #[track_caller]
     pub fn assert_compiles_again(&self, profile: &str) {
         let log = self.build_log(profile);

@@ -82,23 +82,19 @@ fn tracking_survives_a_failed_build() {
 #[test]
 fn an_optional_folder_may_come_and_go() {
     let project = Project::new(r#""web/dist", optional = true, include = ["x"]"#);
-    let expect = |listing: &str| {
-        assert_eq!(project.run(DEBUG), listing);
-        project.assert_fresh(DEBUG);
-    };
     // The only parent holds the target folder, so until there is another the crate is never fresh.
     assert_mentions(&project.warnings("build")[0], &["every build", "dist` does not exist"]);
     project.write("web/dist/x", "1");
-    expect("x=1");
+    project.assert_settles_at("x=1");
     project.remove("web/dist");
-    expect("");
+    project.assert_settles_at("");
     project.write("web/dist/.gitkeep", "");
-    expect("");
+    project.assert_settles_at("");
     project.write("web/dist/y", "");
     assert_mentions(project.failure("build"), &["nothing for the `include` pattern `x`"]);
 
     project.set_arguments(r#""dist", optional = true, track = "files""#);
-    expect("");
+    project.assert_settles_at("");
 }
 
 #[test]

@@ -43,8 +43,7 @@ pub fn is_never_stale_and_can_settle(project: &mut Project) {
     assert_eq!(project.run(DEBUG), "a=3 b=2");
 
     let settles_at = |listing: &str| {
-        assert_eq!(project.run(DEBUG), listing);
-        project.assert_fresh(DEBUG);
+        project.assert_settles_at(listing);
         let has_stamp = |path: &std::path::PathBuf| path.to_str().unwrap().contains('\u{2003}');
         assert_eq!(project.outputs(DEBUG).into_iter().find(has_stamp), None);
     };
