@@ -32,8 +32,8 @@ enum Backing {
     Owned(Arc<OwnedTable>, AssertUnwindSafe<Box<Fetch>>),
 }
 
-/// Gets the file that a row of the table describes. `None` if it has been deleted since.
-pub(crate) type Fetch = dyn Fn(Descriptor<'_>) -> Result<Option<Node>> + Send + Sync;
+/// Gets a file, given its name and its row of the table. `None` if it has been deleted since.
+pub(crate) type Fetch = dyn Fn(&str, Descriptor<'_>) -> Result<Option<Node>> + Send + Sync;
 
 impl TableLayer {
     pub fn embedded(pak: Pak<'static>) -> Self {
@@ -48,7 +48,7 @@ impl TableLayer {
         rows: &[Row],
         fetch: impl Fn(&str, usize) -> Result<Option<Node>> + Send + Sync + 'static,
     ) -> Result<Self> {
-        let fetch = move |file: Descriptor<'_>| fetch(file.name(), file.offset() as usize);
+        let fetch = move |name: &str, file: Descriptor<'_>| fetch(name, file.offset() as usize);
         let mut layer = Self::owned(Arc::new(build_table(label, rows)?), Box::new(fetch));
         if rows.iter().any(|row| row.origin.is_some()) {
             layer.origins = rows.iter().map(|row| row.origin.clone()).collect();
@@ -64,7 +64,7 @@ impl TableLayer {
     pub fn names_only(&self) -> Self {
         match &self.backing {
             Backing::Embedded(pak) => Self::embedded(*pak),
-            Backing::Owned(table, _) => Self::owned(Arc::clone(table), Box::new(|_| Ok(None))),
+            Backing::Owned(table, _) => Self::owned(Arc::clone(table), Box::new(|_, _| Ok(None))),
         }
     }
 
@@ -91,13 +91,13 @@ impl TableLayer {
         }
     }
 
-    /// Fetches the file at this position of [`rows`](Self::rows), without looking its name up.
-    pub fn fetch_row(&self, position: usize) -> Result<Option<Node>> {
+    /// Fetches the file `name`, which is at `position` in [`rows`](Self::rows), without a search.
+    pub fn fetch_row(&self, name: &str, position: usize) -> Result<Option<Node>> {
         match &self.backing {
             Backing::Embedded(pak) => {
                 Ok(Some(Node::File(FileRef::embedded(pak.entry(pak.table().row(position))))))
             }
-            Backing::Owned(owned, fetch) => fetch.0(owned.table().row(position)),
+            Backing::Owned(owned, fetch) => fetch.0(name, owned.table().row(position)),
         }
     }
 
@@ -124,8 +124,8 @@ impl TableLayer {
             },
             Backing::Owned(owned, fetch) => match owned.table().locate(key.name) {
                 Some(Place::File(file)) => match self.origin_of(file) {
-                    Some(origin) => fetch.0(file)?.map(|node| node.held_by(origin)),
-                    None => fetch.0(file)?,
+                    Some(origin) => fetch.0(key.name, file)?.map(|node| node.held_by(origin)),
+                    None => fetch.0(key.name, file)?,
                 },
                 other => other.map(|_| Node::Folder),
             },

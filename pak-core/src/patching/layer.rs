@@ -40,7 +40,7 @@ pub(super) fn patched(parts: Arc<[Part]>) -> Result<Layer> {
     let fetch = move |name: &str, position: usize| {
         let Place { part, row } = places[position];
         match &*holders[part].layer {
-            Layer::Table(table) => table.fetch_row(row),
+            Layer::Table(table) => table.fetch_row(name, row),
             live => live.find(Key::new(name)),
         }
     };

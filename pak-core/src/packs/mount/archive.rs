@@ -65,9 +65,9 @@ impl From<PakFile> for OpenArchive {
         let origin = Origin::on_disk(OriginKind::PakFile, pack.path());
         let (storage, align) = (pack.storage().clone(), pack.align());
         let (table, own) = (pack.shared_table(), pack.clone());
-        let fetch = move |file: Descriptor<'_>| {
-            let contents = pack.contents_at(file.name(), file.extent(), FileInfo::of(file));
-            Ok(Some(Node::File(FileRef::boxed(file.name().to_owned(), contents))))
+        let fetch = move |name: &str, file: Descriptor<'_>| {
+            let contents = pack.contents_at(name, file.extent(), FileInfo::of(file));
+            Ok(Some(Node::File(FileRef::boxed(name.to_owned(), contents))))
         };
         let mut layer = TableLayer::owned(table, Box::new(fetch));
         // An editor can copy files out of the pack as they are stored.
