@@ -5,7 +5,7 @@ use pak_core::Mount;
 
 use crate::destination::Destination;
 use crate::failure::{Failure, Result};
-use crate::input::{self, Input, InputOptions};
+use crate::input::{self, InputOptions};
 use crate::output::quoted;
 
 /// Combine packs, zip files, executables and folders into one pack; the later wins
@@ -44,11 +44,14 @@ impl Merge {
             self.inputs.check_usage(&self.paths)?;
             inputs.iter().for_each(|input| self.destination.warn_if_copied_as_stored(input));
 
-            if inputs.iter().all(|input| input.listing.is_patch()) {
-                self.check_spares_whole_pack()?;
+            // A patch with a record is for any input that has none. Other patches are hand-made.
+            let records = inputs.iter().filter(|it| it.listing.patch_ends().is_some()).count();
+            let has_base = (1..inputs.len()).contains(&records);
+            if !has_base && inputs.iter().all(|input| input.listing.is_patch()) {
+                self.check_replaces_only_a_patch(records > 0)?;
             }
             let mounts = inputs.iter().flat_map(|input| input.mounts.iter().cloned());
-            if self.makes_a_patch(&inputs) {
+            if !has_base && !self.removals && inputs[0].listing.is_patch() {
                 Ok(editor.add_merged_patches(mounts)?)
             } else {
                 Ok(editor.add_merged(mounts.map(|mount| mount.removals(self.removals)))?)
@@ -56,24 +59,19 @@ impl Merge {
         })
     }
 
-    /// Whether the inputs are all patches with records, or all parts of a hand-made patch.
-    fn makes_a_patch(&self, inputs: &[Input]) -> bool {
-        let has_record = |input: &Input| input.listing.patch_ends().is_some();
-        let are_alike = inputs.iter().all(|input| has_record(input) == has_record(&inputs[0]));
-        !self.removals && inputs[0].listing.is_patch() && are_alike
-    }
-
-    /// Fails if the output exists and is not a patch. The game's own pack must not be replaced by
-    /// the few files of its patches.
-    fn check_spares_whole_pack(&self) -> Result {
+    /// Keeps a game's own pack from being replaced by the few files of its patches.
+    fn check_replaces_only_a_patch(&self, must_have_record: bool) -> Result {
         let out = &self.destination.output;
-        match input::list([Mount::path(out)]) {
-            Ok(old) if !old.is_patch() => Err(Failure::Error(format!(
-                "{} would be replaced by nothing but patches; to apply them to it, give it as an \
-                 input too, and otherwise choose another name",
-                quoted(out)
-            ))),
-            _ => Ok(()),
+        // An output that is missing, empty or damaged has nothing to lose.
+        let Ok(old) = input::list([Mount::path(out)]) else { return Ok(()) };
+        // A DLC may have removal markers too.
+        if old.patch_ends().is_some() || (old.is_patch() && !must_have_record) {
+            return Ok(());
         }
+        Err(Failure::Error(format!(
+            "{} would be replaced by nothing but patches; to apply them to it, give it as an input \
+             too, and otherwise choose another name",
+            quoted(out)
+        )))
     }
 }

@@ -185,6 +185,8 @@ fn a_merge_of_patches_that_do_not_fit_writes_nothing() {
     home.write("other/x", "");
     home.ok("patch a.pak other -o fork.pak");
     home.ok("patch b.pak a.pak -o undo.pak");
+    home.write("other/.wh.old", "");
+    home.ok("create dlc.pak other");
     let before = home.contents();
     for (line, mentions) in [
         ("a.pak p2.pak --removals -o a.pak", ["p2.pak", "an earlier patch is missing"]),
@@ -194,6 +196,7 @@ fn a_merge_of_patches_that_do_not_fit_writes_nothing() {
         ("b.pak undo.pak p1.pak --removals -o b.pak", ["undo.pak", "cannot be told"]),
         ("p1.pak p2.pak --removals -o a.pak", ["`a.pak` would be replaced", "input too"]),
         ("p1.pak p2.pak -o a.pak", ["`a.pak` would be replaced", "input too"]),
+        ("p1.pak p2.pak -o dlc.pak", ["`dlc.pak` would be replaced", "input too"]),
         ("p1.pak p2.pak --removals -o new.pak", ["p1.pak", "cannot be applied"]),
         ("p2.pak fork.pak -o new.pak", ["fork.pak", "no patch links it"]),
         ("p1.pak fork.pak -o new.pak", ["p1.pak", "several different"]),
