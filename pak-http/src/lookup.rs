@@ -4,6 +4,7 @@ use std::io;
 
 use http::request::Parts;
 use http::{HeaderValue, Method, StatusCode};
+use pak_core::adapter::Version;
 use pak_core::{AssetReader, Codec, ErrorKind, OriginKind};
 
 use crate::accept::{self, Coding};
@@ -32,7 +33,8 @@ pub(crate) struct Found {
     pub name: String,
     pub choices: Choices,
     pub file_reply: FileReply,
-    pub may_be_saved: bool,
+    /// The version of the file, if the reply may be saved for as long as it has that version.
+    pub save_for: Option<Version>,
 }
 
 /// The ways to send a file that the client accepts.
@@ -78,12 +80,14 @@ impl Lookup<'_> {
                 Target::Redirect(reply) => return Ok(Outcome::Ready(reply)),
                 Target::Nothing => return self.fall_back(),
             };
-        // A saved reply is checked against one name, and beside a file on disk a sibling may appear.
+        // A saved reply is checked against one name, without blocking. It must be for an embedded
+        // file, because beside any other a sibling may yet appear.
         let may_be_saved = !self.may_block
             && is_first_choice
             && file.metadata().origin().kind() == OriginKind::Embedded;
+        let save_for = if may_be_saved { file.version() } else { None };
         let role = if site.is_immutable(&name) { Role::Immutable } else { Role::Named };
-        Ok(Outcome::File(Found { may_be_saved, ..self.found(&name, file, role, VARY_BY_CODING) }))
+        Ok(Outcome::File(Found { save_for, ..self.found(&name, file, role, VARY_BY_CODING) }))
     }
 
     /// The reply to an earlier request like this one, if its file is still the one that answers.
@@ -139,7 +143,7 @@ impl Lookup<'_> {
                 break;
             }
         }
-        Found { name: name.into(), choices, file_reply, may_be_saved: false }
+        Found { name: name.into(), choices, file_reply, save_for: None }
     }
 
     /// Opens the precompressed copy of `file`, such as `app.js.gz`, if it has one.

@@ -40,7 +40,7 @@ impl Server {
 
     /// Answers with a file. This waits only if the file has to be read.
     pub async fn send(self: Arc<Self>, found: Found, request: Parts) -> io::Result<Reply> {
-        let Found { name, mut choices, mut file_reply, may_be_saved } = found;
+        let Found { name, mut choices, mut file_reply, save_for } = found;
         // Whichever coding is sent, the file itself gives the version and has its CRC checked.
         let entry;
         (choices.file, entry) = self.cache.get(&name, choices.file, Form::Plain).await?;
@@ -50,13 +50,12 @@ impl Server {
             file_reply.role = Role::Immutable;
         }
 
-        let version = may_be_saved.then(|| choices.file.version()).flatten();
         let Some(variant) = self.choose(&name, choices, &entry).await? else {
             return Ok(file_reply.refuse());
         };
-        let version = version.filter(|_| variant.file.resident().is_some());
+        let save_for = save_for.filter(|_| variant.file.resident().is_some());
         let reply = file_reply.build(variant, &request);
-        if let Some(version) = version
+        if let Some(version) = save_for
             && let Some(question) = Question::new(&request)
         {
             self.cache.save_reply(&question, SavedReply::new(&question, name, version, &reply));

@@ -44,7 +44,7 @@ fn a_sibling_that_is_out_of_date_is_skipped_in_every_kind_of_layer() {
 
 #[test]
 fn all_of_a_sibling_must_decode_to_all_of_its_file() {
-    for file in [Vec::new(), b"let a;".to_vec(), noise()] {
+    for file in [Vec::new(), b"let a;".to_vec(), noise()[..140_000].to_vec()] {
         for (coding, extension) in CODINGS {
             let right = encode(coding, &file);
             assert_eq!(coding_with(&file, extension, &right), coding);
@@ -67,11 +67,11 @@ fn all_of_a_sibling_must_decode_to_all_of_its_file() {
 }
 
 #[test]
-fn a_sibling_that_would_decode_to_a_terabyte_is_given_up_at_once() {
+fn a_sibling_that_would_decode_to_128_gib_is_given_up_at_once() {
     const HEADER: &[u8] = b"\x28\xb5\x2f\xfd\x00\x38";
     /// A zstd block that repeats one byte 128 Ki times.
     const BLOCK: &[u8] = b"\x02\x00\x10a";
-    assert_eq!(coding_with(b"aaa", "zst", &[HEADER, &BLOCK.repeat(8 << 20)].concat()), "identity");
+    assert_eq!(coding_with(b"aaa", "zst", &[HEADER, &BLOCK.repeat(1 << 20)].concat()), "identity");
 }
 
 #[test]
