@@ -80,23 +80,21 @@ impl Lookup<'_> {
                 Target::Redirect(reply) => return Ok(Outcome::Ready(reply)),
                 Target::Nothing => return self.fall_back(),
             };
-        // A saved reply is checked against one name, without blocking. It must be for an embedded
-        // file, because beside any other a sibling may yet appear.
-        let may_be_saved = !self.may_block
-            && is_first_choice
-            && file.metadata().origin().kind() == OriginKind::Embedded;
-        let save_for = if may_be_saved { file.version() } else { None };
+        // A saved reply is checked against only one name. It must be for an embedded file, because
+        // beside any other a sibling may yet appear.
+        let is_embedded = file.metadata().origin().kind() == OriginKind::Embedded;
+        let save_for = if is_first_choice && is_embedded { file.version() } else { None };
         let role = if site.is_immutable(&name) { Role::Immutable } else { Role::Named };
         Ok(Outcome::File(Found { save_for, ..self.found(&name, file, role, VARY_BY_CODING) }))
     }
 
     /// The reply to an earlier request like this one, if its file is still the one that answers.
     fn saved_reply(&self) -> Option<Reply> {
-        if self.may_block || route::bare_mount_point(self.site, self.request).is_some() {
+        if route::bare_mount_point(self.site, self.request).is_some() {
             return None;
         }
         let saved = self.cache.saved_reply(&Question::new(self.request)?)?;
-        match &self.site.resolver.open_without_blocking(&saved.name, absence::is_known) {
+        match &self.ask_resolver(&saved.name) {
             Some(Ok(file)) if file.version()? == saved.version => Some(saved.to_reply()),
             _ => None,
         }
@@ -163,14 +161,16 @@ impl Lookup<'_> {
     }
 
     fn open(&self, name: &str) -> io::Result<Option<File>> {
-        let resolver = &self.site.resolver;
-        let opened = if self.may_block {
-            resolver.open(name)
+        absent_if_refused(self.ask_resolver(name).ok_or(io::ErrorKind::WouldBlock)?.map(Some))
+    }
+
+    /// `None` if the answer would have to be waited for, and this lookup may not block.
+    fn ask_resolver(&self, name: &str) -> Option<pak_core::Result<AssetReader>> {
+        if self.may_block {
+            Some(self.site.resolver.open(name))
         } else {
-            let opened = resolver.open_without_blocking(name, absence::is_known);
-            opened.ok_or(io::ErrorKind::WouldBlock)?
-        };
-        absent_if_refused(opened.map(Some))
+            self.site.resolver.open_without_blocking(name, absence::is_known)
+        }
     }
 }
 
