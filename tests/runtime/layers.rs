@@ -266,3 +266,11 @@ fn a_damaged_file_is_one_error_among_the_others_of_an_iteration() {
     assert_eq!(Vec::from_iter(outcomes), [Err(ErrorKind::Damaged), Ok(5)]);
     assert_eq!(failure(assets.get("a")), ErrorKind::Damaged);
 }
+
+#[test]
+fn an_exact_name_wins_in_a_subtree_that_was_given_in_another_case() {
+    let twins = Mount::files([("ui/a", "lower"), ("ui/A", "upper")]).subtree("UI");
+    let assets = Resolver::builder().mount(twins).ignore_case(true).build().unwrap();
+    assert_eq!(assets.files().unwrap(), ["A", "a"]);
+    assert_eq!([text(&assets, "A"), text(&assets, "a")], ["upper", "lower"]);
+}

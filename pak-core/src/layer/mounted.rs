@@ -80,7 +80,14 @@ impl Mounted {
         if exact.is_some() || !self.placement.ignore_case {
             return Ok(exact);
         }
-        match &self.layer.spellings(name)?[..] {
+        let mut spellings = self.layer.spellings(name)?;
+        // The subtree may have been given in another case. A name that is exact inside it still wins.
+        let outer = self.placement.outer(name.to_owned());
+        let is_exact = |it: &String| outer.is_some() && self.placement.outer(it.clone()) == outer;
+        if spellings.iter().any(is_exact) {
+            spellings.retain(is_exact);
+        }
+        match &spellings[..] {
             [] => Ok(None),
             [only] => self.layer.find(Key::new(only)),
             several => {

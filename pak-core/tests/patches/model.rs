@@ -261,34 +261,46 @@ fn a_chain_gives_the_new_version_when_mounted_as_layers_or_merged_into_the_pack(
 #[cfg(feature = "watch")]
 #[test]
 fn a_watcher_reports_what_differs_between_the_whole_versions() {
-    for seed in seeds().step_by(3) {
+    let mut compared = 0;
+    for seed in seeds().step_by(2) {
         let (mut rng, home) = (Rng::with_seed(seed), Home::new(&[]));
         home.0.write("downloads/", "");
         let histories = ["game", "dlc"].map(|owner| History::new(&home, owner, &mut rng));
-        let installed = || histories.iter().map(|history| home.version(&history.installed));
         if is_unclear(&home, &histories) {
             continue;
         }
+        home.0.remove("patches");
+        let (options, ignore_case) = ([rng.u64(..), rng.u64(..)], rng.bool());
+        let build = |version: fn(&History) -> &str| {
+            let mount = |(it, seed)| with_random_options(home.version(version(it)), seed);
+            let mounts = histories.iter().zip(options).map(mount).chain([home.patches()]);
+            builder(mounts).ignore_case(ignore_case).build()
+        };
+        // A version may lack the subtree.
+        let (Ok(assets), Ok(newest)) = (build(|it| &it.installed), build(|it| &it.newest)) else {
+            continue;
+        };
         let files = |assets: &Resolver| {
-            let all = assets.iter().map(Result::unwrap);
+            let all = assets.iter().flatten();
             BTreeSet::from_iter(all.map(|file| (file.name().to_owned(), file.to_vec())))
         };
-        home.0.remove("patches");
-        let assets = builder(installed().chain([home.patches()])).build().unwrap();
-        let newest = builder(histories.iter().map(|it| home.version(&it.newest))).build().unwrap();
         let (before, after) = (files(&assets), files(&newest));
-        let mut unreported =
-            BTreeSet::from_iter(before.symmetric_difference(&after).map(|it| &*it.0));
+        let key = |name: &str| if ignore_case { name.to_lowercase() } else { name.to_owned() };
+        let differing =
+            BTreeSet::from_iter(before.symmetric_difference(&after).map(|it| key(&it.0)));
 
-        let mut watcher = assets.watch().unwrap();
+        let (mut watcher, mut reported) = (assets.watch().unwrap(), BTreeSet::new());
         home.0.rename("downloads", "patches");
-        while !unreported.is_empty() {
+        while reported != differing {
             let changes = watcher.wait(std::time::Duration::from_secs(60)).unwrap();
-            assert!(!changes.is_empty(), "seed {seed}: {unreported:?}");
-            for change in changes {
-                assert!(unreported.remove(change.name()), "seed {seed}: {change:?}");
-            }
+            reported.extend(changes.iter().map(|change| key(change.name())));
+            assert!(
+                !changes.is_empty() && reported.is_subset(&differing),
+                "seed {seed}: {reported:?}"
+            );
         }
         assert_eq!(files(&assets), after, "seed {seed}");
+        compared += 1;
     }
+    assert!(compared > seeds().end / 10, "only {compared} histories were compared");
 }
