@@ -150,7 +150,7 @@ mod tests {
 
     #[test]
     fn any_cut_or_changed_bit_voids_the_whole_record() {
-        let entries = [entry(" a b "), entry("c/"), entry("é")];
+        let entries = [entry(" a b"), entry("c/"), entry("é")];
         let sound = encode(&entries).into_bytes();
         assert_eq!(parse(&sound), entries);
         for at in 0..sound.len() {

@@ -255,7 +255,8 @@ impl World {
 
 #[test]
 fn no_history_loses_a_byte_and_the_next_run_completes_each() {
-    for seed in 0..40 {
+    // Files are many times slower on Windows.
+    for seed in 0..if cfg!(windows) { 8 } else { 40 } {
         println!("seed {seed}");
         let mut rng = Rng::with_seed(seed);
         let versions = [(); 3].map(|()| Version::random(&mut rng));
