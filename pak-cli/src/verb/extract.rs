@@ -2,6 +2,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use clap::ValueHint;
+use pak_core::PakFile;
 use pak_core::name::{folders_above, normalize};
 
 use crate::container::Container;
@@ -59,8 +60,10 @@ impl Extract {
         if let Some(name) = wanted.iter().find(|name| resolver.metadata(name).is_err()) {
             return Err(tree.no_match(name));
         }
-        let mut extractor = resolver
-            .extractor()
+        // A lone pack's own table is quicker to go through than a resolver's listing.
+        let lone_pack = tree.archives[0].pack().filter(|_| tree.archives.len() == 1);
+        let mut extractor = lone_pack
+            .map_or_else(|| resolver.extractor(), PakFile::extractor)
             .overwrite(self.force)
             .skip_existing(self.skip_existing)
             .on_progress(progress::bar("Extracting"));

@@ -19,7 +19,6 @@ use super::schedule::{Schedule, Step};
 use super::select::Output;
 use crate::read::Catalog;
 
-/// It does not follow the number of cores, as asking for that would add 20 KiB to a program.
 const MAX_THREADS: usize = 4;
 /// With fewer steps than this, a thread is not worth starting.
 const STEPS_PER_THREAD: usize = 128;
@@ -77,15 +76,16 @@ struct Workers<'a> {
     schedule: &'a Schedule<'a>,
     /// For each step, whether some thread has started on it.
     taken: Vec<AtomicBool>,
-    /// The progress that the calling thread has yet to report. A channel would add 30 KiB to a
-    /// program.
+    /// The progress that the calling thread has yet to report. A channel would add over 20 KiB to
+    /// a program.
     backlog: Mutex<Vec<(&'a str, u64)>>,
     /// The first error, which stops every thread.
     failure: Mutex<Option<Error>>,
 }
 
 impl<'a> Workers<'a> {
-    fn work_together(&self, threads: usize, meter: &mut Meter<'_>) {
+    fn work_together(&self, wanted: usize, meter: &mut Meter<'_>) {
+        let threads = thread::available_parallelism().map_or(1, |cores| wanted.min(cores.get()));
         // Threads take steps in any order, so every folder must be there before they start.
         for (step, taken) in self.schedule.steps.iter().zip(&self.taken) {
             if let Step::CreateFolder(path) = step {
