@@ -109,7 +109,7 @@ pub fn layer_name(origin: &Origin) -> String {
     let file_name = origin.path().and_then(|path| path.file_name()).unwrap_or_default();
     match origin.kind() {
         OriginKind::Embedded => "embedded".to_owned(),
-        OriginKind::SourceDir => "source folder (debug build)".to_owned(),
+        OriginKind::SourceDir => "asset folder (debug build)".to_owned(),
         OriginKind::PakFile => format!("pack {file_name:?}"),
         OriginKind::ZipFile => format!("zip {file_name:?}"),
         _ => format!("folder {file_name:?}"),

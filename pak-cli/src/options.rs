@@ -45,7 +45,7 @@ impl PackOptions {
 /// Which files of a folder are assets, and what they are called.
 #[derive(Debug, Default, PartialEq, clap::Args)]
 pub struct FolderOptions {
-    /// Take only what this gitignore-style pattern covers; may be repeated
+    /// Take only what this gitignore-style pattern matches; may be repeated
     #[arg(long, value_name = "PATTERN", value_parser = check_pattern)]
     pub include: Vec<String>,
 
@@ -89,11 +89,11 @@ impl FolderOptions {
 /// The folder options that `add` has too. It needs no `--include`, since it is given the files.
 #[derive(Debug, Default, PartialEq, clap::Args)]
 pub struct WalkOptions {
-    /// Leave out what this gitignore-style pattern covers; may be repeated
+    /// Leave out what this gitignore-style pattern matches; may be repeated
     #[arg(long, value_name = "PATTERN", value_parser = check_pattern)]
     pub exclude: Vec<String>,
 
-    /// Take what this pattern covers even if it is clutter, a secret or an LFS pointer; may be repeated
+    /// Take what this pattern matches even if it is clutter, a secret or an LFS pointer; may be repeated
     #[arg(long, value_name = "PATTERN", value_parser = check_pattern)]
     pub keep: Vec<String>,
 
@@ -112,7 +112,7 @@ impl WalkOptions {
         Packer::new(folder).exclude(&self.exclude).keep(&self.keep).prefix(self.prefix())
     }
 
-    /// Warns of each `--keep` that covers nothing in the folders among `paths` once `--exclude` has
+    /// Warns of each `--keep` that matches nothing in the folders among `paths` once `--exclude` has
     /// been applied. People expect it to make an exception to `--exclude`, which it does not.
     pub fn warn_of_unused_keeps(&self, paths: &[impl AsRef<Path>]) {
         if self.exclude.is_empty() || self.keep.is_empty() {
@@ -127,7 +127,7 @@ impl WalkOptions {
             let mut taken = listed.iter().flatten();
             if !taken.any(|(name, path)| names::is_covered(&keep, name, path.is_dir())) {
                 output::warn(format_args!(
-                    "--keep {} has no effect: --exclude wins over it, and it covers nothing else",
+                    "--keep {} has no effect: --exclude wins over it, and it matches nothing else",
                     quoted(keep.as_str())
                 ));
             }
@@ -146,7 +146,7 @@ pub struct CompressionOptions {
     #[arg(long, value_name = "N", requires = "compress")]
     level: Option<u32>,
 
-    /// Leave what this pattern covers uncompressed; may be repeated
+    /// Leave what this pattern matches uncompressed; may be repeated
     #[arg(long, value_name = "PATTERN", requires = "compress", value_parser = check_pattern)]
     store: Vec<String>,
 }
@@ -186,14 +186,14 @@ impl EditOptions {
 /// Patterns, for verbs whose plain arguments are names even if they hold `*` or `[`.
 #[derive(Debug, clap::Args)]
 pub struct Globs {
-    /// Whatever this gitignore-style pattern covers, besides any NAME; may be repeated
+    /// Whatever this gitignore-style pattern matches, besides any NAME; may be repeated
     #[arg(short, long, value_name = "PATTERN", value_parser = Pattern::new)]
     glob: Vec<Pattern>,
 }
 
 impl Globs {
-    /// The names that the patterns cover among `entries`, each of which is a name in `archive` and
-    /// whether it is an empty folder. It is an error if a pattern covers nothing.
+    /// The names that the patterns match among `entries`, each of which is a name in `archive` and
+    /// whether it is an empty folder. It is an error if a pattern matches nothing.
     pub fn covered<'a>(
         &self,
         archive: &Path,
@@ -207,7 +207,7 @@ impl Globs {
             covered.extend(own.map(|&(name, _)| name.to_owned()));
             if covered.len() == before {
                 let (pattern, archive) = (quoted(pattern.as_str()), quoted(archive));
-                return Err(Failure::Error(format!("{pattern} covers nothing in {archive}")));
+                return Err(Failure::Error(format!("{pattern} matches nothing in {archive}")));
             }
         }
         Ok(covered)

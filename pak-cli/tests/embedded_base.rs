@@ -1,4 +1,4 @@
-//! A patch of an embedded archive, which in a debug build is read from its source folder.
+//! A patch of an embedded archive, which in a debug build is read from its asset folder.
 //!
 //! This is a program of its own because the tests in `command` count the archives in theirs.
 
@@ -21,7 +21,7 @@ fn a_patch_fits_an_embedded_archive_with_a_prefix_wherever_it_is_mounted() {
     for (base, name) in [(whole, "code/verbs/cat.rs"), (moved, "game/verbs/cat.rs")] {
         let patches = Mount::patches_in(home.join("patches"));
         let assets = Resolver::builder().mount(base).mount(patches).build().unwrap();
-        // The second time, the source folder's checksums are remembered.
+        // The second time, the asset folder's checksums are remembered.
         for _ in 0..2 {
             assert_eq!(assets.files().unwrap(), [name]);
             assert_eq!(*assets.read(name).unwrap(), *b"patched");

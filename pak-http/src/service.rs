@@ -118,7 +118,7 @@ impl ServePak {
         Ok(self)
     }
 
-    /// Sends the files that a pattern covers with exactly this `Content-Type`, in place of
+    /// Sends the files that a pattern matches with exactly this `Content-Type`, in place of
     /// [the usual one](crate::content_type). A later call wins.
     ///
     /// A pattern or a media type that is not valid is an error.
@@ -134,11 +134,11 @@ impl ServePak {
         Ok(self)
     }
 
-    /// Answers as if the files that these patterns cover were absent.
+    /// Answers as if the files that these patterns match were absent.
     ///
     /// - Their siblings go with them, so `*.map` also hides `app.js.map.gz`.
     /// - Patterns match in any case, since a resolver may.
-    /// - To hide `/.well-known/`, name it. `.*` does not cover it.
+    /// - To hide `/.well-known/`, name it. `.*` does not match it.
     ///
     /// Patterns add to those of earlier calls. One that is not valid is an error.
     pub fn hide(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> pak_core::Result<Self> {
@@ -148,7 +148,7 @@ impl ServePak {
         Ok(self)
     }
 
-    /// Serves the files that these patterns cover, even if a part of their name starts with a dot.
+    /// Serves the files that these patterns match, even if a part of their name starts with a dot.
     ///
     /// ```
     /// # let resolver = bstpak::Resolver::builder().build()?;
@@ -168,7 +168,7 @@ impl ServePak {
         Ok(self)
     }
 
-    /// Lets clients keep the files that these patterns cover for a year without asking again.
+    /// Lets clients keep the files that these patterns match for a year without asking again.
     /// It suits files with a hash in their name. Errors, redirects and the single-page fallback are
     /// never immutable.
     ///
@@ -231,7 +231,7 @@ impl ServePak {
         let file = site.resolver.open(&name)?;
         if site.hidden.covers(&name) {
             let reason = if site.hidden.by_pattern(&name) {
-                "`hide` covers it"
+                "`hide` matches it"
             } else {
                 "a part of its name starts with a dot; to serve it, pass it to `reveal`"
             };

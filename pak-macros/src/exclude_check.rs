@@ -1,6 +1,6 @@
 //! Warns about an `exclude` that leaves in a file which rust-embed would have left out.
 //!
-//! There, a wildcard also matches `/`, so `js/*.map` covers `js/vendor/a.map`. Here it does not, and
+//! There, a wildcard also matches `/`, so `js/*.map` matches `js/vendor/a.map`. Here it does not, and
 //! a pattern that is carried over unchanged would ship that file without a word.
 //!
 //! A pattern that starts with `/` matches nothing in rust-embed, so it cannot have come from there.
@@ -18,7 +18,7 @@ const FLAT_SLASH: &str = "\u{1}";
 /// Each `**` doubles the number of alternatives, so absurd patterns are only checked in part.
 const MAX_ALTERNATIVES: usize = 64;
 
-/// A warning for each pattern that would cover one of the plan's files in rust-embed.
+/// A warning for each pattern that would match one of the plan's files in rust-embed.
 pub(crate) fn warnings(exclude: &[LitStr], plan: &Plan) -> Vec<String> {
     let files = || plan.sources.iter().filter(|source| !source.is_dir).map(|file| &*file.name);
     exclude.iter().filter_map(|pattern| warning(&nfc(&pattern.value()), files())).collect()
@@ -81,7 +81,7 @@ fn flat_alternatives(pattern: &str) -> Vec<String> {
     alternatives
 }
 
-/// Advice on how to cover `file`: the pattern with a `**` in it, if that is enough.
+/// Advice on how to match `file`: the pattern with a `**` in it, if that is enough.
 fn wider_pattern(pattern: &str, file: &str) -> String {
     let mut wider = pattern.rmatch_indices('/').map(|(slash, _)| {
         let (folders, rest) = pattern.split_at(slash);
@@ -89,7 +89,7 @@ fn wider_pattern(pattern: &str, file: &str) -> String {
     });
     match wider.find(|wider| Glob::already_checked(wider).covers(file)) {
         Some(wider) => quoted(&wider),
-        None => "a pattern that covers it".to_owned(),
+        None => "a pattern that matches it".to_owned(),
     }
 }
 

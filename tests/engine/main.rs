@@ -10,7 +10,7 @@ mod watch;
 use bstpak::{EmbeddedPak, Mount, Packer, Resolver, ResolverBuilder, ResourceManager, include_pak};
 use test_support::Tree;
 
-/// Each file holds its own name. A debug build reads the source folder above the archive.
+/// Each file holds its own name. A debug build reads the asset folder instead of the archive.
 static OVERLAID: EmbeddedPak = include_pak!("tests/engine/assets", exclude = ["*.psd"]);
 /// The same, as a release build has it.
 static EMBEDDED: EmbeddedPak =

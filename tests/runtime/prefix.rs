@@ -1,4 +1,4 @@
-//! The `prefix` option, which an archive stores and a source folder must imitate.
+//! The `prefix` option, which an archive stores and an asset folder must imitate.
 
 use bstpak::{EmbeddedPak, ErrorKind, Mount, Resolver, asset, include_pak};
 

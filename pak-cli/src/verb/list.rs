@@ -22,7 +22,7 @@ pub struct List {
     #[command(flatten)]
     container: Container,
 
-    /// List only what these names or gitignore-style patterns cover
+    /// List only what these names or gitignore-style patterns match
     #[arg(value_name = "PATTERN")]
     patterns: Vec<String>,
 
@@ -50,7 +50,7 @@ impl List {
         })?)
     }
 
-    /// The files that the patterns cover. It is an error if one of them matches nothing.
+    /// The files that the patterns match. It is an error if one of them matches nothing.
     fn select<'a>(&self, tree: &'a Tree) -> Result<Vec<Row<'a>>> {
         let archives = tree.archives.iter();
         let mut rows: Vec<_> =

@@ -164,7 +164,7 @@ fn offsets_past_4_gib_work() {
 fn remove_takes_patterns_only_through_its_option() {
     let home = game();
     home.fails("remove a.pak *.tga", 1, &["`*.tga` in `a.pak` was not found"]);
-    home.fails("remove a.pak art --glob *.png", 1, &["`*.png` covers nothing in `a.pak`"]);
+    home.fails("remove a.pak art --glob *.png", 1, &["`*.png` matches nothing in `a.pak`"]);
     home.ok("remove a.pak art --glob *.tga --glob saves/");
     assert_eq!(home.run("diff in a.pak").1, "D art/wall.tga\nD old/wall.tga\nD saves/\n");
 }

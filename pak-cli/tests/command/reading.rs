@@ -58,7 +58,7 @@ fn extract_restores_the_tree_and_overwrites_only_by_force() {
 fn extract_takes_patterns_and_can_skip_what_exists() {
     let (home, out) = (game(), Tree::new(&[("old/wall.tga", "mine")]));
     home.fails("extract a.pak *.tga", 1, &["`*.tga` in `a.pak` was not found"]);
-    home.fails("extract a.pak --glob *.tga --glob *.png", 1, &["`*.png` covers nothing"]);
+    home.fails("extract a.pak --glob *.tga --glob *.png", 1, &["`*.png` matches nothing"]);
     let mut command = home.command("extract a.pak map[1].txt -g *.tga --skip-existing -C");
     assert!(command.arg(out.path()).status().unwrap().success());
     let expected = [("art/wall.tga", "bricks"), ("map[1].txt", "x"), ("old/wall.tga", "mine")];

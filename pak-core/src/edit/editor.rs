@@ -139,13 +139,13 @@ impl<'a> Editor<'a> {
     }
 
     /// Makes every [`add_path`](Self::add_path) from now on leave out what these gitignore-style
-    /// patterns cover. They apply to names relative to the folder being added.
+    /// patterns match. They apply to names relative to the folder being added.
     pub fn exclude(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
         self.settings.exclude.extend(patterns.into_iter().map(|it| it.as_ref().to_owned()));
         self
     }
 
-    /// Makes [`add_path`](Self::add_path) take what these patterns cover even if it is clutter
+    /// Makes [`add_path`](Self::add_path) take what these patterns match even if it is clutter
     /// or would be refused, as [`Packer::keep`](crate::Packer::keep) does.
     pub fn keep(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
         self.settings.keep.extend(patterns.into_iter().map(|it| it.as_ref().to_owned()));
@@ -165,7 +165,7 @@ impl<'a> Editor<'a> {
         self
     }
 
-    /// Leaves what these patterns cover uncompressed. They apply to names in the pack.
+    /// Leaves what these patterns match uncompressed. They apply to names in the pack.
     pub fn store(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
         self.settings.store.extend(patterns.into_iter().map(|it| it.as_ref().to_owned()));
         self
@@ -200,7 +200,7 @@ impl<'a> Editor<'a> {
     ///
     /// It fails if a folder holds a file that `Packer` refuses, or a hard link to the pack. A key or
     /// an `.env` file that is itself `path` is added. A Git LFS pointer, or a link that git wrote as
-    /// text, is refused even then, unless [`keep`](Self::keep) covers `name`.
+    /// text, is refused even then, unless [`keep`](Self::keep) matches `name`.
     pub fn add_path(&mut self, name: &str, path: impl AsRef<Path>) -> Result<()> {
         let (name, path) = (name::normalize(name)?, path.as_ref());
         let entries = if path.is_dir() {

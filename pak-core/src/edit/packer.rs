@@ -50,7 +50,7 @@ impl<'a> Packer<'a> {
         Self { folder, settings: Settings::default(), has_include: false, meter: Meter::default() }
     }
 
-    /// Packs only what these gitignore-style patterns cover. A pattern that covers no file is an
+    /// Packs only what these gitignore-style patterns match. A pattern that matches no file is an
     /// error, and so is an empty list.
     pub fn include(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
         self.has_include = true;
@@ -58,13 +58,13 @@ impl<'a> Packer<'a> {
         self
     }
 
-    /// Leaves out what these patterns cover, whatever `include` and `keep` say.
+    /// Leaves out what these patterns match, whatever `include` and `keep` say.
     pub fn exclude(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
         self.settings.exclude.extend(owned(patterns));
         self
     }
 
-    /// Packs what these patterns cover even if it is clutter, such as `.git`, or would be refused,
+    /// Packs what these patterns match even if it is clutter, such as `.git`, or would be refused,
     /// such as `.env`.
     pub fn keep(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
         self.settings.keep.extend(owned(patterns));
@@ -109,14 +109,14 @@ impl<'a> Packer<'a> {
         self
     }
 
-    /// Leaves what these patterns cover uncompressed, so that it can be read without decoding.
+    /// Leaves what these patterns match uncompressed, so that it can be read without decoding.
     pub fn store(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
         self.settings.store.extend(owned(patterns));
         self
     }
 
     /// Whether the folder may be missing, or have no file but placeholders. `include` may then
-    /// cover nothing. Off by default.
+    /// match nothing. Off by default.
     pub fn optional(mut self, optional: bool) -> Self {
         self.settings.optional = optional;
         self

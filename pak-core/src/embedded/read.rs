@@ -48,7 +48,7 @@ impl EmbeddedPak {
     ///
     /// # Panics
     ///
-    /// In a debug build, if a source file exists and cannot be read: a failure never looks like
+    /// In a debug build, if a file exists and cannot be read: a failure never looks like
     /// absence. Likewise if a compressed file does not fit in memory.
     #[inline]
     pub fn get(&self, name: &str) -> Option<Asset> {
@@ -71,7 +71,7 @@ impl EmbeddedPak {
     ///
     /// # Panics
     ///
-    /// In a debug build, if the source folder cannot be searched.
+    /// In a debug build, if the asset folder cannot be searched.
     #[doc(alias = "exists")]
     pub fn contains(&self, name: &str) -> bool {
         match self.0.source {
@@ -90,7 +90,7 @@ impl EmbeddedPak {
     ///
     /// # Panics
     ///
-    /// In a debug build, if the source folder cannot be listed.
+    /// In a debug build, if the asset folder cannot be listed.
     #[doc(alias = "files")]
     pub fn names(&self) -> impl Iterator<Item = Cow<'static, str>> + use<> {
         let (listed, embedded) = match self.0.source {

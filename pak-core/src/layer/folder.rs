@@ -15,7 +15,7 @@ use super::{FileRef, Node, Row};
 pub(crate) struct FolderLayer {
     pub tree: Tree,
     /// Whether an item that cannot be an asset, such as a dangling link, fails a listing. It does
-    /// in a source folder, because it would fail a release build too.
+    /// in an asset folder, because it would fail a release build too.
     is_strict: bool,
     /// Whether its files report their modification times.
     has_mtimes: bool,

@@ -44,7 +44,7 @@ pub enum OriginKind {
     Dir,
     /// A pack file.
     PakFile,
-    /// The folder that `include_pak!` named, which a debug build reads first.
+    /// The folder that `include_pak!` named, which a debug build reads instead of the archive.
     SourceDir,
     /// An archive inside the executable.
     Embedded,
@@ -70,7 +70,7 @@ impl Origin {
         let noun = match kind {
             OriginKind::PakFile => "pack",
             OriginKind::ZipFile => "zip file",
-            OriginKind::SourceDir => "source folder",
+            OriginKind::SourceDir => "asset folder",
             _ => "folder",
         };
         let phrase = format!("the {noun} {}", quoted_path(path));

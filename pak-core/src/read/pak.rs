@@ -74,11 +74,11 @@ impl<'a> Pak<'a> {
         self.table.iter()
     }
 
-    /// The files that a gitignore-style pattern covers, in name order.
+    /// The files that a gitignore-style pattern matches, in name order.
     ///
     /// A pattern without a `/` matches at any depth. `*`, `?` and `[a-z]` stay within a segment,
-    /// `**` spans folders, and a folder covers its contents. Without the `std` feature it must be
-    /// in form NFC.
+    /// `**` spans folders, and a match on a folder takes all that is in it. Without the `std`
+    /// feature the pattern must be in form NFC.
     pub fn glob<'p>(
         &self,
         pattern: &'p str,

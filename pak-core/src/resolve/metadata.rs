@@ -40,7 +40,7 @@ impl Metadata {
     }
 
     /// When the file was modified. A packed file has a time only if its archive records times. So
-    /// does a file in a debug build's source folder, so that debug and release agree.
+    /// does a file in a debug build's asset folder, so that debug and release agree.
     pub fn modified(&self) -> Option<SystemTime> {
         // The format stores "no time" as 0, which is also the first second of 1970.
         let must_have_one = self.origin.has_mtimes() && !self.is_dir;
@@ -48,7 +48,7 @@ impl Metadata {
     }
 
     /// The recorded CRC-32 of a packed file. A loose one has none, and that includes a debug
-    /// build's source folder.
+    /// build's asset folder.
     pub fn crc32(&self) -> Option<u32> {
         self.info.crc32
     }

@@ -146,7 +146,7 @@ impl Resolver {
         Ok(self.stack().files()?.into_iter().map(|file| file.name).collect())
     }
 
-    /// Those of [`files`](Self::files) that a pattern covers, as in [`Pak::glob`](crate::Pak::glob).
+    /// Those of [`files`](Self::files) that a pattern matches, as in [`Pak::glob`](crate::Pak::glob).
     pub fn glob(&self, pattern: &str) -> Result<Vec<String>> {
         let pattern = Pattern::new(pattern)?;
         let covers =

@@ -37,7 +37,7 @@ use crate::resolve::Resolver;
 /// - The system sends no events for a [`Source`](crate::Source), for many network drives, or for a
 ///   linked file whose target is outside the watched folders. Such a change is reported with the
 ///   next event of any kind, or after a call of [`Resolver::refresh`].
-/// - A release build has no source folder to watch, since its embedded files cannot change.
+/// - A release build has no asset folder to watch, since its embedded files cannot change.
 pub struct Watcher {
     /// The mutex is never locked. It only makes a `Watcher` `Sync`, which game engines require.
     reports: Mutex<Receiver<Result<Vec<Change>>>>,

@@ -104,7 +104,7 @@ fn select<'a>(
             }
         }
         if !selects_any {
-            let message = format!("the pattern {} covers no {wanted}", quoted(&text));
+            let message = format!("the pattern {} matches no {wanted}", quoted(&text));
             return Err(Error::new(literal.span(), message));
         }
     }

@@ -29,7 +29,7 @@ pub fn checked_archive() -> &'static [u8] {
         }
     }
 
-    // Where there are no files, neither the source folder nor an override folder may get in the way.
+    // Where there are no files, neither the asset folder nor an override folder may get in the way.
     #[cfg(feature = "std")]
     for (name, bytes) in FILES {
         assert_eq!(&*ASSETS.read(name).unwrap(), bytes);
