@@ -15,14 +15,15 @@ fn names<'a>(paths: impl Iterator<Item = &'a Path>) -> BTreeSet<String> {
 }
 
 #[test]
-fn get_file_becomes_read_and_contains_becomes_metadata() {
+fn get_file_becomes_get_or_read_and_contains_stays() {
     with_and_without_overrides!(ASSETS, |assets| {
         for name in ["a.txt", "js/vendor/a.map", "js//app.js", "js", "js/", "js/vendor", "missing"]
         {
             assert_eq!(assets.read(name).is_ok(), DIR.get_file(name).is_some(), "{name}");
-            assert_eq!(assets.metadata(name).is_ok(), DIR.contains(name), "{name}");
+            assert_eq!(ASSETS.get(name).is_some(), DIR.get_file(name).is_some(), "{name}");
+            assert_eq!(ASSETS.contains(name), DIR.contains(name), "{name}");
         }
-        assert_eq!(assets.metadata("missing").unwrap_err().kind(), ErrorKind::NotFound);
+        assert_eq!(assets.read("missing").unwrap_err().kind(), ErrorKind::NotFound);
         let path = Path::new("js").join("app.js");
         assert_eq!(&*assets.read_path(&path).unwrap(), DIR.get_file(&path).unwrap().contents());
     });

@@ -80,12 +80,13 @@ fn data_becomes_the_file_itself() {
 }
 
 #[test]
-fn iter_and_glob_go_in_bytewise_order() {
+fn names_iter_and_glob_go_in_bytewise_order() {
     let mut names: Vec<Cow<'static, str>> = Assets::iter().collect();
     assert_eq!(names[..2], ["a/deep/b.txt", "a.txt"]);
     names.sort();
     assert_eq!(names[..2], ["a.txt", "a/deep/b.txt"]);
     for embedded in [ASSETS, RELEASE] {
+        assert_eq!(embedded.names().collect::<Vec<_>>(), names);
         with_and_without_overrides!(embedded, |assets| {
             let listed = assets.iter().map(|file| file.unwrap().name().to_owned());
             assert_eq!(listed.collect::<Vec<_>>(), names);
