@@ -154,7 +154,7 @@ impl EmbeddedPak {
     fn load(&self, pak: Pak<'static>, entry: Entry<'static>) -> Result<Asset> {
         let origin = self.0.origin(pak);
         if entry.is_compressed() {
-            return Asset::load(FileRef::embedded(entry), origin, self.0.align, u64::MAX);
+            return Asset::load(FileRef::embedded(entry), &origin, self.0.align, u64::MAX);
         }
         Ok(Asset::embedded(entry, origin))
     }

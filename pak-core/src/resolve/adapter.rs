@@ -22,24 +22,19 @@ impl Resolver {
     ) -> Option<Result<AssetReader>> {
         let (stack, name) = (self.stack(), name::normalize(name).ok()?);
         let key = Key::new(&name);
-        // The search ends with `Some(None)` at a layer that cannot be asked.
-        let answer = stack.ask(key, |_, layer| {
+        let mut turns = stack.turns(key);
+        while let Some((_, layer)) = turns.next().ok()? {
             if may_block(layer)
                 && let Some(inner) = layer.placement.inner(&name)
             {
-                let is_known_absent = only_path(layer, &inner).is_some_and(|path| is_absent(&path));
-                return Ok((!is_known_absent).then_some(None));
+                only_path(layer, &inner).filter(|path| is_absent(path))?;
+            } else if let Some(node) = layer.find(key).ok()? {
+                // Whether a folder has been removed can depend on every layer.
+                let Node::File(file) = node else { return None };
+                return Some(AssetReader::in_layer(file, layer, stack.max_decoded_size));
             }
-            Ok(layer.find(key)?.map(|node| Some((layer, node))))
-        });
-        match answer.ok()? {
-            Some(Some((layer, Node::File(file)))) => {
-                Some(AssetReader::in_layer(file, layer, stack.max_decoded_size))
-            }
-            // Whether a folder has been removed can depend on every layer.
-            Some(Some((_, Node::Folder)) | None) => None,
-            None => Some(Err(stack.miss(&name))),
         }
+        Some(Err(stack.miss(&name)))
     }
 }
 

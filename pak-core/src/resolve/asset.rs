@@ -47,12 +47,15 @@ impl Asset {
         Self(Data::Embedded(entry, ManuallyDrop::new(origin)))
     }
 
-    /// Reads `file` whole. `limit` is the most bytes that a compressed one may decode to.
+    /// Reads `file` whole, from the layer `layer`. `limit` is the most bytes that a compressed one
+    /// may decode to.
     #[inline(always)]
-    pub(crate) fn load(file: FileRef, origin: Origin, align: usize, limit: u64) -> Result<Self> {
-        let (name, mut contents) = match file {
-            FileRef::Embedded(entry) => return Ok(Self::embedded(entry, origin)),
-            FileRef::Boxed { name, contents, .. } => (name, contents),
+    pub(crate) fn load(file: FileRef, layer: &Origin, align: usize, limit: u64) -> Result<Self> {
+        let (name, mut contents, origin) = match file {
+            FileRef::Embedded(entry) => return Ok(Self::embedded(entry, layer.clone())),
+            FileRef::Boxed { name, contents, origin } => {
+                (name, contents, origin.unwrap_or_else(|| layer.clone()))
+            }
         };
         let bytes = match contents.resident() {
             Some(bytes) => Bytes::Embedded(bytes),

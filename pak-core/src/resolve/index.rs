@@ -18,7 +18,6 @@ pub(super) struct LayerIndex {
     removals: Positions,
     /// The positions of the layers that are asked for every name, such as live folders, in order.
     unindexed: Vec<usize>,
-    layer_count: usize,
     ignore_case: bool,
 }
 
@@ -44,38 +43,59 @@ impl LayerIndex {
             }
         }
         let (names, removals) = (Positions::new(&names), Positions::new(&removals));
-        Self { names, removals, unindexed, layer_count: layers.len(), ignore_case }
+        Self { names, removals, unindexed, ignore_case }
     }
 
-    /// The positions of the layers that may have the name or remove it, in order.
     #[inline(always)]
-    pub fn worth_asking(&self, key: Key<'_>) -> impl Iterator<Item = usize> {
-        // Every layer has the top folder.
-        let asks_all = self.unindexed.len() == self.layer_count || key.name.is_empty();
-        let mut start = 0;
-        std::iter::from_fn(move || {
-            let position = if asks_all { start } else { self.first_from(start, key) };
-            start = position + 1;
-            (position < self.layer_count).then_some(position)
-        })
+    pub fn candidates<'k>(&self, key: Key<'k>) -> Candidates<'_, 'k> {
+        Candidates { index: self, key, start: 0, unindexed: &self.unindexed }
     }
 
-    /// The first such position from `start` on, or else the number of layers.
-    fn first_from(&self, start: usize, key: Key<'_>) -> usize {
-        let unindexed = self.unindexed.get(self.unindexed.partition_point(|&at| at < start));
-        let mut first = unindexed.copied().unwrap_or(self.layer_count);
-        if first == start {
-            return first;
-        }
+    /// The first position from `start` on that the index has for the name, or else `usize::MAX`.
+    #[inline(always)]
+    fn first_indexed(&self, start: usize, key: Key<'_>) -> usize {
         let hash = if self.ignore_case { hash_of(key.name, true) } else { key.hash as u32 };
-        first = first.min(self.names.first_from(start, hash));
-        if !self.removals.entries.is_empty() {
-            for folder in [""].into_iter().chain(name::folders_above(key.name)) {
-                let hash = hash_of(folder, self.ignore_case);
-                first = first.min(self.removals.first_from(start, hash));
-            }
+        let first = self.names.first_from(start, hash);
+        if self.removals.entries.is_empty() {
+            first
+        } else {
+            first.min(self.first_removing(start, key.name))
         }
-        first
+    }
+
+    /// The same, for the layers that remove a folder which holds `name`.
+    fn first_removing(&self, start: usize, name: &str) -> usize {
+        let folders = [""].into_iter().chain(name::folders_above(name));
+        let first = |folder| self.removals.first_from(start, hash_of(folder, self.ignore_case));
+        folders.map(first).fold(usize::MAX, usize::min)
+    }
+}
+
+/// The positions of the layers that may have a name or remove it, in order.
+pub(super) struct Candidates<'a, 'k> {
+    index: &'a LayerIndex,
+    key: Key<'k>,
+    start: usize,
+    unindexed: &'a [usize],
+}
+
+impl Iterator for Candidates<'_, '_> {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        // The lowest layer is never indexed, so nothing comes after the last of these.
+        let (&next_unindexed, rest) = self.unindexed.split_first()?;
+        let mut position = self.start;
+        // Every layer has the top folder.
+        if position < next_unindexed && !self.key.name.is_empty() {
+            position = self.index.first_indexed(position, self.key).min(next_unindexed);
+        }
+        if position == next_unindexed {
+            self.unindexed = rest;
+        }
+        self.start = position + 1;
+        Some(position)
     }
 }
 
@@ -112,10 +132,12 @@ impl Positions {
     }
 
     /// The first position from `start` on that has this hash, or else `usize::MAX`.
+    #[inline(always)]
     fn first_from(&self, start: usize, hash: u32) -> usize {
         let at = hash as usize & (self.bounds.len() - 2);
         let bucket = &self.entries[self.bounds[at] as usize..self.bounds[at + 1] as usize];
-        let rest = &bucket[bucket.partition_point(|entry| (entry.position as usize) < start)..];
+        let is_passed = |entry: &Entry| (entry.position as usize) < start;
+        let rest = if start == 0 { bucket } else { &bucket[bucket.partition_point(is_passed)..] };
         rest.iter().find(|entry| entry.hash == hash).map_or(usize::MAX, |it| it.position as usize)
     }
 }
@@ -137,7 +159,7 @@ mod tests {
             let mounts = (0..300).map(|layer| Mount::files(names(layer).map(|name| (name, ""))));
             let builder = mounts.fold(Resolver::builder(), |all, one| all.mount(one));
             let stack = builder.ignore_case(ignore_case).build().unwrap().stack();
-            let asked = |name| Vec::from_iter(stack.index.worth_asking(Key::new(name)));
+            let asked = |name| Vec::from_iter(stack.index.candidates(Key::new(name)));
             assert_eq!(asked("Own7"), [292, 299]);
             assert_eq!(asked("Shared7/a"), [92, 192, 292, 299]);
             assert_eq!(asked("absent"), [299]);

@@ -56,7 +56,7 @@ impl Stack {
     pub fn read_dir(&self, folder: &str) -> Result<Vec<DirEntry>> {
         self.require_folder(folder)?;
         let (mut entries, mut spellings) = (Vec::new(), self.spellings_along(folder)?);
-        let positions: Vec<_> = self.index.worth_asking(Key::new(folder)).collect();
+        let positions: Vec<_> = self.index.candidates(Key::new(folder)).collect();
         for item in children(&self.layers, &positions, folder, &mut spellings)? {
             let origin = item.origin(&self.layers).clone();
             entries.push(DirEntry {
@@ -100,10 +100,10 @@ impl Stack {
     fn spellings_along(&self, name: &str) -> Result<Spellings> {
         let mut spellings = Spellings::default();
         for prefix in name::folders_above(name).chain([name]).filter(|_| self.ignore_case) {
-            self.ask(Key::new(prefix), |position, layer| {
+            let mut turns = self.turns(Key::new(prefix));
+            while let Some((position, layer)) = turns.next()? {
                 layer.spellings(prefix)?.iter().for_each(|it| spellings.note(it, position));
-                Ok(None::<()>)
-            })?;
+            }
         }
         Ok(spellings)
     }

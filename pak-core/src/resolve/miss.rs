@@ -5,7 +5,6 @@ use std::fmt;
 use pak_base::error::{Error, Searched};
 use pak_base::name;
 
-use super::precedence::ask;
 use crate::layer::{Mounted, RowKind};
 
 /// The most layers that a message names.
@@ -52,18 +51,16 @@ impl MissContext {
 
     /// Every layer's files, but for those that a higher layer removes.
     fn files(&self) -> Vec<String> {
-        let (mut files, mut removing) = (Vec::new(), Vec::new());
-        for (position, layer) in self.layers.iter().enumerate() {
+        let (mut files, mut removing) = (Vec::new(), Vec::<&Mounted>::new());
+        for layer in &self.layers {
             for row in layer.rows().unwrap_or_default() {
-                let positions = removing.iter().copied().chain([position]);
-                let is_own = |at, _| Ok((at == position).then_some(()));
-                let reached = ask(&self.layers, positions, &row.name, is_own);
-                if row.kind == RowKind::File && matches!(reached, Ok(Some(()))) {
+                let removes = |higher: &&Mounted| higher.removes(&row.name).unwrap_or(true);
+                if row.kind == RowKind::File && !removing.iter().any(removes) {
                     files.push(row.name);
                 }
             }
             if layer.removals.is_some() {
-                removing.push(position);
+                removing.push(layer);
             }
         }
         files

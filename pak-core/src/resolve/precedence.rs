@@ -1,7 +1,7 @@
 //! The rule of precedence: layers are asked from the highest down, and no layer beneath one that
 //! removes a name is asked for it.
 //!
-//! [`ask`] is that rule for one name, and every lookup goes through it. [`merge`] gives the same
+//! [`Turns`] is that rule for one name, and every lookup goes through it. [`merge`] gives the same
 //! answers for all the names of a listing at once. `tests/runtime/model.rs` holds both to one model.
 
 use std::collections::HashMap;
@@ -9,27 +9,35 @@ use std::collections::HashMap;
 use pak_base::error::Result;
 use pak_base::name;
 
+use super::index::{Candidates, LayerIndex};
 use super::spellings::Spellings;
-use crate::layer::{Mounted, Origin, Row, RowKind, with_implied_folders};
+use crate::layer::{Key, Mounted, Origin, Row, RowKind, with_implied_folders};
 
-/// The first answer that `question` gives about `name` for the layers at `positions`.
-#[inline(always)]
-pub(super) fn ask<'a, T>(
+/// The layers to ask for one name, each in its turn.
+pub(super) struct Turns<'a, 'k> {
     layers: &'a [Mounted],
-    positions: impl Iterator<Item = usize>,
-    name: &str,
-    mut question: impl FnMut(usize, &'a Mounted) -> Result<Option<T>>,
-) -> Result<Option<T>> {
-    for position in positions {
-        let layer = &layers[position];
-        if let Some(answer) = question(position, layer)? {
-            return Ok(Some(answer));
-        }
-        if layer.removes(name)? {
-            break;
-        }
+    candidates: Candidates<'a, 'k>,
+    name: &'k str,
+    previous: Option<&'a Mounted>,
+}
+
+impl<'a, 'k> Turns<'a, 'k> {
+    #[inline(always)]
+    pub fn new(layers: &'a [Mounted], index: &'a LayerIndex, key: Key<'k>) -> Self {
+        Self { layers, candidates: index.candidates(key), name: key.name, previous: None }
     }
-    Ok(None)
+
+    /// The next layer and its position, unless the previous one removes the name.
+    #[inline(always)]
+    pub fn next(&mut self) -> Result<Option<(usize, &'a Mounted)>> {
+        if let Some(previous) = self.previous
+            && previous.removes(self.name)?
+        {
+            return Ok(None);
+        }
+        let Some(position) = self.candidates.next() else { return Ok(None) };
+        Ok(Some((position, *self.previous.insert(&self.layers[position]))))
+    }
 }
 
 /// A file or folder that a resolver shows.

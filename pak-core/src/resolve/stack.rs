@@ -7,7 +7,7 @@ use pak_base::error::{Error, Result};
 use super::Asset;
 use super::index::LayerIndex;
 use super::miss::MissContext;
-use super::precedence;
+use super::precedence::Turns;
 use crate::layer::{FileRef, Key, Mounted, Node, Origin};
 use crate::mount::Check;
 
@@ -45,7 +45,6 @@ pub(crate) struct Found<'a> {
 
 impl Found<'_> {
     /// Where the file's bytes come from.
-    #[inline(always)]
     pub fn origin(&self) -> &Origin {
         self.file.origin().unwrap_or(&self.layer.origin)
     }
@@ -74,24 +73,30 @@ impl Stack {
         Self { whole: Some(Arc::clone(self)), ..part }
     }
 
-    /// Puts `question` to the layers that may have the name, until one gives an answer.
     #[inline(always)]
-    pub fn ask<'a, T>(
-        &'a self,
-        key: Key<'_>,
-        question: impl FnMut(usize, &'a Mounted) -> Result<Option<T>>,
-    ) -> Result<Option<T>> {
-        precedence::ask(&self.layers, self.index.worth_asking(key), key.name, question)
+    pub(super) fn turns<'k>(&self, key: Key<'k>) -> Turns<'_, 'k> {
+        Turns::new(&self.layers, &self.index, key)
     }
 
     /// What a name is, and the position of the layer that answers.
     #[inline(always)]
     pub fn find(&self, key: Key<'_>, purpose: Purpose) -> Result<Option<(usize, Node)>> {
-        let in_layer = |at, layer| Ok(find_in(layer, key, purpose)?.map(|node| (at, node)));
-        match self.ask(key, in_layer)? {
-            Some((at, Node::Folder)) if is_removed_folder(&self.layers, at, key.name)? => Ok(None),
-            found => Ok(found),
+        let mut turns = self.turns(key);
+        while let Some((position, layer)) = turns.next()? {
+            match layer.find(key)? {
+                Some(Node::File(mut file)) => {
+                    if purpose == Purpose::Look || file.open()? {
+                        return Ok(Some((position, Node::File(file))));
+                    }
+                }
+                Some(Node::Folder) => {
+                    let is_removed = is_removed_folder(&self.layers, position, key.name)?;
+                    return Ok((!is_removed).then_some((position, Node::Folder)));
+                }
+                None => {}
+            }
         }
+        Ok(None)
     }
 
     /// The file called `name`. It is `None` for a folder.
@@ -123,19 +128,23 @@ impl Stack {
     /// See [`Resolver::read_all`](super::Resolver::read_all).
     pub fn read_all(&self, name: &str) -> Result<Vec<Asset>> {
         let (key, mut copies) = (Key::new(name), Vec::new());
-        self.ask(key, |position, layer| {
-            match find_in(layer, key, Purpose::Read)? {
-                Some(Node::File(file)) => copies.push(self.load(Found { file, layer })?),
+        let mut turns = self.turns(key);
+        while let Some((position, layer)) = turns.next()? {
+            match layer.find(key)? {
+                Some(Node::File(mut file)) => {
+                    if file.open()? {
+                        copies.push(self.load(Found { file, layer })?);
+                    }
+                }
                 Some(Node::Folder) if copies.is_empty() => {
-                    return match is_removed_folder(&self.layers, position, name)? {
-                        true => Ok(Some(())),
-                        false => Err(Error::not_a_file(name, &layer.origin)),
-                    };
+                    if is_removed_folder(&self.layers, position, name)? {
+                        break;
+                    }
+                    return Err(Error::not_a_file(name, &layer.origin));
                 }
                 _ => {}
             }
-            Ok(None)
-        })?;
+        }
         Ok(copies)
     }
 
@@ -145,25 +154,13 @@ impl Stack {
 
     #[inline(always)]
     pub fn load(&self, found: Found<'_>) -> Result<Asset> {
-        let origin = found.origin().clone();
-        Asset::load(found.file, origin, self.align, self.max_decoded_size)
+        Asset::load(found.file, &found.layer.origin, self.align, self.max_decoded_size)
     }
 
     /// The error for a name that no layer has.
     pub fn miss(&self, name: &str) -> Error {
         Error::missing(name, Arc::<MissContext>::clone(&self.miss_context))
     }
-}
-
-#[inline(always)]
-fn find_in(layer: &Mounted, key: Key<'_>, purpose: Purpose) -> Result<Option<Node>> {
-    let mut found = layer.find(key)?;
-    if let (Some(Node::File(file)), Purpose::Read) = (&mut found, purpose)
-        && !file.open()?
-    {
-        return Ok(None);
-    }
-    Ok(found)
 }
 
 /// See [`Removals::removes_own_folder`](crate::layer::Removals::removes_own_folder).
