@@ -1,6 +1,8 @@
 //! The recipes of `docs/tools.md`, built as they stand and run on real files.
 
 use std::fs;
+#[cfg(unix)]
+use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
 use test_support::Tree;
@@ -32,6 +34,9 @@ fn each_recipe_does_what_the_page_says() {
     project.remove("assets/a");
     project.write("assets/Cargo.toml.in", "name = {{name}}");
     project.write("assets/src/bin/NAME.rs", "{{name}}");
+    #[cfg(unix)]
+    fs::set_permissions(project.join("assets/Cargo.toml.in"), PermissionsExt::from_mode(0o755))
+        .unwrap();
     for (heading, profile, manifest) in [
         ("## Starting a project", RELEASE, "name = {{name}}"),
         ("## Filling in", DEBUG, "name = shop"),
@@ -40,6 +45,11 @@ fn each_recipe_does_what_the_page_says() {
         run_example(&project, heading, profile, &home);
         let expected = [("shop/Cargo.toml", manifest), ("shop/src/bin/shop.rs", "{{name}}")];
         assert_eq!(home.contents(), Tree::new(&expected).contents());
+        #[cfg(unix)]
+        assert_ne!(
+            home.join("shop/Cargo.toml").metadata().unwrap().permissions().mode() & 0o100,
+            0
+        );
         assert_eq!(holds(&project.executable(profile), RESOLVER_ONLY), profile == DEBUG);
     }
 

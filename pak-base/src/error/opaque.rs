@@ -50,6 +50,24 @@ impl Error {
         Self(Repr::Described(Box::new(Described { kind, message, path: None, cause: None })))
     }
 
+    /// An error with this whole message, of the kind that `cause` is, and with `cause` as its source.
+    #[cold]
+    pub fn with_source(cause: io::Error, message: String) -> Self {
+        let kind = match cause.kind() {
+            io::ErrorKind::NotFound => ErrorKind::NotFound,
+            io::ErrorKind::IsADirectory => ErrorKind::IsADirectory,
+            io::ErrorKind::NotADirectory => ErrorKind::NotADirectory,
+            io::ErrorKind::AlreadyExists => ErrorKind::AlreadyExists,
+            _ => ErrorKind::Io,
+        };
+        Self(Repr::Described(Box::new(Described {
+            kind,
+            message,
+            path: None,
+            cause: Some(Arc::new(AssertUnwindSafe(cause))),
+        })))
+    }
+
     /// The cause.
     pub fn kind(&self) -> ErrorKind {
         match &self.0 {
@@ -133,24 +151,6 @@ impl Error {
             cause.raw_os_error().map_or_else(described, io::Error::from_raw_os_error),
             message,
         )
-    }
-
-    /// The same, keeping `cause` itself.
-    #[cold]
-    pub fn with_source(cause: io::Error, message: String) -> Self {
-        let kind = match cause.kind() {
-            io::ErrorKind::NotFound => ErrorKind::NotFound,
-            io::ErrorKind::IsADirectory => ErrorKind::IsADirectory,
-            io::ErrorKind::NotADirectory => ErrorKind::NotADirectory,
-            io::ErrorKind::AlreadyExists => ErrorKind::AlreadyExists,
-            _ => ErrorKind::Io,
-        };
-        Self(Repr::Described(Box::new(Described {
-            kind,
-            message,
-            path: None,
-            cause: Some(Arc::new(AssertUnwindSafe(cause))),
-        })))
     }
 
     /// The stored name `name` is in none of the layers of `searched`.
