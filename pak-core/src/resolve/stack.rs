@@ -85,7 +85,8 @@ impl Stack {
         while let Some((position, layer)) = turns.next()? {
             match layer.find(key)? {
                 Some(Node::File(mut file)) => {
-                    if purpose == Purpose::Look || file.open()? {
+                    let was_deleted = purpose == Purpose::Read && !file.open()?;
+                    if !was_deleted {
                         return Ok(Some((position, Node::File(file))));
                     }
                 }
@@ -132,7 +133,8 @@ impl Stack {
         while let Some((position, layer)) = turns.next()? {
             match layer.find(key)? {
                 Some(Node::File(mut file)) => {
-                    if file.open()? {
+                    let was_deleted = !file.open()?;
+                    if !was_deleted {
                         copies.push(self.load(Found { file, layer })?);
                     }
                 }
