@@ -1,7 +1,7 @@
 //! Times bare names, real paths and hot reload on a tree of assets, which is only read, and prints
 //! the table of `docs/performance.md`. The answers are checked too.
 //!
-//! `cargo bench -p pak-core --features watch --bench engine -- /absolute/path/of/TREE`
+//! `cargo bench -p pak-core --features edit,resources,watch --bench engine -- /absolute/path/of/TREE`
 
 use std::collections::HashMap;
 use std::fs;
