@@ -106,7 +106,7 @@ fn measure(embedder: &Embedder, tree: &Tree, work: &Path, runs: usize) -> Result
     };
     tree.edit_one_asset()?;
     std::thread::sleep(PAUSE);
-    let first = time_after(&|| program.clean_own())?;
+    let first = time_after(&|| program.clean_own(RELEASE))?;
     let (mut code, mut asset) = (f64::NAN, f64::NAN);
     if first <= PATIENCE {
         code = time_after(&|| program.edit_code())?;

@@ -117,6 +117,12 @@ const EXTRACTION: Embedder = Embedder {
     ..BSTPAK
 };
 
+const INSTALLATION: Embedder = Embedder {
+    source: "static A: bstpak::EmbeddedPak = bstpak::include_pak!(FOLDER);
+             fn main() { probe::run(&|name| Some(A.extractor().install_to(name).ok()?.kept().len())); }",
+    ..EXTRACTION
+};
+
 const TEXT_AND_ITERATION: Embedder = Embedder {
     source: "static A: bstpak::EmbeddedPak = bstpak::include_pak!(FOLDER);
              fn main() { probe::run(&|name| Some(A.read_text(name).ok()?.len() + A.iter().count())); }",
@@ -124,7 +130,7 @@ const TEXT_AND_ITERATION: Embedder = Embedder {
 };
 
 /// Programs that use more and more of the library.
-pub const BSTPAK_WAYS: [(&str, Embedder); 6] = [
+pub const BSTPAK_WAYS: [(&str, Embedder); 7] = [
     (
         "`get`",
         Embedder {
@@ -136,6 +142,7 @@ pub const BSTPAK_WAYS: [(&str, Embedder); 6] = [
     ("`read`", BSTPAK),
     ("`read_text` and `iter`", TEXT_AND_ITERATION),
     ("`extract_to`", EXTRACTION),
+    ("`install_to`", INSTALLATION),
     ("`with_overrides`", WITH_OVERRIDES),
     ("mounts and a resource manager", MOUNTS_AND_MANAGER),
 ];
@@ -153,6 +160,7 @@ pub struct Profile {
 pub const CHECK: Profile = Profile { name: "check", arguments: &["check"] };
 pub const DEBUG: Profile = Profile { name: "debug", arguments: &["build"] };
 pub const RELEASE: Profile = Profile { name: "release", arguments: &["build", "--release"] };
+pub const TEST: Profile = Profile { name: "test", arguments: &["test", "--no-run"] };
 pub const STRIPPED: Profile = Profile {
     name: "release",
     arguments: &["build", "--release", "--config", "profile.release.package.app.strip=true"],
@@ -197,9 +205,9 @@ impl Program {
     }
 
     /// Removes what was built of the program itself, and keeps its dependencies.
-    pub fn clean_own(&self) -> Result {
-        measure::cost_of(self.cargo().args(["clean", "--quiet", "--release", "-p", "app"]))
-            .map(drop)
+    pub fn clean_own(&self, profile: Profile) -> Result {
+        let arguments = ["clean", "--quiet", "--package", "app", "--profile", profile.name];
+        measure::cost_of(self.cargo().args(arguments)).map(drop)
     }
 
     /// How many crates the embedder brings into a build.

@@ -1,6 +1,7 @@
 //! Runs bstpak beside its peers and prints Markdown tables. `docs/performance.md` has the method.
 
 mod builds;
+mod cases;
 mod chart;
 mod compress;
 mod embedder;
@@ -20,13 +21,15 @@ use crate::trees::Tree;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const PARTS: [&str; 9] =
-    ["check", "debug", "release", "cold", "packs", "mounts", "install", "compress", "scale"];
+const PARTS: [&str; 10] = [
+    "check", "debug", "release", "cold", "packs", "mounts", "install", "compress", "scale", "cases",
+];
 const USAGE: &str = "\
 usage: cargo run --release --manifest-path bench/Cargo.toml -- [OPTION..] [FOLDER..]
 
 With no folder, three trees are generated.
-  --only PART    check, debug, release, cold, packs, mounts, install, compress or scale; may be repeated
+  --only PART    check, debug, release, cold, packs, mounts, install, compress, scale or cases;
+                 may be repeated
   --runs N       how many runs each median is taken from (default 3)
   --chart FILE   also draw the rebuild times, as SVG";
 
@@ -108,6 +111,9 @@ fn run(options: &Options) -> Result {
     }
     if wanted("scale") {
         builds::scale(&work, options.runs)?;
+    }
+    if wanted("cases") {
+        cases::scale(&work, options.runs)?;
     }
     Ok(fs::remove_dir_all(work)?)
 }
