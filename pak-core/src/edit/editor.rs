@@ -7,6 +7,7 @@ use std::time::SystemTime;
 
 use super::entries::{EntryData, PendingEntries, PendingEntry};
 use super::pack_lock::PackLock;
+use super::packer::owned;
 use super::replace;
 use crate::packs::{self, PakFile, Storage};
 use pak_base::codec::Codec;
@@ -141,14 +142,14 @@ impl<'a> Editor<'a> {
     /// Makes every [`add_path`](Self::add_path) from now on leave out what these gitignore-style
     /// patterns match. They apply to names relative to the folder being added.
     pub fn exclude(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
-        self.settings.exclude.extend(patterns.into_iter().map(|it| it.as_ref().to_owned()));
+        self.settings.exclude.extend(owned(patterns));
         self
     }
 
     /// Makes [`add_path`](Self::add_path) take what these patterns match even if it is clutter
     /// or would be refused, as [`Packer::keep`](crate::Packer::keep) does.
     pub fn keep(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
-        self.settings.keep.extend(patterns.into_iter().map(|it| it.as_ref().to_owned()));
+        self.settings.keep.extend(owned(patterns));
         self
     }
 
@@ -167,7 +168,7 @@ impl<'a> Editor<'a> {
 
     /// Leaves what these patterns match uncompressed. They apply to names in the pack.
     pub fn store(mut self, patterns: impl IntoIterator<Item: AsRef<str>>) -> Self {
-        self.settings.store.extend(patterns.into_iter().map(|it| it.as_ref().to_owned()));
+        self.settings.store.extend(owned(patterns));
         self
     }
 

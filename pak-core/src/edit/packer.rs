@@ -212,6 +212,6 @@ impl<'a> Packer<'a> {
     }
 }
 
-fn owned(patterns: impl IntoIterator<Item: AsRef<str>>) -> impl Iterator<Item = String> {
+pub(super) fn owned(patterns: impl IntoIterator<Item: AsRef<str>>) -> impl Iterator<Item = String> {
     patterns.into_iter().map(|pattern| pattern.as_ref().to_owned())
 }

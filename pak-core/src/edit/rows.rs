@@ -71,6 +71,7 @@ impl Copies {
     }
 }
 
+// The trait is pak-base's, which is no part of the public interface.
 #[doc(hidden)]
 impl CopySource for PakFile {
     fn copy_stored(

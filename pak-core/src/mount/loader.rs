@@ -35,9 +35,9 @@ pub(crate) struct Loader<'a> {
     /// It sees each layer that is added from now on.
     pub rewriter: Option<Box<dyn Rewriter>>,
     /// What this load leaves for the next refresh.
-    pub kept: Kept,
+    pub reusable: Reusable,
     /// What the last build or refresh left.
-    pub earlier: &'a Kept,
+    pub earlier: &'a Reusable,
 }
 
 /// Finds problems in a resolver's layers, of which the highest is first.
@@ -54,12 +54,21 @@ pub(crate) trait Rewriter: Any {
 }
 
 /// What a feature keeps from one load to the next, such as the files that it has opened.
-pub(crate) type Kept = Option<Box<dyn Any + Send>>;
+pub(crate) type Reusable = Option<Box<dyn Any + Send>>;
 
 impl<'a> Loader<'a> {
-    pub fn new(options: LoadOptions, earlier: &'a Kept) -> Self {
-        let (layers, problems, checks, rewriter, kept) = Default::default();
-        Self { options, layers, align: DEFAULT_ALIGN, problems, checks, rewriter, kept, earlier }
+    pub fn new(options: LoadOptions, earlier: &'a Reusable) -> Self {
+        let (layers, problems, checks, rewriter, reusable) = Default::default();
+        Self {
+            options,
+            layers,
+            align: DEFAULT_ALIGN,
+            problems,
+            checks,
+            rewriter,
+            reusable,
+            earlier,
+        }
     }
 
     /// Runs `load`. Under `skip_broken` a failure becomes a problem, and leaves no layer behind.

@@ -17,7 +17,7 @@ use pak_base::error::{Error, ErrorKind, Result};
 use pak_base::name;
 use pak_base::walk::Tree;
 
-pub(crate) use self::loader::{Check, Kept, LoadOptions, Loader, Rewriter, is_exhaustion};
+pub(crate) use self::loader::{Check, LoadOptions, Loader, Reusable, Rewriter, is_exhaustion};
 pub(crate) use self::memory::file_name;
 pub use self::source::Source;
 use crate::layer::{Mounted, Placement};

@@ -22,8 +22,8 @@ impl Resolver {
     ) -> Option<Result<AssetReader>> {
         let (stack, name) = (self.stack(), name::normalize(name).ok()?);
         let key = Key::new(&name);
-        let mut turns = stack.turns(key);
-        while let Some((_, layer)) = turns.next().ok()? {
+        let mut layers = stack.layers_for(key);
+        while let Some((_, layer)) = layers.next().ok()? {
             if may_block(layer)
                 && let Some(inner) = layer.placement.inner(&name)
             {

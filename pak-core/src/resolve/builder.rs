@@ -6,7 +6,7 @@ use pak_base::error::Result;
 
 use super::{Resolver, Stack};
 use crate::layer::Layer;
-use crate::mount::{Kept, LoadOptions, Loader, Mount};
+use crate::mount::{LoadOptions, Loader, Mount, Reusable};
 use crate::read::MAX_DECODED_SIZE;
 
 /// Collects the [mounts](Mount) of a [`Resolver`], in a list in which the later wins.
@@ -84,8 +84,8 @@ impl ResolverBuilder {
         Resolver::new(self)
     }
 
-    /// Loads every mount. `earlier` is what the last load has kept, and this returns the same.
-    pub(super) fn load(&self, earlier: &Kept) -> Result<(Stack, Kept)> {
+    /// Loads every mount. `earlier` is what the last load left for reuse, and this returns the same.
+    pub(super) fn load(&self, earlier: &Reusable) -> Result<(Stack, Reusable)> {
         let mut loader = Loader::new(self.options, earlier);
         let mounts = |first| self.mounts.iter().filter(move |mount| mount.loads_first() == first);
         for mount in mounts(true).chain(mounts(false)) {
@@ -94,10 +94,10 @@ impl ResolverBuilder {
         if let Some(rewriter) = &loader.rewriter {
             loader.problems.append(&mut rewriter.problems());
         }
-        let Loader { mut layers, align, problems, checks, kept, .. } = loader;
+        let Loader { mut layers, align, problems, checks, reusable, .. } = loader;
         layers.reverse();
         let limit = self.max_decoded_size.unwrap_or(MAX_DECODED_SIZE);
         let stack = Stack::new(layers, self.options.ignore_case, align, limit, problems);
-        Ok((Stack { checks, ..stack }, kept))
+        Ok((Stack { checks, ..stack }, reusable))
     }
 }

@@ -100,8 +100,8 @@ impl Stack {
     fn spellings_along(&self, name: &str) -> Result<Spellings> {
         let mut spellings = Spellings::default();
         for prefix in name::folders_above(name).chain([name]).filter(|_| self.ignore_case) {
-            let mut turns = self.turns(Key::new(prefix));
-            while let Some((position, layer)) = turns.next()? {
+            let mut layers = self.layers_for(Key::new(prefix));
+            while let Some((position, layer)) = layers.next()? {
                 layer.spellings(prefix)?.iter().for_each(|it| spellings.note(it, position));
             }
         }

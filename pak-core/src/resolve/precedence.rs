@@ -1,10 +1,11 @@
 //! The rule of precedence: layers are asked from the highest down, and no layer beneath one that
 //! removes a name is asked for it.
 //!
-//! [`Turns`] is that rule for one name, and every lookup goes through it. [`merge`] gives the same
-//! answers for all the names of a listing at once. `tests/runtime/model.rs` holds both to one model.
+//! [`LayerSearch`] is that rule for one name, and every lookup goes through it. [`merge`] gives
+//! the same answers for all the names of a listing at once. `tests/runtime/model.rs` holds both to
+//! one model.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use pak_base::error::Result;
 use pak_base::name;
@@ -13,15 +14,15 @@ use super::index::{Candidates, LayerIndex};
 use super::spellings::Spellings;
 use crate::layer::{Key, Mounted, Origin, Row, RowKind, with_implied_folders};
 
-/// The layers to ask for one name, each in its turn.
-pub(super) struct Turns<'a, 'k> {
+/// The layers to ask for one name, from the highest down.
+pub(super) struct LayerSearch<'a, 'k> {
     layers: &'a [Mounted],
     candidates: Candidates<'a, 'k>,
     name: &'k str,
     previous: Option<&'a Mounted>,
 }
 
-impl<'a, 'k> Turns<'a, 'k> {
+impl<'a, 'k> LayerSearch<'a, 'k> {
     #[inline(always)]
     pub fn new(layers: &'a [Mounted], index: &'a LayerIndex, key: Key<'k>) -> Self {
         Self { layers, candidates: index.candidates(key), name: key.name, previous: None }
@@ -85,7 +86,7 @@ pub(super) fn merge(
         }
         // A layer's removals do not apply to its own files.
         for row in rows.iter().filter(|row| row.kind == RowKind::Removal) {
-            merged.removed.insert(layer.placement.comparable(&row.name).into(), (0, position));
+            merged.removed.insert(layer.placement.comparable(&row.name).into());
         }
     }
     Ok(merged.items)
@@ -96,8 +97,8 @@ struct Merged {
     items: Vec<Item>,
     /// For each name in its comparable form: its place in `items`, and the last layer that had it.
     by_name: HashMap<String, (usize, usize)>,
-    /// Only its keys count. It has the other's type, so that one hash map is compiled and not two.
-    removed: HashMap<String, (usize, usize)>,
+    /// The names, in comparable form, that the layers so far remove.
+    removed: HashSet<String>,
 }
 
 impl Merged {
@@ -130,6 +131,6 @@ impl Merged {
     /// Whether a higher layer removes `name`, or any folder that holds it.
     fn is_removed(&self, name: &str) -> bool {
         let mut covering = [""].into_iter().chain(name::folders_above(name)).chain([name]);
-        !self.removed.is_empty() && covering.any(|name| self.removed.contains_key(name))
+        !self.removed.is_empty() && covering.any(|name| self.removed.contains(name))
     }
 }

@@ -6,7 +6,7 @@ use pak_base::error::Result;
 use pak_base::{name, sys};
 
 use super::{Resolver, ResolverBuilder, Stack};
-use crate::mount::{Input, Kept};
+use crate::mount::{Input, Reusable};
 
 /// What a resolver and its clones point to. Each subtree has a view of its own.
 pub(super) struct View {
@@ -20,7 +20,7 @@ pub(super) struct View {
 /// What a resolver shares with its subtrees.
 struct Shared {
     builder: ResolverBuilder,
-    kept: Kept,
+    reusable: Reusable,
     /// The stack of the top folder.
     whole: Arc<Stack>,
     views: Vec<Weak<View>>,
@@ -30,9 +30,9 @@ struct Shared {
 
 impl Resolver {
     pub(super) fn new(builder: ResolverBuilder) -> Result<Self> {
-        let (whole, kept) = builder.load(&None)?;
+        let (whole, reusable) = builder.load(&None)?;
         let (whole, views, listeners) = (Arc::new(whole), Vec::new(), Vec::new());
-        let shared = Shared { builder, kept, whole: Arc::clone(&whole), views, listeners };
+        let shared = Shared { builder, reusable, whole: Arc::clone(&whole), views, listeners };
         let shared = Arc::new(Mutex::new(shared));
         Ok(sys::lock(&shared).add_view(&shared, String::new(), whole))
     }
@@ -65,8 +65,8 @@ impl Resolver {
     /// Refreshes without calling the listeners. A watcher uses this, or it would wake itself.
     pub(crate) fn reload(&self) -> Result<()> {
         let mut shared = sys::lock(&self.0.shared);
-        let (whole, kept) = shared.builder.load(&shared.kept)?;
-        (shared.whole, shared.kept) = (Arc::new(whole), kept);
+        let (whole, reusable) = shared.builder.load(&shared.reusable)?;
+        (shared.whole, shared.reusable) = (Arc::new(whole), reusable);
         for view in shared.views.iter().filter_map(Weak::upgrade) {
             let stack = shared.stack_of(&view.folder);
             *view.stack.write().unwrap_or_else(PoisonError::into_inner) = stack;

@@ -7,7 +7,7 @@ use pak_base::error::{Error, Result};
 use super::Asset;
 use super::index::LayerIndex;
 use super::miss::MissContext;
-use super::precedence::Turns;
+use super::precedence::LayerSearch;
 use crate::layer::{FileRef, Key, Mounted, Node, Origin};
 use crate::mount::Check;
 
@@ -74,15 +74,15 @@ impl Stack {
     }
 
     #[inline(always)]
-    pub(super) fn turns<'k>(&self, key: Key<'k>) -> Turns<'_, 'k> {
-        Turns::new(&self.layers, &self.index, key)
+    pub(super) fn layers_for<'k>(&self, key: Key<'k>) -> LayerSearch<'_, 'k> {
+        LayerSearch::new(&self.layers, &self.index, key)
     }
 
     /// What a name is, and the position of the layer that answers.
     #[inline(always)]
     pub fn find(&self, key: Key<'_>, purpose: Purpose) -> Result<Option<(usize, Node)>> {
-        let mut turns = self.turns(key);
-        while let Some((position, layer)) = turns.next()? {
+        let mut layers = self.layers_for(key);
+        while let Some((position, layer)) = layers.next()? {
             match layer.find(key)? {
                 Some(Node::File(mut file)) => {
                     let was_deleted = purpose == Purpose::Read && !file.open()?;
@@ -129,8 +129,8 @@ impl Stack {
     /// See [`Resolver::read_all`](super::Resolver::read_all).
     pub fn read_all(&self, name: &str) -> Result<Vec<Asset>> {
         let (key, mut copies) = (Key::new(name), Vec::new());
-        let mut turns = self.turns(key);
-        while let Some((position, layer)) = turns.next()? {
+        let mut layers = self.layers_for(key);
+        while let Some((position, layer)) = layers.next()? {
             match layer.find(key)? {
                 Some(Node::File(mut file)) => {
                     let was_deleted = !file.open()?;

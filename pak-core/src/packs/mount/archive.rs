@@ -83,14 +83,14 @@ impl Loader<'_> {
         path: &Path,
         open: fn(Storage) -> Result<OpenArchive>,
     ) -> Result<OpenArchive> {
-        let earlier = self.earlier.as_ref().and_then(|kept| kept.downcast_ref::<OpenArchives>());
+        let earlier = self.earlier.as_ref().and_then(|it| it.downcast_ref::<OpenArchives>());
         let archive = match earlier.and_then(|archives| archives.get(path)) {
             Some(earlier) => earlier.storage.reopen()?.map_or_else(|| Ok(earlier.clone()), open)?,
             None => open(Storage::open(path)?)?,
         };
-        let kept = self.kept.get_or_insert_with(|| Box::new(OpenArchives::new()));
-        let kept: &mut OpenArchives = kept.downcast_mut().expect("nothing else is kept");
-        kept.insert(path.to_owned(), archive.clone());
+        let reusable = self.reusable.get_or_insert_with(|| Box::new(OpenArchives::new()));
+        let open: &mut OpenArchives = reusable.downcast_mut().expect("nothing else is reused");
+        open.insert(path.to_owned(), archive.clone());
         Ok(archive)
     }
 
