@@ -153,6 +153,13 @@ fn merged_patches_are_one_patch() {
 }
 
 #[test]
+fn info_counts_the_markers_of_a_patch_apart_from_its_files() {
+    let home = Tree::new(&[("old/gone", "1"), ("new/added", "2")]);
+    home.ok("patch old new -o p.pak");
+    assert_mentions(home.ok("info p.pak"), &["files          1\n  markers        2\n"]);
+}
+
+#[test]
 fn a_merge_orders_patches_by_their_records() {
     let home = with_two_patches();
     home.ok("create c.pak in");

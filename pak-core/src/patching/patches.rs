@@ -97,9 +97,9 @@ impl Patch {
             Verdict::Unrelated => (
                 ErrorKind::InvalidInput,
                 &*format!(
-                    "it is a patch for another version, the tree {from}; it is left over from an \
-                     older version, or an earlier patch is missing, or the archive that it is for \
-                     is missing"
+                    "nothing that is mounted has the version that it starts from, the tree {from}; \
+                     it is for a DLC or another archive that is not installed, or it is left over \
+                     from an older version, or an earlier patch is missing"
                 ),
             ),
             Verdict::Outdated => (

@@ -14,7 +14,7 @@ fn a_patch_left_over_from_an_older_game_is_a_problem() {
     let [problem] = &problems(&assets)[..] else { panic!("{:?}", assets.problems()) };
     assert_mentions(
         problem,
-        &["patch-1.1.pak", "another version", "left over from an older version"],
+        &["patch-1.1.pak", "not installed", "left over from an older version"],
     );
 
     home.patch("2", "3", "patches/patch-1.2.pak");

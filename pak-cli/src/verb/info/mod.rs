@@ -82,7 +82,10 @@ fn write_field(out: &mut dyn Write, label: &str, value: impl Display) -> io::Res
 }
 
 fn write_header(out: &mut dyn Write, pack: &PakFile, file_size: u64) -> io::Result<()> {
-    let (rows, files) = (pack.descriptors().len(), Vec::from_iter(pack.files()));
+    let rows = pack.descriptors().len();
+    let is_patch = pack.patch_ends().is_some();
+    let (markers, files): (Vec<_>, Vec<_>) =
+        pack.files().partition(|file| is_patch && is_marker(file.name()));
     let total = |files: &[Descriptor<'_>], size: fn(&Descriptor<'_>) -> u64| {
         bytes(files.iter().map(size).fold(0, u64::saturating_add))
     };
@@ -94,7 +97,10 @@ fn write_header(out: &mut dyn Write, pack: &PakFile, file_size: u64) -> io::Resu
     }
     field("size", bytes(pack.size()))?;
     field("files", files.len().to_string())?;
-    field("empty folders", (rows - files.len()).to_string())?;
+    if is_patch {
+        field("markers", markers.len().to_string())?;
+    }
+    field("empty folders", (rows - files.len() - markers.len()).to_string())?;
     field("unpacked", total(&files, |file| file.size()))?;
     for &codec in Codec::ALL {
         let files = Vec::from_iter(pack.files().filter(|file| file.codec() == Some(codec)));
@@ -120,6 +126,11 @@ fn write_header(out: &mut dyn Write, pack: &PakFile, file_size: u64) -> io::Resu
         field("after the end", format!("{}; the next edit cuts it off", bytes(trailing)))?;
     }
     Ok(())
+}
+
+/// Whether a patch's entry is its record or a removal, rather than one of the game's files.
+fn is_marker(name: &str) -> bool {
+    name.rsplit('/').next().is_some_and(|base| base.starts_with(".wh."))
 }
 
 fn bytes(count: u64) -> String {
