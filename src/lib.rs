@@ -159,6 +159,9 @@ pub mod __private {
 ///   dotfiles), in a release or in a crate that Cargo has packaged or downloaded, unless it has
 ///   `optional = true`. `cargo check` and rustdoc go ahead.
 /// - An `include` pattern that matches nothing, unless an `optional` folder has no files yet.
+/// - An `exclude` pattern that leaves in a file only because its wildcard does not match `/`, as
+///   `js/*.map` does with `js/vendor/a.map`. Write `js/**/*.map` to leave that file out, or
+///   `/js/*.map` to embed it.
 /// - A link loop, a dangling link, an unreadable item, a pipe or a device, a name that an archive
 ///   cannot hold, or two names that are equal under Unicode NFC.
 /// - An archive of 2 GiB or more, which is also the linker's limit for all of a program's archives

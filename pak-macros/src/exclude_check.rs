@@ -1,7 +1,7 @@
-//! Warns about an `exclude` that leaves in a file which rust-embed would have left out.
+//! Refuses an `exclude` that leaves in a file which rust-embed would have left out.
 //!
 //! There, a wildcard also matches `/`, so `js/*.map` matches `js/vendor/a.map`. Here it does not, and
-//! a pattern that is carried over unchanged would ship that file without a word.
+//! a pattern that is carried over unchanged would ship that file.
 //!
 //! A pattern that starts with `/` matches nothing in rust-embed, so it cannot have come from there.
 //! That is how a user says that our reading is the one they mean.
@@ -9,7 +9,7 @@
 use pak_base::error::quoted;
 use pak_base::name::{Glob, nfc};
 use pak_base::write::Plan;
-use syn::LitStr;
+use syn::{Error, LitStr};
 
 /// Stands in for `/`, so that a whole name is one segment and wildcards can match all of it. No
 /// name can hold a control character.
@@ -18,21 +18,16 @@ const FLAT_SLASH: &str = "\u{1}";
 /// Each `**` doubles the number of alternatives, so absurd patterns are only checked in part.
 const MAX_ALTERNATIVES: usize = 64;
 
-/// A warning for each pattern that would match one of the plan's files in rust-embed.
-pub(crate) fn warnings(exclude: &[LitStr], plan: &Plan) -> Vec<String> {
+/// An error at the first pattern that would match one of the plan's files in rust-embed.
+pub(crate) fn check(exclude: &[LitStr], plan: &Plan) -> syn::Result<()> {
     let files = || plan.sources.iter().filter(|source| !source.is_dir).map(|file| &*file.name);
-    exclude.iter().filter_map(|pattern| warning(&nfc(&pattern.value()), files())).collect()
+    exclude.iter().try_for_each(|pattern| match objection(&nfc(&pattern.value()), files()) {
+        Some(message) => Err(Error::new(pattern.span(), message)),
+        None => Ok(()),
+    })
 }
 
-fn warning<'a>(pattern: &str, files: impl Iterator<Item = &'a str>) -> Option<String> {
-    // We read `[[:digit:]]` as a class followed by a literal `]`, which nobody means.
-    if pattern.split_once("[:").is_some_and(|(_, rest)| rest.contains(":]")) {
-        return Some(format!(
-            "the `exclude` pattern {} has a named class, which is not supported, so it may leave \
-             files in; list the characters instead, as in `[0-9]`",
-            quoted(pattern),
-        ));
-    }
+fn objection<'a>(pattern: &str, files: impl Iterator<Item = &'a str>) -> Option<String> {
     if !has_wildcard_that_could_cross(pattern) {
         return None;
     }
@@ -97,9 +92,9 @@ fn wider_pattern(pattern: &str, file: &str) -> String {
 mod tests {
     use super::*;
 
-    fn warning_for(pattern: &str, file: &str) -> Option<String> {
+    fn objection_to(pattern: &str, file: &str) -> Option<String> {
         assert!(!Glob::new(pattern).unwrap().covers(file), "it would not be in the plan");
-        warning(pattern, [file].into_iter())
+        objection(pattern, [file].into_iter())
     }
 
     #[test]
@@ -113,24 +108,19 @@ mod tests {
             ("a?b", "a/b", "a pattern that", "/**/a?b"),
             ("a[!x]b", "a/b", "a pattern that", "/**/a[!x]b"),
         ] {
-            let message = warning_for(pattern, file).expect(pattern);
+            let message = objection_to(pattern, file).expect(pattern);
             assert!(message.contains(&format!("add {wider}")), "{message}");
             assert!(message.ends_with(&format!("`{meant}`")), "{message}");
-            assert_eq!(warning_for(meant, file), None);
+            assert_eq!(objection_to(meant, file), None);
         }
     }
 
     #[test]
-    fn a_named_class_gets_a_warning() {
-        assert!(warning_for("[[:digit:]].txt", "1.txt").unwrap().contains("`[0-9]`"));
-    }
-
-    #[test]
-    fn a_file_that_neither_reading_covers_gets_no_warning() {
+    fn a_file_that_neither_reading_covers_is_accepted() {
         let many_stars = "**/a/".repeat(50) + "*.map";
         for pattern in ["js/*.css", "vendor/*.map", "js/*.map/", "./js/*.map", "*.css", &many_stars]
         {
-            assert_eq!(warning_for(pattern, "js/vendor/a.map"), None, "{pattern}");
+            assert_eq!(objection_to(pattern, "js/vendor/a.map"), None, "{pattern}");
         }
     }
 }

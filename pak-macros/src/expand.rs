@@ -45,7 +45,9 @@ pub(crate) fn include_pak(
                 args.compression = Default::default();
             }
             let embed = expansion != Expansion::Debug || args.debug != DebugMode::Loose;
-            let pak = archive(runtime, &args, &Folder::open(&args)?, embed)?;
+            let folder = Folder::open(&args)?;
+            exclude_check::check(&args.exclude, &folder.plan)?;
+            let pak = archive(runtime, &args, &folder, embed)?;
             Ok(quote!({ #requirement #pak }))
         }
     });
@@ -101,7 +103,6 @@ pub(crate) fn archive(
     }
 
     let warn = |message: &dyn Display| warn(&compiler, &args.path, message);
-    exclude_check::warnings(&args.exclude, &folder.plan).iter().for_each(|warning| warn(warning));
     // Those who download a crate do not build its tests, whose fixtures may well be projects.
     if let Some(package) = package_folder().filter(|_| !compiler.builds_tests())
         && let Some(warning) = package::dropped_folder_warning(&package, folder)

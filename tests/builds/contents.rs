@@ -33,6 +33,22 @@ fn one_error_names_every_suspect_file() {
 }
 
 #[test]
+fn an_exclude_that_leaves_in_what_rust_embed_would_leave_out_is_refused() {
+    let project = Project::new(r#""assets", exclude = ["js/*.map"], prefix = "static""#);
+    for name in ["app.js", "app.map", "vendor/a.map", "vendor/b.map"] {
+        project.write(&format!("assets/js/{name}"), "1");
+    }
+    let log = project.failure("check");
+    assert_mentions(&log, &["`js/vendor/a.map` and 1 more", "`js/**/*.map`", "`/js/*.map`"]);
+    assert_mentions(&log, &["due to 1 previous error"]);
+
+    project.set_arguments(r#""assets", exclude = ["js/**/*.map"]"#);
+    assert_eq!(project.run(DEBUG), "a=1 js/app.js=1");
+    project.set_arguments(r#""assets", exclude = ["/js/*.map"]"#);
+    assert_eq!(project.run(DEBUG), "a=1 js/app.js=1 js/vendor/a.map=1 js/vendor/b.map=1");
+}
+
+#[test]
 fn reusing_the_staged_archive_lets_nothing_in() {
     let project = Project::new(r#""assets", keep = ["tls.pem"]"#);
     project.write("assets/tls.pem", KEY);

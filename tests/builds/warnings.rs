@@ -47,17 +47,3 @@ fn a_folder_that_cargo_would_misread_comes_with_the_line_that_helps() {
     project.write("art /b", "2");
     assert_eq!(project.run(DEBUG), "a=1 b=2");
 }
-
-#[test]
-fn an_exclude_that_rust_embed_would_read_differently_is_pointed_out() {
-    let project = Project::new(r#""assets", exclude = ["js/*.map"], prefix = "static""#);
-    for name in ["app.map", "vendor/a.map", "vendor/b.map"] {
-        project.write(&format!("assets/js/{name}"), "");
-    }
-    let [warning] = &*project.warnings("check") else { panic!() };
-    assert_mentions(warning, &["`js/vendor/a.map` and 1 more", "`js/**/*.map`", "`/js/*.map`"]);
-    for remedy in ["js/**/*.map", "/js/*.map"] {
-        project.set_arguments(&format!(r#""assets", exclude = ["{remedy}"]"#));
-        assert_eq!(project.warnings("check"), [""; 0]);
-    }
-}

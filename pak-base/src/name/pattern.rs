@@ -36,7 +36,8 @@ pub struct Pattern(String);
 
 #[cfg(feature = "std")]
 impl Pattern {
-    /// Checks `text`. `!`, `\` and `{a,b}` are errors, as other tools give them other meanings.
+    /// Checks `text`. `!`, `\`, `{a,b}` and `[[:digit:]]` are errors, as other tools give them
+    /// other meanings.
     pub fn new(text: &str) -> crate::error::Result<Self> {
         use crate::error::{Error, ErrorKind, quoted};
 
@@ -152,9 +153,20 @@ fn check_segment(segment: &str) -> Result<(), PatternError> {
             return Err(PatternError("for `{a,b}` write two patterns; a literal brace is `[{]`"));
         }
         let unclosed = PatternError("a `[` is not closed; a literal bracket is `[[]`");
-        (_, _, rest) = split_class(&rest[at + 1..]).ok_or(unclosed)?;
+        let (_, members, after) = split_class(&rest[at + 1..]).ok_or(unclosed)?;
+        if has_named_class(members) {
+            return Err(PatternError(
+                "named classes are not supported; write `[0-9]` and the like",
+            ));
+        }
+        rest = after;
     }
     Ok(())
+}
+
+/// Whether a class ends as `[[:digit:]]` seems to, when it is read up to its first `]`.
+fn has_named_class(members: &str) -> bool {
+    members.rsplit_once('[').is_some_and(|(_, name)| matches!(name.as_bytes(), [b':', .., b':']))
 }
 
 /// How much of a name a pattern must match.
@@ -219,6 +231,7 @@ mod tests {
             ("b/", "a/b/c", true),
             ("?.t[a-z][!0-9]", "é.txt", true),
             ("[]{[]", "{", true),
+            ("[[:]", ":", true),
             ("*a*a*b", "aaab", true),
             ("*.PNG", "a.png", false),
         ];
@@ -257,7 +270,9 @@ mod tests {
 
     #[test]
     fn syntax_from_other_tools_is_refused() {
-        for pattern in ["", "/", "!a", "*.{png,jpg}", "a\\b", "[a", "a//b", "../a"] {
+        let classes = ["[a", "[[:digit:]]", "a[!_[:alpha:]]"];
+        for pattern in ["", "/", "!a", "*.{png,jpg}", "a\\b", "a//b", "../a"].iter().chain(&classes)
+        {
             assert!(Glob::new(pattern).is_err(), "{pattern}");
         }
     }

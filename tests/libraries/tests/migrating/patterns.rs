@@ -69,7 +69,7 @@ fn our_patterns_may_start_with_a_slash() {
 
 #[test]
 fn we_have_no_named_classes() {
-    check(&["1.txt"], "[[:digit:]].txt", &["1.txt"], Some(&[]), &["/[0-9].txt"]);
+    check(&["1.txt"], "[[:digit:]].txt", &["1.txt"], None, &["/[0-9].txt"]);
 }
 
 #[test]
