@@ -157,6 +157,20 @@ fn no_cut_or_changed_byte_gives_wrong_contents() {
     }
 }
 
+#[test]
+fn a_zip_that_is_cut_short_is_not_taken_for_one_that_it_stores() {
+    let entries = [ZipEntry::stored("x", "inner")];
+    for inner in [zip(&entries), zip64(&entries), zip(&[])] {
+        let (before, after) = (ZipEntry::stored("a", "1"), ZipEntry::stored("b", "2"));
+        let outer = zip(&[before, ZipEntry::stored("inner.zip", inner), after]);
+        for at in 0..outer.len() {
+            assert!(mount(outer[..at].to_vec()).is_err(), "cut at {at}");
+        }
+        let padded = [&outer[..], &[0; 100]].concat();
+        assert_eq!(mount(padded).unwrap().files().unwrap(), ["a", "b", "inner.zip"]);
+    }
+}
+
 /// A Deflate64 stream of `x` 60,000 times: one literal, and one match longer than deflate allows.
 fn long_match() -> Vec<u8> {
     // A Huffman code is written from its highest bit, and any other number from its lowest.

@@ -11,6 +11,8 @@ use super::file::{ZipFile, method};
 use super::{end, local_header, names};
 use crate::packs::Storage;
 
+const LACKS_DIRECTORY: &str = "is a zip file that is truncated: it lacks its list of files";
+
 /// A zip file whose entries have been listed and checked. No file's bytes have been read.
 pub(super) struct Directory {
     pub entries: Vec<ZipEntry>,
@@ -36,6 +38,12 @@ impl Directory {
             .locate_in_reader(AfterPrefix { storage, prefix }, &mut buffer, storage.size() - prefix)
             .map_err(|(_, error)| failed(error))?;
         let (offset, stated_count) = (prefix + archive.directory_offset(), archive.entries_hint());
+        let is_shifted = prefix > 0 || end::is_shifted(storage, archive.eocd_offset(), offset)?;
+        // If a zip is cut short after another zip that it stores, the list that is found is the
+        // inner one's. What is in front of that is then the start of the outer one.
+        if is_shifted && starts_with_entry(storage)? {
+            return Err(Error::about(ErrorKind::Truncated, storage.path(), LACKS_DIRECTORY));
+        }
 
         let mut directory = Self { entries: Vec::new(), problems: Vec::new(), offset };
         let mut records = archive.entries(&mut buffer);
@@ -148,6 +156,12 @@ impl Directory {
     }
 }
 
+fn starts_with_entry(storage: &Storage) -> Result<bool> {
+    let mut start = [0; 4];
+    storage.fill_at(&mut start, 0)?;
+    Ok(start == *b"PK\x03\x04")
+}
+
 /// Turns the parser's error into ours. A failure to read is passed on as it is.
 fn parse_error(storage: &Storage, error: rawzip::Error) -> Error {
     let (kind, why) = match error.into_kind() {
@@ -155,10 +169,9 @@ fn parse_error(storage: &Storage, error: rawzip::Error) -> Error {
             Ok(own) => return own,
             Err(_) => (ErrorKind::Truncated, "is truncated".to_owned()),
         },
-        rawzip::ErrorKind::MissingEndOfCentralDirectory => (
-            ErrorKind::Truncated,
-            "is a zip file that is truncated: it lacks its list of files".into(),
-        ),
+        rawzip::ErrorKind::MissingEndOfCentralDirectory => {
+            (ErrorKind::Truncated, LACKS_DIRECTORY.into())
+        }
         other => (ErrorKind::Damaged, format!("is damaged: {other}")),
     };
     Error::about(kind, storage.path(), &why)

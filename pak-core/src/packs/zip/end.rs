@@ -45,3 +45,15 @@ pub(super) fn zip64_prefix(storage: &Storage) -> Result<u64> {
     let stated_start = u64::from_le_bytes(std::array::from_fn(|byte| locator[8 + byte]));
     Ok(start.saturating_sub(stated_start))
 }
+
+/// Whether the list of files is somewhere other than where the record at `last_record` says, which
+/// shows that the zip has something in front of it.
+pub(super) fn is_shifted(storage: &Storage, last_record: u64, directory: u64) -> Result<bool> {
+    const STATED_OFFSET: u64 = 16;
+    const SEE_ZIP64: u32 = u32::MAX;
+
+    let mut stated = [0; 4];
+    storage.read_exact_at(&mut stated, last_record + STATED_OFFSET)?;
+    let stated = u32::from_le_bytes(stated);
+    Ok(stated != SEE_ZIP64 && u64::from(stated) != directory)
+}
