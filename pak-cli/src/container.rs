@@ -22,6 +22,9 @@ pub struct Container {
     pub archive: Option<NonZeroUsize>,
 }
 
+const NOTHING_EMBEDDED: &str = "is an executable with no BSTPAK archive in it; a debug build may \
+    embed nothing, the linker drops an archive that is never used, and `strip` drops a fused pack";
+
 /// An archive, or why it cannot be opened.
 type Found = pak_core::Result<Archive>;
 
@@ -33,7 +36,7 @@ impl Container {
         if found.len() > 1
             && let Ok(attached) = PakFile::open(&self.path)
         {
-            found.retain(|it| it.as_ref().is_ok_and(|it| it.offset() == attached.offset()));
+            found = vec![Archive::from_pack(found.len(), attached)];
         }
         let archives = found.into_iter().collect::<pak_core::Result<_>>()?;
         Ok(Tree { path: self.path.clone(), archives })
@@ -71,17 +74,14 @@ impl Container {
 
     fn search_executable(&self) -> Result<Vec<Found>> {
         let packs = PakFile::find_in(&self.path)?;
-        if !packs.is_empty() {
-            let numbered = (1..).zip(packs);
-            return Ok(numbered.map(|(number, pack)| Archive::from_pack(number, pack?)).collect());
-        }
-        // A self-extracting zip file starts with a program.
-        match Archive::open_zip(&self.path) {
-            Err(error) if error.kind() == ErrorKind::Foreign => Err(self.refuse(
-                "is an executable with no BSTPAK archive in it; a debug build may embed nothing, \
-                 the linker drops an archive that is never used, and `strip` drops a fused pack",
-            )),
-            zip => Ok(vec![zip]),
+        // A self-extracting zip file starts with a program, and the packs may be files inside it.
+        let is_fused = PakFile::open(&self.path).is_ok();
+        match (!is_fused).then(|| Archive::open_zip(&self.path)) {
+            Some(Err(error)) if packs.is_empty() && error.kind() == ErrorKind::Foreign => {
+                Err(self.refuse(NOTHING_EMBEDDED))
+            }
+            Some(zip) if zip.is_ok() || packs.is_empty() => Ok(vec![zip]),
+            _ => Ok((1..).zip(packs).map(|(number, it)| Archive::from_pack(number, it?)).collect()),
         }
     }
 

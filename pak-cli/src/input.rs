@@ -60,6 +60,15 @@ impl InputOptions {
         Ok(Input { path: path.to_owned(), mounts, listing, is_packed, is_embedded })
     }
 
+    /// Whether `file` is among the files that would be taken from `folder`.
+    pub fn would_pack(&self, folder: &Path, file: &Path) -> bool {
+        let (Ok(folder), Ok(file)) = (folder.canonicalize(), file.canonicalize()) else {
+            return false;
+        };
+        let listed = || self.folders.packer(&folder).list("").unwrap_or_default();
+        file.starts_with(&folder) && listed().iter().any(|(_, path)| *path == file)
+    }
+
     /// Whether `--include` or `--exclude` was given.
     pub fn has_filters(&self) -> bool {
         !(self.folders.include.is_empty() && self.folders.walk.exclude.is_empty())

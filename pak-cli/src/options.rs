@@ -108,7 +108,7 @@ impl WalkOptions {
         self.prefix.as_deref().unwrap_or_default()
     }
 
-    fn packer(&self, folder: &Path) -> Packer<'static> {
+    pub fn packer(&self, folder: &Path) -> Packer<'static> {
         Packer::new(folder).exclude(&self.exclude).keep(&self.keep).prefix(self.prefix())
     }
 

@@ -1,10 +1,11 @@
 use std::path::{Component, Path, PathBuf};
 
 use clap::ValueHint;
-use pak_core::Editor;
 use pak_core::name::from_path;
+use pak_core::{Editor, Pattern};
 
 use crate::failure::{Failure, Result};
+use crate::names::is_covered;
 use crate::options::{CompressionOptions, EditOptions, WalkOptions};
 use crate::output::quoted;
 use crate::{destination, progress};
@@ -13,8 +14,8 @@ use crate::{destination, progress};
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 A folder is walked as `pak create` walks it, with --exclude and --keep relative to that folder. A \
-key or an .env file that you name yourself is added. New files are appended; replacing one rewrites \
-the pack, so that its old bytes are gone.
+PATH that --exclude matches is left out too. A key or an .env file that you name yourself is added. \
+New files are appended; replacing one rewrites the pack, so that its old bytes are gone.
 
 Examples:
   pak add game.pak textures/wall.tga music
@@ -44,11 +45,7 @@ pub struct Add {
 
 impl Add {
     pub fn run(self) -> Result {
-        let prefix = Path::new(self.walk.prefix());
-        let names = self.paths.iter().map(|path| stored_name(prefix, path));
-        let names = names.collect::<Result<Vec<_>>>()?;
-        let directory = self.directory.unwrap_or_default();
-        let paths: Vec<_> = self.paths.iter().map(|path| directory.join(path)).collect();
+        let (names, paths): (Vec<_>, Vec<_>) = self.chosen()?.into_iter().unzip();
         self.walk.warn_of_unused_keeps(&paths);
 
         let editor = progress::waiting_for(&self.pak, || Editor::open_or_create(&self.pak))?;
@@ -67,6 +64,47 @@ impl Add {
         }
         self.edit.commit(editor, "Adding")?;
         destination::warn_of_unportable_names(&self.pak, &names);
+        Ok(())
+    }
+
+    /// The stored name and the place on disk of each PATH that `--exclude` does not match. The shell
+    /// may have supplied them, as for `*`, so naming one does not show that it is wanted.
+    fn chosen(&self) -> Result<Vec<(String, PathBuf)>> {
+        let exclude = self.walk.exclude.iter().map(|text| Pattern::new(text));
+        let exclude = exclude.collect::<pak_core::Result<Vec<_>>>()?;
+        let mut chosen = Vec::new();
+        for typed in &self.paths {
+            let name = stored_name(Path::new(""), typed)?;
+            let path = self.directory.clone().unwrap_or_default().join(typed);
+            if name.is_empty() || !exclude.iter().any(|it| is_covered(it, &name, path.is_dir())) {
+                self.check_nothing_is_missed(&exclude, &name, &path)?;
+                chosen.push((stored_name(Path::new(self.walk.prefix()), typed)?, path));
+            }
+        }
+        if chosen.is_empty() {
+            return Err(Failure::usage("--exclude matches every PATH, so there is nothing to add"));
+        }
+        Ok(chosen)
+    }
+
+    /// Refuses a pattern such as `art/old` beside the folder `art`, where it means `art/art/old`.
+    fn check_nothing_is_missed(&self, exclude: &[Pattern], name: &str, folder: &Path) -> Result {
+        if exclude.is_empty() || !folder.is_dir() {
+            return Ok(());
+        }
+        // The walk that adds the folder will report the same error.
+        let listed = self.walk.packer(folder).prefix(name).list(&self.pak).unwrap_or_default();
+        for (inner, path) in listed {
+            if let Some(pattern) = exclude.iter().find(|it| is_covered(it, &inner, path.is_dir())) {
+                return Err(Failure::usage(format!(
+                    "--exclude {} would not leave out {}, because patterns start inside the folder \
+                     {}; take that folder off the front of the pattern",
+                    quoted(pattern.as_str()),
+                    quoted(&inner),
+                    quoted(name),
+                )));
+            }
+        }
         Ok(())
     }
 }

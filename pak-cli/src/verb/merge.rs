@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 
 use clap::ValueHint;
-use pak_core::Mount;
+use pak_core::ErrorKind::{Damaged, Foreign, NotFound, Truncated};
+use pak_core::{Mount, PakFile};
 
 use crate::destination::Destination;
 use crate::failure::{Failure, Result};
@@ -63,7 +64,12 @@ impl Merge {
     fn check_replaces_only_a_patch(&self, must_have_record: bool) -> Result {
         let out = &self.destination.output;
         // An output that is missing, empty or damaged has nothing to lose.
-        let Ok(old) = input::list([Mount::path(out)]) else { return Ok(()) };
+        if PakFile::open(out)
+            .is_err_and(|it| matches!(it.kind(), NotFound | Foreign | Truncated | Damaged))
+        {
+            return Ok(());
+        }
+        let old = input::list([Mount::path(out)])?;
         // A DLC may have removal markers too.
         if old.patch_ends().is_some() || (old.is_patch() && !must_have_record) {
             return Ok(());

@@ -57,6 +57,12 @@ impl Patch {
         }
         let new = self.inputs.open_to_pack(&self.new, out)?;
         self.inputs.check_usage(&sides)?;
+        if self.inputs.would_pack(&self.new, &self.old) {
+            let [old, new] = sides.map(quoted);
+            return Err(Failure::usage(format!(
+                "{old} is inside {new}, so the patch would hold it; move it, or --exclude it"
+            )));
+        }
         self.destination.warn_if_copied_as_stored(&new);
         if old.mounts.len() > 1 {
             output::warn(format_args!(

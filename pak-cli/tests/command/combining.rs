@@ -153,6 +153,26 @@ fn merged_patches_are_one_patch() {
 }
 
 #[test]
+fn a_patch_never_holds_the_old_pack() {
+    let home = Tree::new(&[("in/a", "1")]);
+    home.ok("create in/game.pak in");
+    home.write("in/a", "2");
+    home.fails("patch in/game.pak in -o p.pak", 2, &["`in/game.pak` is inside `in`"]);
+    home.ok("patch in/game.pak in -o p.pak --exclude game.pak");
+    assert_eq!(names_in_patch(&home, "p.pak"), ["a"]);
+}
+
+#[test]
+fn patches_do_not_replace_a_pack_of_a_newer_format() {
+    let home = with_two_patches();
+    let mut newer = home.read("a.pak");
+    newer[10] = 99;
+    home.write("a.pak", &newer);
+    home.fails("merge p1.pak p2.pak -o a.pak", 1, &["a.pak`", "version 99"]);
+    assert!(home.read("a.pak") == newer);
+}
+
+#[test]
 fn info_counts_the_markers_of_a_patch_apart_from_its_files() {
     let home = Tree::new(&[("old/gone", "1"), ("new/added", "2")]);
     home.ok("patch old new -o p.pak");

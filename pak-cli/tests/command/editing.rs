@@ -209,6 +209,16 @@ fn create_warns_when_it_replaces_a_read_only_pack() {
 }
 
 #[test]
+fn add_never_packs_what_exclude_matches() {
+    let home = Tree::new(&[("a.png", "1"), ("a.psd", "2"), ("drafts/x", "3"), ("art/old/y", "4")]);
+    home.ok("add g.pak a.png a.psd drafts drafts/x --exclude *.psd --exclude drafts/");
+    home.fails("add g.pak a.psd --exclude *.psd", 2, &["nothing to add"]);
+    home.fails("add g.pak art --exclude art/old", 2, &["`art/old`", "`art/old/y`"]);
+    home.ok("add g.pak art a.png --exclude /old --exclude dlc --prefix dlc");
+    assert_eq!(home.ok("list g.pak"), "a.png\ndlc/a.png\n");
+}
+
+#[test]
 fn a_prefix_goes_before_every_name_and_patterns_do_not_see_it() {
     let home = packed(&[("a", "1"), ("b", "2")]);
     home.ok("create b.pak in --prefix ui\\fonts/ --exclude /b");

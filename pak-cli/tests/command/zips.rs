@@ -45,6 +45,14 @@ fn a_zip_reads_as_the_pack_of_the_same_files() {
 }
 
 #[test]
+fn a_self_extracting_zip_is_not_taken_for_a_pack_that_it_stores() {
+    let home = game();
+    let entries = [ZipEntry::stored("a.pak", home.read("a.pak")), ZipEntry::stored("readme", "1")];
+    home.write("setup", [&b"\x7fELF"[..], &[0; 60], &zip(&entries)].concat());
+    assert_eq!(home.ok("list setup"), "a.pak\nreadme\n");
+}
+
+#[test]
 fn verify_tells_a_modder_all_that_is_wrong() {
     let home = zipped(|entries| {
         (entries[0].crc, entries[1].crc) = (1, 1);
