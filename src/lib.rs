@@ -153,7 +153,9 @@ pub mod __private {
 ///
 /// - A secret such as `.env` or a private key, a Git LFS pointer, or a symbolic link that git wrote
 ///   as text, unless `keep` or `exclude` matches it. `cargo check` and a debug build with
-///   `debug = "loose"` open no asset, so they find only what a name gives away.
+///   `debug = "loose"` open no asset, so they find only what a name gives away. Other builds search
+///   for keys in files of up to 16 KiB, or 1 MiB for `.pem` and the like, but not in common media
+///   files, web pages, scripts, style sheets, Markdown or Rust code.
 /// - A missing folder, unless it is `optional`.
 /// - A folder that is missing or has only placeholders (`.gitkeep`, `.keep`, `.gitignore` and empty
 ///   dotfiles), in a release or in a crate that Cargo has packaged or downloaded, unless it has

@@ -58,14 +58,10 @@ impl Extractor<'_> {
     /// Brings `folder` up to date with these files, and leaves alone whatever its user has changed.
     /// It is meant to be called on every start. If nothing differs, it writes nothing.
     ///
-    /// | On disk | In this version | Result |
-    /// |---|---|---|
-    /// | missing | there | written |
-    /// | as installed | changed | replaced |
-    /// | as installed | dropped | removed, with any folder that this empties |
-    /// | edited, or there before and different | changed, new or dropped | left, and named by [`kept`](InstallReport::kept) |
-    /// | edited | as it was installed | left |
-    /// | never installed | absent | left |
+    /// A missing file is written. A file that is still as it was installed is replaced if this
+    /// version changes it. If this version drops it, it is removed, with any folder that this
+    /// empties. Any other file is left, and [`kept`](InstallReport::kept) names it if this version
+    /// would have changed it.
     ///
     /// A symbolic link counts as an edit and is never followed, though `folder` itself may be one.
     /// So does a file in the place of a folder, or the reverse, and on Windows a read-only file. A
