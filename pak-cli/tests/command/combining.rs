@@ -177,6 +177,11 @@ fn info_counts_the_markers_of_a_patch_apart_from_its_files() {
     let home = Tree::new(&[("old/gone", "1"), ("new/added", "2")]);
     home.ok("patch old new -o p.pak");
     assert_mentions(home.ok("info p.pak"), &["files          1\n  markers        2\n"]);
+
+    // Only an empty file is a marker.
+    home.write(".wh.text", "3");
+    home.ok("add p.pak .wh.text");
+    assert_mentions(home.ok("info p.pak"), &["files          2\n  markers        2\n"]);
 }
 
 #[test]

@@ -85,7 +85,7 @@ fn write_header(out: &mut dyn Write, pack: &PakFile, file_size: u64) -> io::Resu
     let rows = pack.descriptors().len();
     let is_patch = pack.patch_ends().is_some();
     let (markers, files): (Vec<_>, Vec<_>) =
-        pack.files().partition(|file| is_patch && is_marker(file.name()));
+        pack.files().partition(|file| is_patch && is_marker(file));
     let total = |files: &[Descriptor<'_>], size: fn(&Descriptor<'_>) -> u64| {
         bytes(files.iter().map(size).fold(0, u64::saturating_add))
     };
@@ -129,8 +129,8 @@ fn write_header(out: &mut dyn Write, pack: &PakFile, file_size: u64) -> io::Resu
 }
 
 /// Whether a patch's entry is its record or a removal, rather than one of the game's files.
-fn is_marker(name: &str) -> bool {
-    name.rsplit('/').next().is_some_and(|base| base.starts_with(".wh."))
+fn is_marker(file: &Descriptor<'_>) -> bool {
+    file.size() == 0 && file.name().rsplit('/').next().is_some_and(|base| base.starts_with(".wh."))
 }
 
 fn bytes(count: u64) -> String {
