@@ -76,13 +76,16 @@ impl Container {
         let packs = PakFile::find_in(&self.path)?;
         // A self-extracting zip file starts with a program, and the packs may be files inside it.
         let is_fused = PakFile::open(&self.path).is_ok();
-        match (!is_fused).then(|| Archive::open_zip(&self.path)) {
-            Some(Err(error)) if packs.is_empty() && error.kind() == ErrorKind::Foreign => {
-                Err(self.refuse(NOTHING_EMBEDDED))
+        if !is_fused {
+            match Archive::open_zip(&self.path) {
+                Err(_) if !packs.is_empty() => {}
+                Err(error) if error.kind() == ErrorKind::Foreign => {
+                    return Err(self.refuse(NOTHING_EMBEDDED));
+                }
+                zip => return Ok(vec![zip]),
             }
-            Some(zip) if zip.is_ok() || packs.is_empty() => Ok(vec![zip]),
-            _ => Ok((1..).zip(packs).map(|(number, it)| Archive::from_pack(number, it?)).collect()),
         }
+        Ok((1..).zip(packs).map(|(number, pack)| Archive::from_pack(number, pack?)).collect())
     }
 
     fn open_pack_or_zip(&self) -> Found {

@@ -70,10 +70,8 @@ impl FolderOptions {
     /// A test of whether `--prefix`, `--include` and `--exclude` select a file or an empty folder,
     /// given its stored name and whether it is a folder.
     pub fn selection(&self) -> Result<impl Fn(&str, bool) -> bool> {
-        let parse = |texts: &[String]| -> pak_core::Result<Vec<_>> {
-            texts.iter().map(|text| Pattern::new(text)).collect()
-        };
-        let (include, exclude) = (parse(&self.include)?, parse(&self.walk.exclude)?);
+        let (include, exclude) =
+            (names::patterns(&self.include)?, names::patterns(&self.walk.exclude)?);
         let prefix = self.walk.prefix();
         Ok(move |name: &str, is_dir| {
             if !names::is_within(name, prefix) {

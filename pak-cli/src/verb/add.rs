@@ -5,7 +5,7 @@ use pak_core::name::from_path;
 use pak_core::{Editor, Pattern};
 
 use crate::failure::{Failure, Result};
-use crate::names::is_covered;
+use crate::names::{is_covered, patterns};
 use crate::options::{CompressionOptions, EditOptions, WalkOptions};
 use crate::output::quoted;
 use crate::{destination, progress};
@@ -70,8 +70,7 @@ impl Add {
     /// The stored name and the place on disk of each PATH that `--exclude` does not match. The shell
     /// may have supplied them, as for `*`, so naming one does not show that it is wanted.
     fn chosen(&self) -> Result<Vec<(String, PathBuf)>> {
-        let exclude = self.walk.exclude.iter().map(|text| Pattern::new(text));
-        let exclude = exclude.collect::<pak_core::Result<Vec<_>>>()?;
+        let exclude = patterns(&self.walk.exclude)?;
         let mut chosen = Vec::new();
         for typed in &self.paths {
             let name = stored_name(Path::new(""), typed)?;
@@ -89,7 +88,9 @@ impl Add {
 
     /// Refuses a pattern such as `art/old` beside the folder `art`, where it means `art/art/old`.
     fn check_nothing_is_missed(&self, exclude: &[Pattern], name: &str, folder: &Path) -> Result {
-        if exclude.is_empty() || !folder.is_dir() {
+        // A pattern with no `/` means the same from any folder.
+        let has_slash = exclude.iter().any(|pattern| pattern.as_str().contains('/'));
+        if !has_slash || !folder.is_dir() {
             return Ok(());
         }
         // The walk that adds the folder will report the same error.

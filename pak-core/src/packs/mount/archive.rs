@@ -89,8 +89,8 @@ impl Loader<'_> {
             None => open(Storage::open(path)?)?,
         };
         let reusable = self.reusable.get_or_insert_with(|| Box::new(OpenArchives::new()));
-        let open: &mut OpenArchives = reusable.downcast_mut().expect("nothing else is reused");
-        open.insert(path.to_owned(), archive.clone());
+        let archives: &mut OpenArchives = reusable.downcast_mut().expect("nothing else is reused");
+        archives.insert(path.to_owned(), archive.clone());
         Ok(archive)
     }
 

@@ -41,7 +41,7 @@ impl Directory {
         let is_shifted = prefix > 0 || end::is_shifted(storage, archive.eocd_offset(), offset)?;
         // If a zip is cut short after another zip that it stores, the list that is found is the
         // inner one's. What is in front of that is then the start of the outer one.
-        if is_shifted && starts_with_entry(storage)? {
+        if is_shifted && local_header::is_at_start(storage)? {
             return Err(Error::about(ErrorKind::Truncated, storage.path(), LACKS_DIRECTORY));
         }
 
@@ -154,12 +154,6 @@ impl Directory {
         }
         Ok(())
     }
-}
-
-fn starts_with_entry(storage: &Storage) -> Result<bool> {
-    let mut start = [0; 4];
-    storage.fill_at(&mut start, 0)?;
-    Ok(start == *b"PK\x03\x04")
 }
 
 /// Turns the parser's error into ours. A failure to read is passed on as it is.

@@ -44,3 +44,10 @@ pub(super) fn check(
     let size = (header.len() + length_at(EXTRA_LEN)) as u64;
     if size.saturating_add(file.stored_size) > room { overlap() } else { Ok(size) }
 }
+
+/// Whether `storage` starts with a local header, as a zip with nothing in front of it does.
+pub(super) fn is_at_start(storage: &Storage) -> Result<bool> {
+    let mut start = [0; SIGNATURE.len()];
+    storage.fill_at(&mut start, 0)?;
+    Ok(start == SIGNATURE)
+}
